@@ -1,0 +1,113 @@
+package lexer
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Sets of bytes, as tables.
+var (
+	space      = setOf(" \t\r\n")
+	numeric    = setOf("0123456789+-.eE")
+	endsNumber = setOf(",]}\n") // a space does too, but what follows it needs a look
+
+	// ordinary holds the bytes that stand for themselves in a string, quotes aside.
+	ordinary = func() (set [256]bool) {
+		for c := ' '; c < utf8.RuneSelf; c++ {
+			set[c] = c != '\\'
+		}
+		return set
+	}()
+)
+
+func setOf(members string) (set [256]bool) {
+	for i := range len(members) {
+		set[members[i]] = true
+	}
+	return set
+}
+
+// Masks for looking at eight bytes in one word.
+const (
+	lowBits  = 0x0101010101010101
+	highBits = 0x8080808080808080
+)
+
+// specials sets the high bit of the first byte of word that is not ordinary or
+// is a quote. The bits above that one mean nothing.
+func specials(word, quotes uint64) uint64 {
+	return ((word - lowBits*' ') | (word ^ quotes - lowBits) | (word ^ lowBits*'\\' - lowBits) | word) & highBits
+}
+
+func skipSpace(b []byte, i int) int {
+	for i < len(b) && space[b[i]] {
+		i++
+	}
+	return i
+}
+
+// skipWide skips valid multi-byte characters, up to the first curly quote.
+func skipWide(b []byte, i int) int {
+	for i < len(b) && b[i] >= utf8.RuneSelf {
+		// U+3000 to U+CFFF, which is most of CJK, needs no range check.
+		if i+2 < len(b) && b[i]-0xe3 <= 0xec-0xe3 && b[i+1]&0xc0 == 0x80 && b[i+2]&0xc0 == 0x80 {
+			i += 3
+			continue
+		}
+		r, size := utf8.DecodeRune(b[i:])
+		if size == 1 || '‘' <= r && r <= '”' {
+			break
+		}
+		i += size
+	}
+	return i
+}
+
+func hasPrefix(b []byte, prefix string) bool {
+	return len(b) >= len(prefix) && string(b[:len(prefix)]) == prefix
+}
+
+func isDigit[C byte | rune](c C) bool { return '0' <= c && c <= '9' }
+
+func isOpener(r rune) bool { return r == '{' || r == '[' }
+
+func isCloser(r rune) bool { return r == '}' || r == ']' }
+
+func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' }
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+var asciiWord = setOf("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$@-.")
+
+// inWord reports whether r can be part of a bare key.
+func inWord(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r >= 0 && asciiWord[r]
+	}
+	return isAlphanumeric(r) || unicode.IsMark(r)
+}
+
+// startsWord reports whether r can begin a bare key.
+func startsWord(r rune) bool { return inWord(r) && r != '.' && r != '-' }
+
+// closingQuote returns the quote that ends a string opened by r, or 0.
+func closingQuote(r rune) rune {
+	switch r {
+	case '"', '\'':
+		return r
+	case '“', '”':
+		return '”'
+	case '‘', '’':
+		return '’'
+	}
+	return 0
+}
+
+// narrow maps full-width JSON punctuation to ASCII.
+func narrow(r rune) rune {
+	if r > '\uff00' && strings.ContainsRune("｛｝［］：，", r) {
+		return r - ('｛' - '{')
+	}
+	return r
+}

@@ -1,0 +1,24 @@
+// Package lexer turns text into JSON tokens while the text is still arriving.
+//
+// It holds the module's only JSON grammar. A [Lexer] can stop and resume at any
+// byte, uses no recursion and allocates nothing per token. Most programs want
+// package partial, which builds values from these tokens, or package stream.
+//
+// # Terms
+//
+// A document is one top-level JSON value. Its tokens come between a [Begin] and
+// an [End] token, or between [Begin] and [Malformed] if it cannot be read.
+//
+// Prose is the text around documents: chat, Markdown fences and tags. Reasoning
+// is prose inside <think> or <thinking>; it holds no documents.
+//
+// A repair is a slip that has only one reading, such as a trailing comma. The
+// tokens give that reading and a [Repaired] token reports it. Valid JSON is
+// never repaired.
+//
+// Text is held when its meaning depends on what follows: half a character, key,
+// number or literal, a quote that may or may not end its string, or a bracket
+// that may or may not start a document. Held text yields no token until it is
+// settled, so where the text is split changes only how strings and prose are
+// cut into pieces.
+package lexer

@@ -1,0 +1,72 @@
+package lexer
+
+import (
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/jsondrip/jsondrip/internal/display"
+)
+
+const ellipsis = "an ellipsis stands where data was left out"
+
+// expected names what the state allows.
+func (l *Lexer) expected() string {
+	switch l.state {
+	case atFirstElement:
+		return "a value or ']'"
+	case atFirstKey:
+		return "a key or '}'"
+	case atKey:
+		return "a key"
+	case atColon:
+		return "':'"
+	case atComma, afterNumber:
+		return fmt.Sprintf("',' or '%c'", l.closer)
+	default:
+		return "a value"
+	}
+}
+
+// unexpected fails the document at the position, naming what is there. It waits
+// for the whole word, so that the cause does not depend on the split.
+func (l *Lexer) unexpected(expected string) bool {
+	p := l.peekAt(l.pos)
+	p.left = 24
+	r := p.char()
+	found := p.text[:p.size]
+	var cause string
+	switch {
+	case r == nothing:
+		return false
+	case r == utf8.RuneError && len(found) == 1:
+		cause = invalidUTF8(found[0])
+	case r == '…' || p.takeAll("..."):
+		cause = ellipsis
+	case l.page.fence.length > 0 && p.takeAll("```"):
+		cause = "the fence closes while the document is open"
+	default:
+		if inWord(r) {
+			found = p.takeWhile(inWord)
+		}
+		cause = fmt.Sprintf(`expected %s, found "%s"`, expected, display.Line(string(found)))
+	}
+	return !l.mustWait(&p) && l.fail(l.pos, cause)
+}
+
+// fail reports that the document is malformed at buf[at], and gives it up.
+func (l *Lexer) fail(at int, cause string) bool {
+	l.emit(Malformed, at, []byte(cause))
+	l.key = l.key[:0]
+	if l.opts.Strict {
+		l.leaveDocument(stopped)
+		l.stop(&SyntaxError{Position: l.Locate(l.base + int64(at)), Cause: cause})
+		return true
+	}
+	l.leaveDocument(inWreck)
+	l.wreck = wreck{last: ':'}
+	for _, closer := range l.outer {
+		l.wreck.count(closer, 1)
+	}
+	l.wreck.count(l.closer, 1)
+	return true
+}

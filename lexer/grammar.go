@@ -1,0 +1,219 @@
+package lexer
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"unicode/utf8"
+)
+
+// scan is RFC 8259 as a state diagram, with a label for each state. It reads
+// the window to its end. Whatever valid, everyday JSON would not hold goes to
+// aside, which repairs it or fails, and comes back.
+//
+// The position and the state live in variables, and each state jumps straight
+// to the next: a call or a dispatch per token would double the cost.
+func (l *Lexer) scan() []Token {
+	l.tokens, l.decoded = l.tokens[:0], l.decoded[:0]
+	l.clamp()
+	var c byte
+
+dispatch:
+	b, i, s := l.buf, l.pos, l.state
+	switch s {
+	case inString, inKey:
+		goto text
+	case inNumber:
+		goto number
+	case inLiteral:
+		goto literal
+	case atValue, atFirstElement, atElement:
+		goto value
+	case atFirstKey, atKey:
+		goto key
+	case atColon:
+		goto colon
+	case atComma:
+		goto comma
+	default:
+		goto aside
+	}
+
+key:
+	if i = skipSpace(b, i); i >= len(b) {
+		goto done
+	}
+	if c = b[i]; c != '"' {
+		if c == '}' && s == atFirstKey {
+			goto closer
+		}
+		goto aside
+	}
+	i++
+	s, l.from, l.mark, l.str = inKey, i, i, stringState{quote: '"'}
+
+text:
+	for quotes := lowBits * uint64(l.str.quote); ; i += 8 {
+		if i+8 > len(b) {
+			for i < len(b) && ordinary[b[i]] && b[i] != l.str.quote {
+				i++
+			}
+			break
+		}
+		if found := specials(binary.LittleEndian.Uint64(b[i:]), quotes); found != 0 {
+			i += bits.TrailingZeros64(found) / 8
+			break
+		}
+	}
+	if i >= len(b) {
+		goto piece
+	}
+	if c = b[i]; c != '"' || l.str.odd {
+		if c >= utf8.RuneSelf {
+			if next := skipWide(b, i); next > i {
+				i = next
+				goto text
+			}
+		}
+		goto aside
+	}
+	if s == inKey {
+		l.emit(Key, l.from, b[l.from:i])
+		i++
+		s = atColon
+		goto colon
+	}
+	if !l.opts.Strict {
+		if i+1 >= len(b) && !l.ended {
+			goto piece
+		}
+		if !l.plainlyEnds(b, i) {
+			goto aside
+		}
+	}
+	l.emit(String, l.mark, b[l.mark:i])
+	i++
+	goto comma
+
+piece:
+	if s == inString && (i > l.mark || !l.str.begun) {
+		l.emit(StringPiece, l.mark, b[l.mark:i])
+		l.mark, l.str.begun = i, true
+	}
+	goto done
+
+colon:
+	if i = skipSpace(b, i); i >= len(b) {
+		goto done
+	}
+	if b[i] != ':' {
+		goto aside
+	}
+	i++
+	s = atValue
+
+value:
+	if i = skipSpace(b, i); i >= len(b) {
+		goto done
+	}
+	switch c = b[i]; {
+	case c == '"':
+		i++
+		s, l.mark, l.str = inString, i, stringState{quote: '"'}
+		goto text
+	case isDigit(c) || c == '-':
+		s, l.from = inNumber, i
+		l.announce(i)
+		goto number
+	case c == '{' || c == '[':
+		s = l.open(c, i)
+		i++
+		if s == atFirstKey {
+			goto key
+		}
+		if s == stopped {
+			return l.tokens
+		}
+		goto value
+	case c == 't' || c == 'f' || c == 'n':
+		s = inLiteral
+		l.announce(i)
+		goto literal
+	case c == ']' && s == atFirstElement:
+		goto closer
+	}
+	goto aside
+
+literal:
+	switch rest := b[i:]; {
+	case hasPrefix(rest, "true"):
+		l.emit(True, i, nil)
+		i += len("true")
+	case hasPrefix(rest, "false"):
+		l.emit(False, i, nil)
+		i += len("false")
+	case hasPrefix(rest, "null"):
+		l.emit(Null, i, nil)
+		i += len("null")
+	default:
+		goto aside
+	}
+	goto comma
+
+number:
+	for i < len(b) && numeric[b[i]] {
+		i++
+	}
+	if i >= len(b) && !l.ended {
+		goto done
+	}
+	if i >= len(b) || !endsNumber[b[i]] || !validNumber(b[l.from:i]) {
+		goto aside
+	}
+	l.emit(Number, l.from, b[l.from:i])
+	goto comma
+
+closer:
+	l.close(i)
+	i++
+
+comma:
+	if l.closer == 0 {
+		s = atEnd
+		goto aside
+	}
+	s = atComma
+	if i = skipSpace(b, i); i >= len(b) {
+		goto done
+	}
+	if c = b[i]; c == ',' {
+		l.comma = l.base + int64(i)
+		i++
+		if s = l.member(); s == atKey {
+			goto key
+		}
+		goto value
+	}
+	if c == l.closer {
+		goto closer
+	}
+
+aside:
+	l.pos, l.state = i, s
+	if l.aside() {
+		goto dispatch
+	}
+	i, s = l.pos, l.state
+
+done:
+	l.pos, l.state = i, s
+	if l.beyond > 0 {
+		l.stopAt(len(l.buf), &LimitError{Limit: "document size in bytes", Max: l.opts.MaxSize})
+	}
+	return l.tokens
+}
+
+func (l *Lexer) announce(at int) {
+	if l.opts.Announce {
+		l.emit(Scalar, at, l.buf[at:at+1])
+	}
+}

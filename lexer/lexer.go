@@ -1,0 +1,166 @@
+package lexer
+
+import (
+	"cmp"
+	"math"
+)
+
+// The limits that apply where [Options] leaves them zero.
+const (
+	DefaultMaxDepth = 1000
+	DefaultMaxSize  = 64 << 20
+)
+
+// Options says how to read. The zero value finds documents in a model's text
+// and repairs them.
+type Options struct {
+	// Strict reads a sequence of RFC 8259 values and nothing else. The first
+	// fault ends the reading.
+	Strict bool
+
+	// InReasoning says that the text starts inside <think>.
+	InReasoning bool
+
+	// Arguments says that the text is a tool call's arguments, where any opener
+	// starts a document.
+	Arguments bool
+
+	// Announce reports the first byte of each number and literal as a [Scalar]
+	// token, for checks that cannot wait for the whole value.
+	Announce bool
+
+	MaxDepth int // of nested objects and arrays
+	MaxSize  int // of one document, in bytes
+}
+
+// Roots is a set of values that are prose unless the caller expects them.
+type Roots uint8
+
+// The values that [Lexer.Admit] can make documents.
+const (
+	ShortArrays Roots = 1 << iota // such as [2, 3] in the middle of a sentence
+	Scalars                       // a string, number or literal on a line of its own
+)
+
+// A Lexer reads one text, a piece at a time. Make one with [New].
+type Lexer struct {
+	window
+	state  state
+	tokens []Token
+	str    stringState
+
+	closer byte   // of the innermost open container, or 0
+	outer  []byte // the closers that were innermost before it
+	comma  int64  // offset of the last comma
+	resume state  // where a comment returns to
+
+	decoded []byte // backs the Text that is not a slice of the window
+	key     []byte // the open key up to mark, if it has escapes
+
+	page     page
+	wreck    wreck
+	bareKeys bool // the last document had one
+
+	opts  Options
+	roots Roots
+	ended bool // no more text will come
+	cut   bool // and the writer had not finished
+	err   error
+}
+
+// New returns a lexer at the start of a text.
+func New(opts Options) *Lexer {
+	opts.MaxDepth = cmp.Or(opts.MaxDepth, DefaultMaxDepth)
+	opts.MaxSize = cmp.Or(opts.MaxSize, DefaultMaxSize)
+	l := &Lexer{opts: opts, tokens: make([]Token, 0, 8), outer: make([]byte, 0, 16)}
+	l.Reset()
+	return l
+}
+
+// Reset readies the lexer for another text. It keeps its options and buffers.
+func (l *Lexer) Reset() {
+	*l = Lexer{
+		window:  window{buf: l.buf[:0], room: cap(l.buf), limit: math.MaxInt64},
+		state:   l.outside(),
+		tokens:  l.tokens[:0],
+		outer:   l.outer[:0],
+		decoded: l.decoded[:0],
+		key:     l.key[:0],
+		page:    page{lineStart: true, reasoning: l.opts.InReasoning},
+		opts:    l.opts,
+		roots:   l.roots,
+	}
+}
+
+// Admit lets more kinds of value be documents, from here on.
+func (l *Lexer) Admit(roots Roots) { l.roots |= roots }
+
+// Scan reads the next piece of text and returns the tokens that it settles.
+// They are valid until the next call that returns tokens. Memory grows with the
+// piece, so hand over a large text a few kilobytes at a time.
+func (l *Lexer) Scan(piece []byte) []Token {
+	if len(l.buf)+len(piece) > l.room {
+		l.makeRoom(len(piece))
+	}
+	l.buf = append(l.buf, piece...)
+	return l.scan()
+}
+
+// ScanString is [Lexer.Scan] for a string.
+func (l *Lexer) ScanString(piece string) []Token {
+	if len(l.buf)+len(piece) > l.room {
+		l.makeRoom(len(piece))
+	}
+	l.buf = append(l.buf, piece...)
+	return l.scan()
+}
+
+// Close says that the writer has finished, and returns the tokens of the held
+// text. A document that gets no End token is cut short.
+func (l *Lexer) Close() []Token {
+	l.ended = true
+	tokens := l.scan()
+	l.state = stopped
+	return tokens
+}
+
+// Cut is [Lexer.Close] for a text whose writer had not finished: a number that
+// stands alone at its end might have gone on, so it gets no token.
+func (l *Lexer) Cut() []Token {
+	l.cut = true
+	return l.Close()
+}
+
+// Err returns the error that stopped the lexer for good: a [*LimitError], or in
+// strict mode a [*SyntaxError]. After one, no more tokens come.
+func (l *Lexer) Err() error { return l.err }
+
+// Depth returns the number of open objects and arrays.
+func (l *Lexer) Depth() int { return len(l.outer) }
+
+// outside is the state between documents.
+func (l *Lexer) outside() state {
+	if l.opts.Strict {
+		return between
+	}
+	return inProse
+}
+
+func (l *Lexer) emit(kind Kind, at int, text []byte) {
+	l.tokens = append(l.tokens, Token{Kind: kind, Offset: l.base + int64(at), Text: text})
+}
+
+func (l *Lexer) repaired(kind RepairKind, offset int64) {
+	l.tokens = append(l.tokens, Token{Kind: Repaired, Repair: kind, Offset: offset})
+}
+
+// own copies text to a place where it stays until the next scan.
+func (l *Lexer) own(text ...byte) []byte {
+	start := len(l.decoded)
+	l.decoded = append(l.decoded, text...)
+	return l.decoded[start:]
+}
+
+func (l *Lexer) stop(err error) {
+	l.err, l.state = err, stopped
+}

@@ -1,0 +1,115 @@
+package lexer
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/jsondrip/jsondrip/internal/display"
+)
+
+func startsNumber(r rune) bool { return isDigit(r) || r == '-' || r == '+' || r == '.' }
+
+// validNumber reports whether text is an RFC 8259 number.
+func validNumber(text []byte) bool {
+	i := 0
+	if i < len(text) && text[i] == '-' {
+		i++
+	}
+	end := skipDigits(text, i)
+	if end == i || text[i] == '0' && end > i+1 {
+		return false
+	}
+	if end < len(text) && text[end] == '.' {
+		i = end + 1
+		if end = skipDigits(text, i); end == i {
+			return false
+		}
+	}
+	if end < len(text) && text[end]|0x20 == 'e' {
+		if i = end + 1; i < len(text) && (text[i] == '+' || text[i] == '-') {
+			i++
+		}
+		if end = skipDigits(text, i); end == i {
+			return false
+		}
+	}
+	return end == len(text)
+}
+
+func skipDigits(text []byte, i int) int {
+	for i < len(text) && text[i]-'0' <= 9 {
+		i++
+	}
+	return i
+}
+
+// appendTidyNumber drops a plus sign and puts a zero before a leading point.
+func appendTidyNumber(dst, text []byte) []byte {
+	switch {
+	case hasPrefix(text, "+") && !hasPrefix(text, "+-"):
+		text = text[1:]
+	case hasPrefix(text, "-"):
+		dst, text = append(dst, '-'), text[1:]
+	}
+	if hasPrefix(text, ".") {
+		dst = append(dst, '0')
+	}
+	return append(dst, text...)
+}
+
+// oddNumber settles a number that is loosely written, or that something other
+// than a comma, a closer or a newline follows. It must not report the 2 of 2/3.
+func (l *Lexer) oddNumber() bool {
+	written := l.buf[l.from:l.pos]
+	text := written
+	if !l.opts.Strict && !validNumber(text) {
+		text = l.own(appendTidyNumber(nil, text)...)
+	}
+
+	p := l.peekAt(l.pos)
+	next := p.char()
+	delimited := l.delimits(next, &p)
+	switch {
+	case l.mustWait(&p):
+		return false
+	case !delimited && !p.starved:
+		word := l.peekAt(l.pos)
+		tail := word.takeWhile(func(r rune) bool { return inWord(r) || r == '/' || r == ':' || r == '%' })
+		if l.mustWait(&word) {
+			return false
+		}
+		if len(tail) == 0 {
+			return l.unexpected("the end of the number")
+		}
+		return l.notNumber(append(bytes.Clone(written), tail...))
+	case !validNumber(text) && (next != nothing || !validNumber(append(bytes.Clone(text), '0'))):
+		return l.notNumber(written)
+	case p.starved && (l.closer != 0 || l.cut || !validNumber(text)):
+		return false // The number might have gone on.
+	}
+
+	if !bytes.Equal(text, written) {
+		l.repaired(LooseNumber, l.base+int64(l.from))
+	}
+	l.emit(Number, l.from, text)
+	if l.state = atComma; l.closer == ']' && !l.opts.Strict {
+		l.state = afterNumber
+	}
+	return true
+}
+
+// delimits reports whether next, the character at p, can follow a number.
+func (l *Lexer) delimits(next rune, p *peek) bool {
+	if l.opts.Strict {
+		return p.size == 1 && (space[byte(next)] || endsNumber[byte(next)] || l.closer == 0 && (isOpener(next) || next == '"'))
+	}
+	return isSpace(next) || next == ',' || isCloser(next) || next == '`' || p.atComment() ||
+		l.closer == '}' && next == '"' && p.key()
+}
+
+func (l *Lexer) notNumber(text []byte) bool {
+	if hasPrefix(text, "...") {
+		return l.fail(l.from, ellipsis)
+	}
+	return l.fail(l.from, fmt.Sprintf(`"%s" is not a JSON number`, display.Head(string(text), 32)))
+}

@@ -1,0 +1,201 @@
+package lexer
+
+import "unicode/utf8"
+
+// A look ahead sees at most this many characters other than spaces, in at most
+// this many bytes. An undecided one starts again when more text comes, so these
+// bounds are what keeps the lexer linear.
+const (
+	peekCharacters = 64
+	peekBytes      = 320
+)
+
+// nothing is the character that a peek finds where it cannot see.
+const nothing rune = -1
+
+// A peek looks ahead without reading. Its answers count only if it never ran
+// out of text, or no more will come: see [Lexer.mustWait].
+type peek struct {
+	text []byte
+	spot
+	size    int  // of the last character looked at
+	starved bool // it looked past the text that has arrived
+	spent   bool // it looked past its bounds
+}
+
+// A spot is how far a peek has come.
+type spot struct{ at, left int }
+
+func (l *Lexer) peekAt(i int) peek {
+	return peek{text: l.buf[i:min(i+peekBytes, len(l.buf))], spot: spot{left: peekCharacters}}
+}
+
+func (l *Lexer) mustWait(p *peek) bool { return p.starved && !l.ended }
+
+func (p *peek) undecided() bool { return p.starved || p.spent }
+
+// char returns the next character, with full-width punctuation made ASCII.
+func (p *peek) char() rune {
+	if p.at < len(p.text) && p.left > 0 && p.text[p.at] < utf8.RuneSelf {
+		p.size = 1
+		return rune(p.text[p.at])
+	}
+	return p.wideChar()
+}
+
+func (p *peek) wideChar() rune {
+	rest := p.text[p.at:]
+	switch {
+	case p.left > 0 && utf8.FullRune(rest):
+		var r rune
+		r, p.size = utf8.DecodeRune(rest)
+		return narrow(r)
+	case p.left <= 0 || len(p.text) == peekBytes:
+		p.spent = true
+	default:
+		p.starved = true
+	}
+	p.size = 0
+	return nothing
+}
+
+// skip passes the character that char returned.
+func (p *peek) skip() { p.at, p.left = p.at+p.size, p.left-1 }
+
+// take passes r if it is next.
+func (p *peek) take(r rune) bool {
+	if p.char() != r {
+		return false
+	}
+	p.skip()
+	return true
+}
+
+// takeAll passes the characters of s if they are next, and otherwise none.
+func (p *peek) takeAll(s string) bool {
+	start := p.spot
+	for _, r := range s {
+		if !p.take(r) {
+			p.spot = start
+			return false
+		}
+	}
+	return true
+}
+
+// takeWhile passes the characters that match, and returns them.
+func (p *peek) takeWhile(match func(rune) bool) []byte {
+	start := p.at
+	for match(p.char()) {
+		p.skip()
+	}
+	return p.text[start:p.at]
+}
+
+// spaces passes white space and reports whether a line ended in it.
+func (p *peek) spaces() (newline bool) {
+	for r := p.char(); isSpace(r); r = p.char() {
+		newline = newline || r == '\n'
+		p.at += p.size
+	}
+	return newline
+}
+
+// lineEnds passes spaces and reports whether the line, a fence or the text ends.
+func (p *peek) lineEnds() bool {
+	r := p.char()
+	for ; r != '\n' && isSpace(r); r = p.char() {
+		p.at += p.size
+	}
+	return r == '\n' || r == nothing || p.takeAll("```")
+}
+
+// comment passes the mark that starts a comment, and returns the state in it.
+func (p *peek) comment() (state, bool) {
+	if p.takeAll("/*") {
+		return inBlockComment, true
+	}
+	return inLineComment, p.takeAll("//") || p.take('#')
+}
+
+func (p *peek) atComment() bool {
+	_, found := p.comment()
+	return found
+}
+
+// quoted passes a string that ends on its line.
+func (p *peek) quoted() bool {
+	quote := closingQuote(p.char())
+	if quote == 0 {
+		return false
+	}
+	for p.skip(); !p.take(quote); p.skip() {
+		p.take('\\')
+		if r := p.char(); r == '\n' || r == nothing {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *peek) colon() bool {
+	p.spaces()
+	return p.take(':')
+}
+
+// bareKey passes a key without quotes, and its colon.
+func (p *peek) bareKey() bool {
+	if !startsWord(p.char()) {
+		return false
+	}
+	p.takeWhile(inWord)
+	return p.colon()
+}
+
+// key passes a key and its colon. Words and a colon are common in prose, so a
+// bare key counts only if a value starts after it.
+func (p *peek) key() bool {
+	if closingQuote(p.char()) != 0 {
+		return p.quoted() && p.colon()
+	}
+	return p.bareKey() && p.valueStart()
+}
+
+// valueStart reports whether a value starts after any spaces.
+func (p *peek) valueStart() bool {
+	p.spaces()
+	switch r := p.char(); {
+	case closingQuote(r) != 0 || isOpener(r) || isDigit(r):
+		return true
+	case r == '-' || r == '+':
+		p.skip()
+		p.take('.')
+		return isDigit(p.char())
+	}
+	return p.scalar()
+}
+
+// scalar passes a whole number or literal.
+func (p *peek) scalar() bool {
+	if r := p.char(); startsNumber(r) {
+		text := p.takeWhile(func(r rune) bool { return r >= 0 && r < utf8.RuneSelf && numeric[r] })
+		var buf [peekCharacters + 1]byte
+		return validNumber(appendTidyNumber(buf[:0], text)) && !isAlphanumeric(p.char())
+	}
+	return p.literal() != 0 && !isAlphanumeric(p.char())
+}
+
+var literals = [...]struct {
+	word string
+	kind Kind
+}{{"true", True}, {"false", False}, {"null", Null}, {"True", True}, {"False", False}, {"None", Null}}
+
+// literal passes a JSON or Python literal and returns its kind, or 0.
+func (p *peek) literal() Kind {
+	for _, literal := range literals {
+		if p.takeAll(literal.word) {
+			return literal.kind
+		}
+	}
+	return 0
+}

@@ -1,0 +1,138 @@
+package lexer
+
+import "math"
+
+// state is what the lexer expects next. Each comment shows text that leads to it.
+type state uint8
+
+const (
+	inString       state = iota // {"a": "b
+	inKey                       // {"a
+	inNumber                    // {"a": 1
+	inLiteral                   // {"a": t
+	atValue                     // {"a":
+	atFirstElement              // [
+	atElement                   // [1,
+	atFirstKey                  // {
+	atKey                       // {"a": 1,
+	atColon                     // {"a"
+	atComma                     // {"a": true
+
+	// The states below, and whatever the ones above do not expect, leave the
+	// grammar's loop for aside.
+
+	atEnd          // {"a": 1}
+	afterNumber    // [1 and a space
+	inLineComment  // [1, //
+	inBlockComment // [1, /*
+	between        // strict mode, outside documents
+	inProse        // default mode, outside documents
+	inWreck        // {"a": ?
+	stopped        // after Close or a lasting error
+)
+
+// aside takes one step that the grammar's loop does not. Like every step, it
+// reports false if it needs more text.
+func (l *Lexer) aside() bool {
+	switch l.state {
+	case inString, inKey:
+		return l.stringMark()
+	case inNumber:
+		return l.oddNumber()
+	case inLiteral:
+		return l.oddLiteral()
+	case atEnd:
+		l.emit(End, l.pos, nil)
+		l.leaveDocument(l.outside())
+		return true
+	case inLineComment, inBlockComment:
+		return l.comment()
+	case between:
+		return l.nextValue()
+	case inProse:
+		return l.prose()
+	case inWreck:
+		return l.skipWreck()
+	case stopped:
+		l.pos = len(l.buf)
+		return false
+	default:
+		return l.slip()
+	}
+}
+
+// nextValue starts the next document of a strict text.
+func (l *Lexer) nextValue() bool {
+	if l.pos = skipSpace(l.buf, l.pos); l.pos == len(l.buf) {
+		return false
+	}
+	l.beginDocument(Bare)
+	return true
+}
+
+func (l *Lexer) beginDocument(origin Origin) {
+	l.tokens = append(l.tokens, Token{Kind: Begin, Origin: origin, Offset: l.offset()})
+	l.state, l.bareKeys = atValue, false
+	l.setLimit(l.offset() + min(int64(l.opts.MaxSize), math.MaxInt64-l.offset()))
+}
+
+func (l *Lexer) leaveDocument(next state) {
+	l.state = next
+	l.page.lineStart, l.page.afterDocument, l.page.afterWreck = false, true, false
+	l.setLimit(math.MaxInt64)
+}
+
+// push opens a container. It reports false if that passes the depth limit.
+func (l *Lexer) push(closer byte, at int) bool {
+	if len(l.outer) >= l.opts.MaxDepth {
+		l.stopAt(at, &LimitError{Limit: "nesting depth", Max: l.opts.MaxDepth})
+		return false
+	}
+	l.outer, l.closer = append(l.outer, l.closer), closer
+	return true
+}
+
+func (l *Lexer) pop() {
+	top := len(l.outer) - 1
+	l.outer, l.closer = l.outer[:top], l.outer[top]
+}
+
+// open reports the opener at buf[at] and returns the state after it.
+func (l *Lexer) open(opener byte, at int) state {
+	if !l.push(closerOf(opener), at) {
+		return stopped
+	}
+	if opener == '{' {
+		l.emit(ObjectStart, at, nil)
+		return atFirstKey
+	}
+	l.emit(ArrayStart, at, nil)
+	return atFirstElement
+}
+
+// close reports the innermost container's closer, at buf[at].
+func (l *Lexer) close(at int) {
+	if l.closer == '}' {
+		l.emit(ObjectEnd, at, nil)
+	} else {
+		l.emit(ArrayEnd, at, nil)
+	}
+	l.pop()
+}
+
+// closerOf relies on ASCII, which puts each closer two after its opener.
+func closerOf(opener byte) byte { return opener + 2 }
+
+// member is the state after a comma.
+func (l *Lexer) member() state {
+	if l.closer == '}' {
+		return atKey
+	}
+	return atElement
+}
+
+// stopAt ends the reading for a limit that buf[at] passed.
+func (l *Lexer) stopAt(at int, err *LimitError) {
+	l.buf, l.pos, l.beyond, l.limit = l.buf[:at], at, 0, math.MaxInt64
+	l.stop(err)
+}

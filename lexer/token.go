@@ -1,0 +1,97 @@
+package lexer
+
+// A Token is one step through the text.
+type Token struct {
+	Kind   Kind
+	Origin Origin     // of a Begin token
+	Repair RepairKind // of a Repaired token
+
+	// Offset counts the bytes of text before the token. For a key or a piece of
+	// a string it is that of the content, and for End that of the next byte.
+	Offset int64
+
+	// Text is decoded content, as each Kind describes. It is borrowed: it must
+	// not be changed, and is valid until the next call that returns tokens.
+	Text []byte
+}
+
+// Kind says what a [Token] is.
+type Kind uint8
+
+// The kinds of token.
+const (
+	Begin       Kind = iota + 1 // a document begins
+	End                         // the document is whole
+	ObjectStart                 // {
+	ObjectEnd                   // }
+	ArrayStart                  // [
+	ArrayEnd                    // ]
+	Key                         // Text is a whole key
+	StringPiece                 // Text is whole characters of a string that goes on; the first piece may be empty
+	String                      // Text is the last piece of a string, which may be all of it or empty
+	Number                      // Text is a whole RFC 8259 number
+	True                        // true
+	False                       // false
+	Null                        // null
+	Scalar                      // Text is the first byte of a number or literal; see Options.Announce
+	Prose                       // Text is a piece of the text outside documents
+	Reasoning                   // Text is a piece of the text inside <think>
+	Repaired                    // a slip was repaired at Offset
+	Malformed                   // the document cannot be read; Text is the cause
+	Reopened                    // the last document goes on after its End, so it was malformed; Text is the cause
+	Drafts                      // a lone </think>: every document so far was a draft
+)
+
+var kindNames = [...]string{
+	"none", "begin", "end", "object_start", "object_end", "array_start", "array_end", "key",
+	"string_piece", "string", "number", "true", "false", "null", "scalar", "prose", "reasoning",
+	"repaired", "malformed", "reopened", "drafts",
+}
+
+func (k Kind) String() string { return kindNames[k] }
+
+// Origin says where in the text a document stood.
+type Origin uint8
+
+// The origins of a document.
+const (
+	Bare   Origin = iota // at the start of a line, or right after another document
+	Fenced               // in a Markdown fence
+	Inline               // after prose on the same line
+)
+
+func (o Origin) String() string { return [...]string{"bare", "fenced", "inline"}[o] }
+
+// RepairKind says what a repair changed.
+type RepairKind uint8
+
+// The kinds of repair. The last two are made by a schema, not by the lexer.
+const (
+	Comment          RepairKind = iota + 1 // a //, /* */ or # comment was dropped
+	TrailingComma                          // a comma before a closer was dropped
+	MissingComma                           // a comma was supplied
+	ExtraCloser                            // a closer after the root was dropped
+	SingleQuotes                           // a string or key was in 'single quotes'
+	CurlyQuotes                            // a string or key began or ended with a curly quote
+	BareKey                                // a key had no quotes
+	FullWidth                              // one of ｛｝［］：， stood for its ASCII form
+	UnicodeSpace                           // a byte order mark, or a space that JSON does not allow, was dropped
+	PythonLiteral                          // True, False or None
+	LooseNumber                            // .5 or +3
+	ControlCharacter                       // a raw newline, tab or the like in a string was kept
+	InvalidEscape                          // \' became an apostrophe, or another escape kept its backslash
+	InnerQuote                             // an unescaped quote in a string was kept
+	Defaulted                              // a missing member got the schema's default
+	Coerced                                // a value was converted to what the schema asks for
+)
+
+var repairNames = [...]string{
+	"none", "comment", "trailing_comma", "missing_comma", "extra_closer", "single_quotes",
+	"curly_quotes", "bare_key", "full_width", "unicode_space", "python_literal", "loose_number",
+	"control_character", "invalid_escape", "inner_quote", "defaulted", "coerced",
+}
+
+func (k RepairKind) String() string { return repairNames[k] }
+
+// MarshalText returns the same name as String.
+func (k RepairKind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }

@@ -1,0 +1,137 @@
+package lexer
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"unicode/utf8"
+)
+
+const (
+	minWindow = 512
+	history   = 48 // bytes kept behind the held text, for excerpts
+)
+
+// A window is the part of the text that the lexer can still see. Every piece is
+// copied into it, so that a token or a look ahead never spans two buffers.
+type window struct {
+	buf  []byte
+	pos  int   // the next byte to read
+	mark int   // where the unreported content of the open string or key starts
+	from int   // where the open key or number starts
+	room int   // how long buf may grow before makeRoom must run
+	base int64 // offset of buf[0] in the text
+
+	limit  int64 // the offset that the open document may not pass
+	beyond int   // bytes past limit, hidden behind len(buf)
+
+	origin place // of buf[0]
+	latest place // the last one located
+}
+
+// makeRoom drops what has been read, so that n more bytes fit.
+func (l *Lexer) makeRoom(n int) {
+	held := l.pos
+	if l.state == inKey || l.state == inNumber {
+		held = l.from
+	}
+	drop := max(held-history, 0)
+	l.origin = l.placeOf(drop)
+
+	kept := l.buf[drop:]
+	need := len(kept) + n
+	if size := max(minWindow, need+min(need, len(kept)+minWindow)); need > cap(l.buf) || cap(l.buf) > 8*size {
+		l.buf = make([]byte, 0, size)
+	}
+	l.buf = append(l.buf[:0], kept...)
+	l.room = cap(l.buf)
+	l.base += int64(drop)
+	l.pos, l.mark, l.from = l.pos-drop, l.mark-drop, l.from-drop
+}
+
+// clamp hides the text past the size limit, so that a document that is too
+// large gives the same tokens however it was split.
+func (w *window) clamp() {
+	if over := w.base + int64(len(w.buf)) - w.limit; over > 0 {
+		w.beyond += int(over)
+		w.buf = w.buf[:len(w.buf)-int(over)]
+	}
+}
+
+// setLimit moves the size limit, and shows or hides text to match.
+func (w *window) setLimit(limit int64) {
+	w.buf, w.beyond, w.limit = w.buf[:len(w.buf)+w.beyond], 0, limit
+	w.clamp()
+}
+
+func (w *window) offset() int64 { return w.base + int64(w.pos) }
+
+// A place is an offset with the newlines before it, and the characters since
+// the last of them. Lines are counted as text leaves the window, in bulk, which
+// keeps the count out of the grammar's loop.
+type place struct {
+	offset       int64
+	line, column int
+}
+
+func (w *window) placeOf(i int) place {
+	p := w.latest
+	if p.offset > w.base+int64(i) {
+		p = w.origin
+	}
+	text := w.buf[p.offset-w.base : i]
+	if lines := bytes.Count(text, []byte{'\n'}); lines > 0 {
+		p.line, p.column = p.line+lines, 0
+		text = text[bytes.LastIndexByte(text, '\n')+1:]
+	}
+	p.offset, p.column = w.base+int64(i), p.column+characters(text)
+	w.latest = p
+	return p
+}
+
+// characters counts the bytes that do not continue a character. Unlike
+// utf8.RuneCount, it adds up over any split of the text.
+func characters(text []byte) int {
+	n := len(text)
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(text)
+		n -= bits.OnesCount64(word &^ (word << 1) & highBits)
+	}
+	for _, c := range text {
+		if !utf8.RuneStart(c) {
+			n--
+		}
+	}
+	return n
+}
+
+// A Position is a place in the text.
+type Position struct {
+	Offset int64 // bytes before it
+	Line   int   // from 1
+	Column int   // in characters, from 1
+
+	// Before is the last few characters before the position, and At the one at
+	// it, if there is one. Both are as the text had them.
+	Before, At string
+}
+
+// Locate returns the position of an offset, which must be that of a token just
+// returned, or [Lexer.Offset].
+func (l *Lexer) Locate(offset int64) Position {
+	i := int(min(max(offset-l.base, 0), int64(len(l.buf))))
+	p := l.placeOf(i)
+	start := max(i-history, 0)
+	for start < i && !utf8.RuneStart(l.buf[start]) {
+		start++
+	}
+	_, size := utf8.DecodeRune(l.buf[i:])
+	return Position{
+		Offset: p.offset, Line: p.line + 1, Column: p.column + 1,
+		Before: string(l.buf[start:i]), At: string(l.buf[i : i+size]),
+	}
+}
+
+// Offset returns the number of bytes that the lexer has been given, or if a
+// limit stopped it, the number that it had read by then.
+func (l *Lexer) Offset() int64 { return l.base + int64(len(l.buf)) }
