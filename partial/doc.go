@@ -1,0 +1,25 @@
+// Package partial builds values from JSON that is still arriving.
+//
+// Write text to a [Parser] and take a [Parser.Snapshot] whenever you like, or
+// give a finished text to [Parse]. Package stream adds what a provider's
+// response needs: parts, finish reasons and iterators.
+//
+// # Terms
+//
+// A document is one top-level value in the text. By default it may stand among
+// prose, in a Markdown fence or after reasoning, and slips that have only one
+// reading are repaired; [Strict] turns that off.
+//
+// A value is open from its first byte until the writer ends it, and closed after
+// that. Only strings, objects and arrays are ever seen open: a number or literal
+// is absent until it is closed.
+//
+// A snapshot is a [Value]: a document as it stood at one moment. It holds closed
+// values, open containers and the whole characters of the open string. It never
+// changes, and each later snapshot of the document extends it.
+//
+// A path is a JSON Pointer (RFC 6901), such as /items/0/name. The root's is the
+// empty string. In a [Pattern], the step * matches any key or index.
+//
+// An [Outcome] sums up a text. Each one but [Complete] is an error.
+package partial

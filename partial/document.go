@@ -1,0 +1,53 @@
+package partial
+
+import (
+	"fmt"
+
+	"github.com/jsondrip/jsondrip/lexer"
+)
+
+// A Document is one top-level value of a text. Value, End, Repairs and Err are
+// final once it has closed or failed.
+type Document struct {
+	Index      int // how many documents began before it, bad ones included
+	Origin     lexer.Origin
+	Start, End int64 // its bytes in the text; End is where it failed, if it did
+	Value      Value // if it failed, its last snapshot
+	Repairs    []Repair
+	Err        error // why it failed
+
+	batch *batch
+}
+
+// A batch is the documents that one lone </think> would withdraw.
+type batch struct {
+	first     int
+	withdrawn bool
+}
+
+// Open reports whether the document has neither closed nor failed yet.
+func (d *Document) Open() bool { return d.Value.tape == nil && d.Err == nil }
+
+// Withdrawn reports whether later text has shown that the document was a draft,
+// or had closed too early. This may change with any write.
+func (d *Document) Withdrawn() bool { return d.batch.withdrawn }
+
+// A Repair is one change made to the text in order to read it.
+type Repair struct {
+	Kind   lexer.RepairKind `json:"kind"`
+	Offset int64            `json:"offset"`
+}
+
+// Choose returns the document to keep where one was asked for: that chosen so
+// far, which may be nil, or the next. Unless the parser has [First] or [Last],
+// it is an [ErrExtraDocument] for them to differ.
+func (p *Parser) Choose(chosen, next *Document) (*Document, error) {
+	switch {
+	case chosen == nil || p.config.pick == pickLast:
+		return next, nil
+	case p.config.pick == pickFirst || chosen.Value.Equal(next.Value):
+		return chosen, nil
+	}
+	message := fmt.Sprintf("expected one document, found different ones at bytes %d and %d", chosen.Start, next.Start)
+	return chosen, Blame(next.Value, message, ErrExtraDocument)
+}

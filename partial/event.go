@@ -1,0 +1,51 @@
+package partial
+
+// An Event is one thing that happened in a text.
+type Event struct {
+	Kind EventKind
+
+	// Document is the one that the event is about. Prose and Reasoning have none.
+	Document *Document
+
+	// Value is the value that opened, grew or closed, as it stood right then: its
+	// Path says where it is, and its Root is the snapshot of that moment. For the
+	// events of a whole document it is the root.
+	Value Value
+
+	Text   string // what StringGrew added; a piece of Prose or Reasoning
+	Repair Repair // of a Repaired event
+}
+
+// EventKind says what an [Event] is.
+type EventKind string
+
+// The kinds of event.
+const (
+	Prose     EventKind = "prose"     // text outside documents
+	Reasoning EventKind = "reasoning" // text inside <think>
+
+	DocumentOpened EventKind = "document_opened"
+	ValueOpened    EventKind = "value_opened" // a string, object or array began
+	StringGrew     EventKind = "string_grew"
+	ValueClosed    EventKind = "value_closed"  // any value is whole, the root included
+	DocumentGrew   EventKind = "document_grew" // stands for the three above in [Cursor.Leap]
+	Repaired       EventKind = "repaired"      // an extra closer is reported after its document has closed
+	DocumentClosed EventKind = "document_closed"
+	DocumentFailed EventKind = "document_failed" // Document.Err says why
+
+	// Withdrawn takes back every document from Document.Index on. They were drafts,
+	// unless Document.Err is set: then the last one had closed too early.
+	Withdrawn EventKind = "withdrawn"
+)
+
+func (p *Parser) notify(event Event) {
+	if p.cursor != nil {
+		p.cursor.push(event)
+	}
+}
+
+func (p *Parser) notifyText(kind EventKind, text []byte) {
+	if p.cursor != nil {
+		p.cursor.push(Event{Kind: kind, Text: string(text)})
+	}
+}

@@ -1,0 +1,73 @@
+package partial
+
+import (
+	"github.com/jsondrip/jsondrip/internal/option"
+	"github.com/jsondrip/jsondrip/lexer"
+)
+
+// An Option changes how a text is read. stream.New takes these too.
+type Option struct {
+	option.Seal
+	apply func(*config)
+}
+
+type config struct {
+	lexer        lexer.Options
+	allowRepeats bool
+	maxDigits    int
+	schema       Schema
+	pick         pick
+}
+
+type pick uint8
+
+const (
+	pickOnly pick = iota
+	pickFirst
+	pickLast
+)
+
+// DefaultMaxDigits is the limit that [MaxDigits] changes.
+const DefaultMaxDigits = 1000
+
+// Strict reads a sequence of RFC 8259 values and nothing else: no prose, no
+// repairs, and no reading on after a syntax error.
+func Strict() Option { return Option{apply: func(c *config) { c.lexer.Strict = true }} }
+
+// AllowDuplicateKeys lets the last of a repeated key win. Without it the
+// document is malformed, since a consumer may have acted on the first.
+func AllowDuplicateKeys() Option { return Option{apply: func(c *config) { c.allowRepeats = true }} }
+
+// InReasoning says that the text starts inside <think>, as it does when a chat
+// template writes that tag itself. No draft is then taken for a document.
+func InReasoning() Option { return Option{apply: func(c *config) { c.lexer.InReasoning = true }} }
+
+// Arguments says that the text is a tool call's arguments: any opener starts a
+// document, and the text does not start inside reasoning.
+func Arguments() Option {
+	return Option{apply: func(c *config) { c.lexer.Arguments, c.lexer.InReasoning = true, false }}
+}
+
+// Validate checks each document against a schema while it arrives. Package
+// schema makes one; nil turns an earlier Validate off.
+func Validate(schema Schema) Option { return Option{apply: func(c *config) { c.schema = schema }} }
+
+// First settles for the first document where one was asked for and the text has
+// several that differ.
+func First() Option { return Option{apply: func(c *config) { c.pick = pickFirst }} }
+
+// Last is like [First], and settles for the last.
+func Last() Option { return Option{apply: func(c *config) { c.pick = pickLast }} }
+
+// MaxDepth limits how deeply objects and arrays nest. The default is 1,000.
+func MaxDepth(n int) Option { return Option{apply: func(c *config) { c.lexer.MaxDepth = max(n, 1) }} }
+
+// MaxSize limits the bytes of one document. The default is 64 MiB, and the most
+// that can be allowed is 512 MiB.
+func MaxSize(n int) Option {
+	return Option{apply: func(c *config) { c.lexer.MaxSize = min(max(n, 1), largestDocument) }}
+}
+
+// MaxDigits limits the digits, and the exponent, of a number that is validated
+// or converted to a Go number. The default is 1,000.
+func MaxDigits(n int) Option { return Option{apply: func(c *config) { c.maxDigits = max(n, 1) }} }

@@ -1,0 +1,80 @@
+package partial
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/jsondrip/jsondrip/lexer"
+)
+
+// Parse reads the one document in a finished text as a T, which may be [Value].
+//
+// Every outcome but [Complete] is an error, a cut text included. So are several
+// documents that differ, unless [First] or [Last] chooses among them.
+func Parse[T any](text string, opts ...Option) (T, error) {
+	var zero T
+	p, docs, err := read(text, RootsOf[T](), opts)
+	var chosen *Document
+	for i := 0; err == nil && i < len(docs); i++ {
+		chosen, err = p.Choose(chosen, docs[i])
+	}
+	if err != nil {
+		return zero, err
+	}
+	return Decode[T](chosen.Value)
+}
+
+// ParseAll reads each document in a finished text as a T. It returns the good
+// ones even with an error, which is that of the gravest fault.
+func ParseAll[T any](text string, opts ...Option) ([]T, error) {
+	p, docs, _ := read(text, RootsOf[T](), opts)
+	values := make([]T, 0, len(docs))
+	for _, doc := range docs {
+		if value, err := Decode[T](doc.Value); err != nil {
+			p.Reject(doc, err)
+		} else {
+			values = append(values, value)
+		}
+	}
+	return values, p.Err()
+}
+
+// Documents is like [ParseAll], and tells where each document stood and how it
+// was repaired.
+func Documents(text string, opts ...Option) ([]*Document, error) {
+	_, docs, err := read(text, 0, opts)
+	return docs, err
+}
+
+func read(text string, roots lexer.Roots, opts []Option) (*Parser, []*Document, error) {
+	p := NewParser(opts...)
+	p.Admit(roots)
+	p.builder.reserve(min(len(text), 1<<20))
+	p.Keep()
+	_, _ = p.WriteString(text) // Close returns the same error.
+	err := p.Close()
+	return p, p.kept, err
+}
+
+// Keep makes the parser hold on to each document that closes from here on.
+func (p *Parser) Keep() { p.keep = true }
+
+// Kept returns the documents that closed since [Parser.Keep], and that have not
+// been withdrawn. Their repairs include any extra closers after them.
+func (p *Parser) Kept() []*Document { return slices.Clone(p.kept) }
+
+// RootsOf returns what a parser must [Parser.Admit] to find a T in prose.
+func RootsOf[T any]() lexer.Roots {
+	plan := planOf(reflect.TypeFor[T]())
+	for plan.shape == asPointer {
+		plan = plan.elem
+	}
+	switch plan.shape {
+	case asSlice, asArray:
+		return lexer.ShortArrays
+	case asBool, asInt, asUint, asFloat, asString, asNumber, asText:
+		return lexer.Scalars
+	default:
+		return 0
+	}
+}

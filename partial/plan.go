@@ -1,0 +1,182 @@
+package partial
+
+import (
+	"encoding"
+	"encoding/json"
+	"reflect"
+	"sync"
+)
+
+// A plan says how to fill one Go type. It is worked out once.
+type plan struct {
+	typ    reflect.Type
+	shape  shape
+	bits   int           // of a number
+	elem   *plan         // of a pointer, slice, array or map
+	key    *plan         // of a map
+	empty  reflect.Value // a slice of no elements that is not nil
+	fields []field       // of a struct, in the order declared
+	byName map[string]*field
+
+	// waits says that the type is filled only from a closed value: half a time or
+	// half of some base64 means nothing.
+	waits bool
+}
+
+type shape uint8
+
+const (
+	asNothing shape = iota // such as a channel, which JSON cannot fill
+	asBool
+	asInt
+	asUint
+	asFloat
+	asString
+	asNumber // json.Number
+	asBytes  // from base64, or from an array
+	asSlice
+	asArray
+	asMap
+	asStruct
+	asPointer
+	asInterface
+	asValue // Value
+	asJSON  // by UnmarshalJSON
+	asText  // by UnmarshalText
+)
+
+var (
+	plans sync.Map // reflect.Type to *plan
+
+	jsonUnmarshaler = reflect.TypeFor[json.Unmarshaler]()
+	textUnmarshaler = reflect.TypeFor[encoding.TextUnmarshaler]()
+)
+
+func planOf(t reflect.Type) *plan {
+	if known, ok := plans.Load(t); ok {
+		return known.(*plan)
+	}
+	p := planner{}.plan(t)
+	plans.Store(t, p)
+	return p
+}
+
+// A planner remembers the plans it has begun, so that a type can refer to itself.
+type planner map[reflect.Type]*plan
+
+func (begun planner) plan(t reflect.Type) *plan {
+	if p := begun[t]; p != nil {
+		return p
+	}
+	p := newPlan(t, shapeOf(t))
+	begun[t] = p
+	switch p.shape {
+	case asNumber, asJSON, asText:
+		p.waits = true
+	case asPointer:
+		p.elem = begun.plan(t.Elem())
+		p.waits = p.elem.waits
+	case asSlice, asBytes:
+		p.elem, p.empty, p.waits = begun.plan(t.Elem()), reflect.MakeSlice(t, 0, 0), p.shape == asBytes
+	case asArray:
+		p.elem = begun.plan(t.Elem())
+	case asMap:
+		p.elem, p.key = begun.plan(t.Elem()), newPlan(t.Key(), keyShapeOf(t.Key()))
+	case asStruct:
+		p.fields = fieldsOf(t)
+		p.byName = make(map[string]*field, len(p.fields))
+		for i := range p.fields {
+			f := &p.fields[i]
+			f.order, f.plan, p.byName[f.name] = i, begun.plan(f.typ), f
+		}
+	}
+	return p
+}
+
+func newPlan(t reflect.Type, shape shape) *plan {
+	p := &plan{typ: t, shape: shape}
+	if asInt <= shape && shape <= asFloat {
+		p.bits = t.Bits()
+	}
+	return p
+}
+
+func shapeOf(t reflect.Type) shape {
+	switch pointer := reflect.PointerTo(t); {
+	case t == reflect.TypeFor[Value]():
+		return asValue
+	case t == reflect.TypeFor[json.Number]():
+		return asNumber
+	case pointer.Implements(jsonUnmarshaler):
+		return asJSON
+	case pointer.Implements(textUnmarshaler):
+		return asText
+	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
+		return asBytes
+	case t.Kind() == reflect.Map && keyShapeOf(t.Key()) == asNothing:
+		return asNothing
+	}
+	return shapeOfKind(t.Kind())
+}
+
+// keyShapeOf says how a member's key becomes a map key.
+func keyShapeOf(t reflect.Type) shape {
+	if reflect.PointerTo(t).Implements(textUnmarshaler) {
+		return asText
+	}
+	if s := shapeOfKind(t.Kind()); s == asString || s == asInt || s == asUint {
+		return s
+	}
+	return asNothing
+}
+
+func shapeOfKind(kind reflect.Kind) shape {
+	switch kind {
+	case reflect.Bool:
+		return asBool
+	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
+		return asInt
+	case reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64, reflect.Uintptr:
+		return asUint
+	case reflect.Float32, reflect.Float64:
+		return asFloat
+	case reflect.String:
+		return asString
+	case reflect.Slice:
+		return asSlice
+	case reflect.Array:
+		return asArray
+	case reflect.Map:
+		return asMap
+	case reflect.Struct:
+		return asStruct
+	case reflect.Pointer:
+		return asPointer
+	case reflect.Interface:
+		return asInterface
+	default:
+		return asNothing
+	}
+}
+
+// wants names the JSON that fills the type, for an error.
+func (p *plan) wants() string {
+	switch p.shape {
+	case asBool:
+		return "true or false"
+	case asInt, asUint:
+		return "an integer"
+	case asFloat, asNumber:
+		return "a number"
+	case asString, asText:
+		return "a string"
+	case asBytes:
+		return "a base64 string"
+	case asSlice, asArray:
+		return "an array"
+	case asMap, asStruct:
+		return "an object"
+	default:
+		return "null, since JSON cannot fill " + p.typ.String()
+	}
+}

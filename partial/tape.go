@@ -1,0 +1,67 @@
+package partial
+
+// A tape holds a document as its nodes in text order, and their keys and text in
+// one run of bytes. Both only grow, so a snapshot is the tape and two lengths.
+//
+// The slices here are at full capacity. When the builder outgrows one it makes a
+// new tape, and earlier snapshots keep the old.
+type tape struct {
+	nodes     []node
+	text      []byte
+	repeats   bool // some object has a key twice
+	maxDigits int
+}
+
+// A node is one value. It has no pointers, so the collector skips the tape.
+type node struct {
+	link uint32 // see newLink
+	key  uint32 // where a member's key starts in the text; an element's index
+	text uint32 // where the key ends and the value's own text starts
+
+	// end is where a scalar's text ends, or the node after a container's last
+	// descendant. It is the only thing written to a node after it is added, so a
+	// snapshot must not read it from a node that it sees as open.
+	end uint32
+}
+
+const (
+	none     = -1 // the index of no node
+	kindMask = 1<<3 - 1
+	trueBit  = 1 << 3
+
+	// largestDocument keeps the index of any parent within its 28 bits.
+	largestDocument = 512 << 20
+)
+
+// newLink packs a node's parent with its kind and, for true, trueBit.
+func newLink(parent int32, kind Kind) uint32 { return uint32(parent+1)<<4 | uint32(kind) }
+
+func (n *node) kind() Kind    { return Kind(n.link & kindMask) }
+func (n *node) parent() int32 { return int32(n.link>>4) - 1 }
+
+// after returns the node that follows the closed node i and its descendants.
+func (t *tape) after(i int32) int32 {
+	if n := &t.nodes[i]; n.kind().nests() {
+		return int32(n.end)
+	}
+	return i + 1
+}
+
+// keyOf returns the key of a node whose parent is an object.
+func (t *tape) keyOf(i int32) string {
+	n := &t.nodes[i]
+	return frozen(t.text[n.key:n.text])
+}
+
+// childToward returns the child of parent that is, or holds, the later node i;
+// or none if i is outside parent.
+func (t *tape) childToward(parent, i int32) int32 {
+	for i > parent {
+		up := t.nodes[i].parent()
+		if up == parent {
+			return i
+		}
+		i = up
+	}
+	return none
+}

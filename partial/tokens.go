@@ -1,0 +1,175 @@
+package partial
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/jsondrip/jsondrip/internal/display"
+	"github.com/jsondrip/jsondrip/lexer"
+)
+
+// take acts on the lexer's tokens. Those of values go to the builder in runs.
+func (p *Parser) take(tokens []lexer.Token) {
+	for len(tokens) > 0 {
+		if p.doc != nil && p.checker == nil {
+			if tokens = tokens[p.builder.add(tokens):]; len(tokens) == 0 {
+				break
+			}
+		}
+		if p.takeOne(&tokens[0]); p.stopped != nil {
+			return
+		}
+		tokens = tokens[1:]
+	}
+	if err := p.lexer.Err(); err != nil {
+		p.lexerStopped(err)
+	}
+}
+
+func (p *Parser) takeOne(t *lexer.Token) {
+	switch t.Kind {
+	case lexer.Repaired:
+		p.repaired(Repair{Kind: t.Repair, Offset: t.Offset})
+	case lexer.Prose:
+		if room := excerptSize + 1 - len(p.prose); room > 0 && p.began == 0 {
+			p.prose = append(p.prose, t.Text[:min(room, len(t.Text))]...)
+			p.prose = bytes.TrimLeft(p.prose, " \t\r\n")
+		}
+		p.notifyText(Prose, t.Text)
+	case lexer.Reasoning:
+		p.notifyText(Reasoning, t.Text)
+	case lexer.Begin:
+		p.begin(t)
+	case lexer.End:
+		p.closeDocument(t)
+	case lexer.Malformed:
+		if p.doc != nil || p.doomed {
+			p.malformed(t.Offset, p.builder.path(), string(t.Text))
+		}
+	case lexer.Reopened:
+		p.reopened(t)
+	case lexer.Drafts:
+		p.withdrawDrafts()
+	default:
+		if p.doc == nil {
+			return // The rest of a document that has failed.
+		}
+		if p.checker != nil {
+			p.check(t)
+		} else {
+			p.fail(p.repeatedKey(t), t.Offset, p.builder.edge())
+		}
+	}
+}
+
+func (p *Parser) begin(t *lexer.Token) {
+	p.builder.reset()
+	p.doc, p.last = &Document{Index: p.began, Origin: t.Origin, Start: t.Offset, batch: p.batch}, nil
+	p.began++
+	p.notify(Event{Kind: DocumentOpened, Document: p.doc})
+	if p.checker != nil {
+		p.check(t)
+	}
+}
+
+func (p *Parser) closeDocument(t *lexer.Token) {
+	if p.doc != nil && p.checker != nil {
+		p.check(t)
+	}
+	if p.doomed = false; p.doc == nil {
+		return
+	}
+	p.doc.Value, p.doc.End = p.builder.snapshot(), t.Offset
+	p.doc, p.last = nil, p.doc
+	if p.standing++; p.keep {
+		p.kept = append(p.kept, p.last)
+	}
+	p.notify(Event{Kind: DocumentClosed, Document: p.last, Value: p.last.Value})
+}
+
+// fail gives up the open document, which last stood at the edge.
+func (p *Parser) fail(err error, offset int64, at edge) {
+	p.record(err)
+	if p.doomed = OutcomeOf(err) == Invalid; p.doc == nil {
+		return
+	}
+	p.doc.Value, p.doc.End, p.doc.Err = p.builder.snapshotAt(at), offset, err
+	p.doc, p.last = nil, p.doc
+	p.notify(Event{Kind: DocumentFailed, Document: p.last, Value: p.last.Value})
+}
+
+func (p *Parser) malformed(offset int64, path, cause string) {
+	p.fail(newSyntaxError(p.lexer.Locate(offset), path, cause), offset, p.builder.edge())
+}
+
+func (p *Parser) repeatedKey(t *lexer.Token) error {
+	key := string(t.Text)
+	path := string(appendKey([]byte(p.builder.path()), key))
+	return newSyntaxError(p.lexer.Locate(t.Offset), path, fmt.Sprintf(`the key "%s" is repeated`, display.Head(key, excerptSize)))
+}
+
+func (p *Parser) repaired(repair Repair) {
+	switch {
+	case p.doc != nil:
+		p.repairs[repair.Kind]++
+		if p.doc.Repairs == nil {
+			p.doc.Repairs = make([]Repair, 0, 8)
+		}
+		p.doc.Repairs = append(p.doc.Repairs, repair)
+		if p.cursor != nil {
+			p.notify(Event{Kind: Repaired, Document: p.doc, Value: p.builder.snapshot(), Repair: repair})
+		}
+	case p.last != nil && p.last.Err == nil:
+		p.repairs[repair.Kind]++
+		p.amendKept(repair)
+		p.notify(Event{Kind: Repaired, Document: p.last, Value: p.last.Value, Repair: repair})
+	}
+}
+
+// amendKept adds a repair to the newest kept document. The one that was handed
+// out is final, so the first amendment replaces it with a copy.
+func (p *Parser) amendKept(repair Repair) {
+	if len(p.kept) == 0 {
+		return
+	}
+	kept := &p.kept[len(p.kept)-1]
+	if *kept == p.last {
+		amended := *p.last
+		amended.Repairs = slices.Clone(amended.Repairs)
+		*kept = &amended
+	}
+	(*kept).Repairs = append((*kept).Repairs, repair)
+}
+
+// reopened withdraws the last document, whose root closed too early.
+func (p *Parser) reopened(t *lexer.Token) {
+	err := newSyntaxError(p.lexer.Locate(t.Offset), "", string(t.Text))
+	if p.record(err); p.last.Err != nil {
+		return
+	}
+	p.last.batch = &batch{withdrawn: true}
+	if p.standing--; len(p.kept) > 0 {
+		p.kept = p.kept[:len(p.kept)-1]
+	}
+	p.notify(Event{Kind: Withdrawn, Document: &Document{Index: p.last.Index, Err: err, batch: p.last.batch}})
+}
+
+func (p *Parser) withdrawDrafts() {
+	drafts := p.batch
+	if drafts.first == p.began {
+		return
+	}
+	drafts.withdrawn = true
+	p.batch, p.standing, p.faults, p.kept = &batch{first: p.began}, 0, nil, nil
+	p.notify(Event{Kind: Withdrawn, Document: &Document{Index: drafts.first, batch: drafts}})
+}
+
+func (p *Parser) lexerStopped(err error) {
+	if limit, ok := errors.AsType[*lexer.LimitError](err); ok {
+		at := p.lexer.Locate(p.lexer.Offset())
+		p.fail(&LimitError{Limit: limit.Limit, Max: limit.Max, Excerpt: display.Line(at.Before)}, at.Offset, p.builder.edge())
+	}
+	p.stopped = p.Err()
+}
