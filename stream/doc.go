@@ -1,0 +1,37 @@
+// Package stream reads the JSON in a model's response while it arrives, and says
+// truthfully how the response ended.
+//
+//	s := stream.New(sse.Read(resp))
+//	defer s.Close()
+//	for item, err := range stream.Each[Item](s, "/items/*") { ... }
+//
+// # Terms
+//
+// A [Source] gives deltas: pieces of a response. Each belongs to a [Part]: the
+// text of a choice, its reasoning, a refusal or one tool call. The answer is the
+// text of the first choice.
+//
+// The verdict joins the provider's finish reason with the state of the JSON in
+// each part; either is enough to show a cut. It is nil or an error, and
+// [partial.OutcomeOf] names it.
+//
+// # Reading
+//
+// A [Stream] is a cursor for one goroutine. It reads only inside a call, break
+// keeps its place, and the next call goes on from there.
+//
+//	Each       each value at a path, as it closes
+//	Into       one Go value, growing in place
+//	Snapshots  the document after each delta
+//	Text       one string, as it grows
+//	Until      the document as soon as some fields have closed
+//	Next, End  small documents by position
+//	Route      small documents by a tag
+//	Decode     one value, after the verdict
+//
+// These read the answer when given the stream, and a tool call's arguments when
+// given a part from [Stream.Calls]. [Stream.Events] reports everything.
+//
+// An iterator yields at most one error, last. A loop that ends without one has
+// seen a stream that ended well.
+package stream

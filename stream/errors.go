@@ -1,0 +1,67 @@
+package stream
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/jsondrip/jsondrip/internal/display"
+	"github.com/jsondrip/jsondrip/partial"
+)
+
+// The errors of a cut, a bad document and a missing one are package partial's.
+// This package adds the ways that a response stops for reasons outside its JSON.
+
+var (
+	// ErrClosed is the cause of failure for a stream that was closed early.
+	ErrClosed = errors.New("the stream was closed before it ended")
+
+	// ErrWithdrawn ends a call when something that was handed out has been taken
+	// back: it was a draft, its root had closed too early, or a new attempt replaces
+	// it. Undo what was done with it; the next call reads on.
+	ErrWithdrawn = errors.New("a value that was handed out has been withdrawn")
+
+	// ErrUnsafe is the cause of a [partial.InvalidError] for a tool call that parsed,
+	// but must not be run.
+	ErrUnsafe = errors.New("unsafe tool call")
+)
+
+// A StopError says that the response failed, was refused or was filtered. It is
+// a [partial.ErrFailed], [partial.ErrRefused] or [partial.ErrFiltered].
+type StopError struct {
+	Outcome partial.Outcome
+	Finish  Finish // the provider's reason, unless there is an Err
+	Excerpt string // the start of the refusal, or the last of the text
+	Err     error  // the source's error, the context's, a limit or ErrClosed
+
+	spoken bool // Excerpt is a refusal
+}
+
+func (e *StopError) Error() string {
+	switch {
+	case e.Err != nil:
+		return e.Err.Error()
+	case e.spoken:
+		return fmt.Sprintf(`%v: "%s"`, partial.ErrRefused, e.Excerpt)
+	}
+	message := fmt.Sprintf(`%v: the finish reason is "%s"`, e.sentinel(), display.Head(e.Finish.Reason, 80))
+	if e.Finish.Message != "" {
+		message += ": " + display.Head(e.Finish.Message, 400)
+	}
+	return message
+}
+
+func (e *StopError) sentinel() error {
+	switch e.Outcome {
+	case partial.Refused:
+		return partial.ErrRefused
+	case partial.Filtered:
+		return partial.ErrFiltered
+	default:
+		return partial.ErrFailed
+	}
+}
+
+// Is reports whether target is the error of the outcome.
+func (e *StopError) Is(target error) bool { return target == e.sentinel() }
+
+func (e *StopError) Unwrap() error { return e.Err }

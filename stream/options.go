@@ -1,0 +1,81 @@
+package stream
+
+import (
+	"context"
+
+	"github.com/jsondrip/jsondrip/internal/option"
+	"github.com/jsondrip/jsondrip/lexer"
+	"github.com/jsondrip/jsondrip/partial"
+)
+
+// An Option is one of this package's options, or a [partial.Option], which then
+// applies to the text and to every tool call.
+type Option = option.Sealed
+
+type setting struct {
+	option.Seal
+	apply func(*config)
+}
+
+type config struct {
+	ctx      context.Context
+	parsing  []partial.Option
+	tools    map[string][]partial.Option
+	keep     bool
+	failFast bool
+	observe  []func(*Result)
+	maxText  int
+	maxParts int
+}
+
+// DefaultMaxParts is the limit that [MaxParts] changes.
+const DefaultMaxParts = 10_000
+
+func newConfig(opts []Option) config {
+	c := config{maxText: lexer.DefaultMaxSize, maxParts: DefaultMaxParts}
+	for _, opt := range opts {
+		switch opt := opt.(type) {
+		case setting:
+			opt.apply(&c)
+		case partial.Option:
+			c.parsing = append(c.parsing, opt)
+		}
+	}
+	return c
+}
+
+// Context ends the stream, as failed, when ctx is done.
+func Context(ctx context.Context) Option { return setting{apply: func(c *config) { c.ctx = ctx }} }
+
+// Keep holds on to the raw text and the closed documents of every part, for
+// [Part.Raw] and [Part.Documents]. Those of tool calls and refusals always stay.
+func Keep() Option { return setting{apply: func(c *config) { c.keep = true }} }
+
+// FailFast closes the source at the first malformed or invalid document, whose
+// error is then the verdict. It saves paying for the rest of a doomed answer, and
+// loses any documents after it.
+func FailFast() Option { return setting{apply: func(c *config) { c.failFast = true }} }
+
+// Tool gives the calls of one tool options of their own, such as
+// [partial.Validate] with its schema. Once any tool has some, no call is checked
+// against the schema of the answer.
+func Tool(name string, opts ...partial.Option) Option {
+	return setting{apply: func(c *config) {
+		if c.tools == nil {
+			c.tools = map[string][]partial.Option{}
+		}
+		c.tools[name] = append(c.tools[name], opts...)
+	}}
+}
+
+// Observe calls f once with the stream's result, when it has a verdict or is
+// closed without one.
+func Observe(f func(*Result)) Option {
+	return setting{apply: func(c *config) { c.observe = append(c.observe, f) }}
+}
+
+// MaxText limits the bytes of raw text kept for all parts. The default is 64 MiB.
+func MaxText(n int) Option { return setting{apply: func(c *config) { c.maxText = n }} }
+
+// MaxParts limits the number of parts, and of choices. The default is 10,000.
+func MaxParts(n int) Option { return setting{apply: func(c *config) { c.maxParts = n }} }

@@ -1,0 +1,160 @@
+package stream
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jsondrip/jsondrip/partial"
+)
+
+// A Handler takes the documents that have one tag. See [Route].
+type Handler struct {
+	tag   string
+	role  role
+	start func() handling // for one call of Route
+}
+
+type role uint8
+
+const (
+	onClose role = iota
+	onGrowth
+	onUnknown
+)
+
+// A handling gives a snapshot to the caller's function. A fault is the
+// document's, and an error the function's.
+type handling func(doc *partial.Document, snapshot partial.Value) (fault, err error)
+
+// On handles each document with this tag, once it has closed.
+func On[T any](tag string, handle func(T) error) Handler {
+	return Handler{tag: tag, start: func() handling {
+		return func(_ *partial.Document, snapshot partial.Value) (fault, err error) {
+			value, fault := partial.Decode[T](snapshot)
+			if fault != nil {
+				return fault, nil
+			}
+			return nil, handle(value)
+		}
+	}}
+}
+
+// Watch handles each snapshot of a document with this tag, from when the tag has
+// closed until the document has. The value grows in place, as with [Into].
+func Watch[T any](tag string, handle func(*T, partial.Value) error) Handler {
+	return Handler{tag: tag, role: onGrowth, start: func() handling {
+		var g growing[T]
+		return func(doc *partial.Document, snapshot partial.Value) (fault, err error) {
+			if doc != g.doc {
+				g = growing[T]{dst: new(T)}
+			}
+			if fault := g.update(doc, snapshot); fault != nil {
+				return fault, nil
+			}
+			return nil, handle(g.dst, snapshot)
+		}
+	}}
+}
+
+// Otherwise handles each closed document whose tag is missing or has no handler.
+func Otherwise(handle func(partial.Value) error) Handler {
+	h := On("", handle)
+	h.role = onUnknown
+	return h
+}
+
+// Route hands each document to the handlers of its tag, which is the string at a
+// path such as /type. A handler runs before the next delta is read.
+//
+// A document that is bad, does not fit its handler's type or has an unknown tag
+// is passed over, and Route returns the verdict, which reports it, at the end. If
+// a handler returns an error, Route returns that at once.
+func Route(r Reader, tagPath string, handlers ...Handler) error {
+	tag, err := newWatchlist([]string{tagPath})
+	if err != nil {
+		return err
+	}
+	rt := router{part: r.part(), tagPath: tagPath, tag: tag, handlers: handlers}
+	for _, h := range handlers {
+		rt.handlings = append(rt.handlings, h.start())
+	}
+	var grew func(partial.Event) bool
+	if slices.ContainsFunc(handlers, func(h Handler) bool { return h.role == onGrowth }) {
+		grew = rt.grew
+	}
+	if err := rt.part.eachDocument(rt.closed, grew); err != nil {
+		return err
+	}
+	return rt.err
+}
+
+type router struct {
+	part      *Part
+	tagPath   string
+	tag       *watchlist
+	handlers  []Handler
+	handlings []handling
+
+	tagged   *partial.Document // the newest document whose tag has closed
+	openTag  partial.Value
+	rejected *partial.Document
+	err      error // a handler's
+}
+
+func (rt *router) grew(event partial.Event) bool {
+	if event.Document != rt.tagged {
+		tag, found := rt.tag.look(event.Document, event.Value)
+		if !found {
+			return true
+		}
+		rt.tagged, rt.openTag = event.Document, tag
+	}
+	rt.call(onGrowth, rt.openTag, event.Document, event.Value)
+	return rt.err == nil
+}
+
+func (rt *router) closed(doc *partial.Document) bool {
+	rt.part.last = nil
+	tag := doc.Value.Get(rt.tagPath)
+	watched := rt.call(onGrowth, tag, doc, doc.Value)
+	if !rt.call(onClose, tag, doc, doc.Value) && !watched && !rt.call(onUnknown, tag, doc, doc.Value) {
+		rt.part.reject(doc, rt.unknown(doc, tag))
+	}
+	return rt.err == nil
+}
+
+// call runs the handlers of one role for a tag, and reports whether there are any.
+func (rt *router) call(role role, tag partial.Value, doc *partial.Document, snapshot partial.Value) (known bool) {
+	for i, h := range rt.handlers {
+		if h.role != role || role != onUnknown && (tag.Kind() != partial.String || h.tag != tag.Text()) {
+			continue
+		}
+		if known = true; rt.err != nil || rt.rejected == doc {
+			break
+		}
+		var fault error
+		if fault, rt.err = rt.handlings[i](doc, snapshot); fault != nil {
+			rt.rejected = doc
+			rt.part.reject(doc, fault)
+		} else {
+			rt.part.hand(doc)
+		}
+	}
+	return known
+}
+
+func (rt *router) unknown(doc *partial.Document, tag partial.Value) error {
+	var tags []string
+	for _, h := range rt.handlers {
+		tags = append(tags, fmt.Sprintf("%q", h.tag))
+	}
+	slices.Sort(tags)
+	expected := "expected one of " + strings.Join(slices.Compact(tags), ", ")
+	if tag.Kind() == 0 {
+		err := partial.Blame(doc.Value, expected+", found nothing", partial.ErrMissing)
+		err.Problems[0].Path = rt.tagPath
+		return err
+	}
+	return partial.Blame(tag, expected+", found "+tag.String(), nil)
+}

@@ -1,0 +1,97 @@
+package stream
+
+import "errors"
+
+// A Source gives the deltas of one response. Package sse makes one from a
+// provider's response.
+type Source interface {
+	// Next waits for the next delta. At the end it returns io.EOF, and if the
+	// connection broke, an error that wraps [ErrDropped]; in both cases it is the
+	// deltas that tell whether the response had finished. Any other error fails
+	// the stream.
+	Next() (Delta, error)
+
+	// Close releases the source. It is called once, and never during Next.
+	Close() error
+}
+
+// ErrDropped marks the error of a [Source] whose connection broke.
+var ErrDropped = errors.New("connection dropped")
+
+// An Interrupter is a [Source] whose Next can be woken. Without it, cancelling
+// the stream's context takes effect only when Next returns.
+type Interrupter interface {
+	// Interrupt makes any call of Next, now or later, return soon. It is called
+	// from another goroutine, perhaps during or after Close.
+	Interrupt()
+}
+
+// A Retrier is a [Source] that can ask the model again. Package retry has one.
+type Retrier interface {
+	// Retry is offered each verdict but complete, unless the caller gave up. If it
+	// returns nil, everything read so far is withdrawn and Next gives a new
+	// response. Otherwise its error, which should wrap the result's, is the verdict.
+	Retry(*Result) error
+
+	// Attempts returns how many requests have been made.
+	Attempts() int
+}
+
+// A Delta is one piece of a response. The zero Kind and Choice make it a piece
+// of the answer. Its fields take effect in the order listed.
+type Delta struct {
+	Restart bool // withdraw everything so far, and start again
+
+	Kind   PartKind
+	Choice int
+	Call   *Call  // which call, if Kind is ToolPart; it is enough to begin one
+	Text   string // it may end anywhere, even inside a character
+
+	Finish *Finish // of the choice; the last one wins
+	Usage  *Usage  // replaces any earlier one
+	End    bool    // the format's end marker: a choice with no Finish ended normally
+}
+
+// A Call identifies a tool call. Of ID and Name, the first that is not empty
+// stays.
+type Call struct {
+	Index  int // tells the calls of a choice apart
+	ID     string
+	Name   string
+	Server bool // the provider runs it, so the caller must not
+}
+
+// Usage is the provider's count of tokens.
+type Usage struct {
+	Input     int `json:"input"`
+	Output    int `json:"output"` // reasoning included
+	Reasoning int `json:"reasoning"`
+}
+
+// A Finish is why the provider stopped.
+type Finish struct {
+	Class   FinishClass `json:"class"`
+	Reason  string      `json:"reason"`            // the provider's own word
+	Message string      `json:"message,omitempty"` // its explanation, if it gave one
+}
+
+// FinishClass is what a finish reason means.
+type FinishClass uint8
+
+// The classes of finish, from best to worst.
+const (
+	FinishComplete FinishClass = iota + 1 // the model chose to stop; its JSON may still be cut
+	FinishPaused                          // a further request would continue it
+	FinishLength                          // a token or context limit
+	FinishFiltered
+	FinishRefused
+	FinishFailed // an error, or a reason that is not known
+)
+
+// String returns "none" for the zero class: no finish reason came.
+func (c FinishClass) String() string {
+	return [...]string{"none", "complete", "paused", "length", "filtered", "refused", "failed"}[c]
+}
+
+// MarshalText returns the same name as String.
+func (c FinishClass) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
