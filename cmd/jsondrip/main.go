@@ -1,0 +1,90 @@
+// Command jsondrip prints the JSON in a language model's output while it
+// arrives, and says how the output ended.
+//
+//	jsondrip stream [flags] [FILE]    a provider's response body
+//	jsondrip parse  [flags] [FILE]    a model's text
+//	jsondrip eval   [flags] FILE...   success rates over many saved outputs
+//
+// Run jsondrip --help for examples. The reference is docs/command.md.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// The exit statuses.
+const (
+	exitComplete  = 0
+	exitBad       = 1 // any outcome but complete and truncated
+	exitUsage     = 2 // also an unreadable file or a bad schema
+	exitTruncated = 3
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, func() {
+		// A signal ends the stream, and its verdict is printed. That can block on a
+		// pipe that nobody reads, so it gets only a moment.
+		stop()
+		time.Sleep(time.Second)
+		os.Exit(exitBad)
+	})
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// run is the whole command, and returns its exit status.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	con := newConsole(stdout, stderr, cancel)
+
+	status, err := dispatch(ctx, args, stdin, con)
+	if con.flush(); con.broken != nil {
+		err = con.broken
+	}
+	switch {
+	case err == nil:
+		return status
+	case !errors.Is(err, syscall.EPIPE): // A reader that has had enough needs no message.
+		con.note("%v", err)
+	}
+	return exitUsage
+}
+
+// dispatch does what the arguments ask. An error means that it could not.
+func dispatch(ctx context.Context, args []string, stdin io.Reader, con *console) (int, error) {
+	c, err := parseArgs(args)
+	switch {
+	case err != nil:
+		return 0, fmt.Errorf("%w (see %s --help)", err, strings.TrimSpace("jsondrip "+c.command))
+	case c.help:
+		con.print(help(c.command))
+	case c.version:
+		con.print("jsondrip " + version() + "\n")
+	case c.command == evalCommand:
+		return evaluate(ctx, c, stdin, con)
+	default:
+		return read(ctx, c, stdin, con)
+	}
+	return exitComplete, nil
+}
+
+// version is the release that was built. A checkout with no release behind it
+// has only a v0.0.0 pseudo-version.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		if v, ok := strings.CutPrefix(info.Main.Version, "v"); ok && !strings.HasPrefix(v, "0.0.0-") {
+			return v
+		}
+	}
+	return "0.1.0"
+}

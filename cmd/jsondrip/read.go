@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"io"
+
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// outputs are the values of --output, the default first.
+var outputs = []string{"docs", "partial", "events", "patch", "result", "live"}
+
+// A printer is one --output.
+type printer interface {
+	event(*stream.Event)
+	finish(*stream.Result)
+}
+
+func newPrinter(c *config, r *reporter, format func() string) printer {
+	switch c.output {
+	case "partial":
+		return &follower{reporter: r, view: &partialView{con: r.con}}
+	case "live":
+		return &follower{reporter: r, view: newLiveView(r.con)}
+	case "events":
+		return &eventPrinter{reporter: r, format: format, parts: map[*stream.Part]int{}}
+	case "result":
+		return &resultPrinter{con: r.con, format: format, repairs: map[*stream.Part][]repair{}}
+	default:
+		return &docPrinter{reporter: r, selection: c.selection, matched: make([]bool, len(c.selection))}
+	}
+}
+
+// printsEveryPart reports whether the output says which part each value is from.
+// The others print bare values, so they keep to one choice and to its own calls.
+func (c *config) printsEveryPart() bool { return c.output == "events" || c.output == "result" }
+
+// read runs stream and parse.
+func read(ctx context.Context, c *config, stdin io.Reader, con *console) (int, error) {
+	opts, err := streamOptions(ctx, c, stdin)
+	if err != nil {
+		return 0, err
+	}
+	in := openInput(ctx, c.files[0], stdin, con.flush)
+	defer in.close()
+	text, err := in.text()
+	if err != nil {
+		return 0, err
+	}
+	source, format := newSource(c, text)
+	if c.delay > 0 {
+		source = &delayed{Source: source, ctx: ctx, delay: c.delay, beforeWait: con.flush}
+	}
+	s := stream.New(source, opts...)
+	defer s.Close()
+
+	report := newReporter(c, con)
+	out := newPrinter(c, report, format)
+	var event stream.Event // one for the whole loop, since the printer gets its address
+	for event = range s.Events() {
+		if event.Part == nil {
+			continue // The end, which Wait tells of.
+		}
+		if report.prints(event.Part) {
+			out.event(&event)
+		}
+		report.event(&event)
+	}
+
+	result := s.Wait()
+	switch {
+	case in.err != nil:
+		return 0, in.err
+	case con.broken != nil:
+		return 0, con.broken
+	}
+	out.finish(result)
+	return report.finish(result), nil
+}
