@@ -1,0 +1,104 @@
+package sse
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// anthropic reads Anthropic's Messages API.
+type anthropic struct {
+	calls map[int]strand // by the index of their block
+
+	// Each count is a running total, and an event may repeat only some of them.
+	input, cacheWritten, cacheRead, output, thinking int
+}
+
+func isAnthropic(payload value) bool {
+	switch payload.get("type").text() {
+	case "message_start", "message_delta", "message_stop", "content_block_start", "content_block_delta", "content_block_stop", "ping":
+		return true
+	case "message":
+		return payload.get("content").isArray() && (payload.get("model").isString() || payload.get("stop_reason").kind() != 0)
+	}
+	return false
+}
+
+func (a *anthropic) decode(payload value, e event, out *output) {
+	switch cmp.Or(payload.get("type").text(), e.Type) {
+	case "content_block_delta":
+		a.delta(payload, out)
+	case "content_block_start":
+		a.block(payload.get("index").int(), payload.get("content_block"), out)
+	case "message_start":
+		a.message(payload.get("message"), out)
+	case "message_delta":
+		a.finish(payload.get("delta"), payload.get("usage"), out)
+	case "message_stop":
+		out.end()
+	case "message":
+		if payload.get("content").given() {
+			a.message(payload, out)
+			out.end()
+		}
+	}
+}
+
+func (a *anthropic) message(message value, out *output) {
+	index := 0
+	for block := range out.list(message, "content").each {
+		a.block(index, block, out)
+		index++
+	}
+	a.finish(message, message.get("usage"), out)
+}
+
+func (a *anthropic) block(index int, block value, out *output) {
+	delete(a.calls, index)
+	switch kind := block.get("type").text(); {
+	case kind == "text":
+		out.add(answer, block.get("text"))
+	case kind == "thinking":
+		out.add(reasoning, block.get("thinking"))
+	case strings.HasSuffix(kind, "tool_use"):
+		call := out.begin(0, block.get("id").text(), block.get("name").text(), kind != "tool_use")
+		track(out, &a.calls, index, call)
+		// An empty input only holds the place of the deltas to come.
+		if input := block.get("input"); input.filled() {
+			out.add(call, input)
+		}
+	}
+}
+
+func (a *anthropic) delta(payload value, out *output) {
+	delta := payload.get("delta")
+	switch delta.get("type").text() {
+	case "text_delta":
+		out.add(answer, delta.get("text"))
+	case "thinking_delta":
+		out.add(reasoning, delta.get("thinking"))
+	case "input_json_delta":
+		index, text := payload.get("index").int(), delta.get("partial_json")
+		call, begun := a.calls[index]
+		if !begun && text.filled() { // With no name it is never safe to run, but nothing is lost.
+			call = out.begin(0, "", "", false)
+			track(out, &a.calls, index, call)
+		}
+		out.add(call, text)
+	}
+}
+
+func (a *anthropic) finish(state, usage value, out *output) {
+	if reason := state.get("stop_reason").text(); reason != "" {
+		details := state.get("stop_details")
+		out.stop(0, explained(reason, details.get("explanation").or(details.get("category"))))
+	}
+	update := func(total *int, count value) { *total = cmp.Or(count.int(), *total) }
+	update(&a.input, usage.get("input_tokens"))
+	update(&a.cacheWritten, usage.get("cache_creation_input_tokens"))
+	update(&a.cacheRead, usage.get("cache_read_input_tokens"))
+	update(&a.output, usage.get("output_tokens"))
+	update(&a.thinking, usage.get("output_tokens_details").get("thinking_tokens"))
+	out.count(stream.Usage{Input: a.input + a.cacheWritten + a.cacheRead, Output: a.output, Reasoning: a.thinking})
+}

@@ -1,0 +1,273 @@
+package sse
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// chat reads OpenAI Chat Completions, the servers compatible with it, and legacy
+// Completions.
+type chat struct {
+	calls     map[callKey]*chatCall
+	overruled map[int]stream.Finish // by choice: what a later clean finish must not hide
+	streamed  bool                  // a delta came, so any message only repeats them
+	reasoned  bool                  // reasoning came as text, so any details only repeat it
+	probe     payload
+}
+
+type callKey struct{ choice, index int }
+
+// latest is the index under which a choice's newest call is also kept, for
+// fragments that have no index.
+const latest = math.MinInt
+
+type chatCall struct {
+	strand
+	fragments int
+	opening   string // the first fragment of a call that has no id
+}
+
+func isChat(payload value) bool {
+	if object := payload.get("object").text(); strings.HasPrefix(object, "chat.completion") || object == "text_completion" {
+		return true
+	}
+	choices := payload.get("choices")
+	first := choices.first()
+	if !first.given() {
+		return choices.isArray() && (payload.get("model").isString() || payload.get("prompt_filter_results").isArray())
+	}
+	return first.get("delta").isObject() || first.get("message").isObject() || first.get("finish_reason").kind() != 0 ||
+		first.get("text").isString() && payload.get("model").isString()
+}
+
+func (c *chat) decode(payload value, e event, out *output) {
+	for member := range payload.each {
+		switch member.key() {
+		case "choices":
+			for choice := range out.list(payload, "choices").each {
+				c.choice(choice, out)
+			}
+			if e.bare && !c.streamed && member.first().get("message").isObject() {
+				out.end()
+			}
+		case "usage":
+			countOpenAI(member, "prompt_tokens", "completion_tokens", out)
+		case "x_groq":
+			countOpenAI(member.get("usage"), "prompt_tokens", "completion_tokens", out)
+			if cause := member.get("error"); cause.filled() {
+				out.fail(errorIn(member, cause.text()))
+			}
+		case "prompt_filter_results":
+			for prompt := range member.each {
+				c.filter(0, prompt.get("content_filter_results"), out)
+			}
+		}
+	}
+}
+
+func (c *chat) choice(choice value, out *output) {
+	var index int
+	var delta, message, text, reason, native, filters value
+	for member := range choice.each {
+		switch member.key() {
+		case "index":
+			index = member.int()
+		case "delta":
+			delta = member
+		case "message":
+			message = member
+		case "text":
+			text = member
+		case "finish_reason":
+			reason = member
+		case "native_finish_reason":
+			native = member
+		case "content_filter_results":
+			filters = member
+		case "error":
+			if member.filled() {
+				out.fail(errorIn(choice, member.text()))
+			}
+		}
+	}
+
+	switch {
+	case delta.filled() || delta.isObject() && !message.filled() && !text.filled():
+		c.streamed = true
+		c.message(index, delta, out)
+	case c.streamed:
+	case message.isObject():
+		c.message(index, message, out)
+	default:
+		out.add(strand{choice: index}, text)
+	}
+	c.filter(index, filters, out)
+	if reason.given() {
+		c.finish(index, reason.text(), native.text(), out)
+	}
+}
+
+// message reads a delta, or the whole message of a response that is not streamed.
+func (c *chat) message(choice int, message value, out *output) {
+	var content, thought, details, refusal, calls, oldCall value
+	for member := range message.each {
+		switch member.key() {
+		case "content":
+			content = member
+		case "reasoning_content", "reasoning":
+			thought = thought.or(member)
+		case "reasoning_details":
+			details = member
+		case "refusal":
+			refusal = member
+		case "tool_calls":
+			calls = out.list(message, "tool_calls")
+		case "function_call":
+			oldCall = member
+		}
+	}
+
+	if thought.isString() && thought.filled() {
+		c.reasoned = true
+		out.add(strand{kind: stream.ReasoningPart, choice: choice}, thought)
+	} else if !c.reasoned {
+		for detail := range details.each {
+			out.add(strand{kind: stream.ReasoningPart, choice: choice}, detail.get("text").or(detail.get("summary")))
+		}
+	}
+	addContent(strand{choice: choice}, content, out)
+	if refusal.filled() {
+		out.add(strand{kind: stream.RefusalPart, choice: choice}, refusal)
+	}
+	for call := range calls.each {
+		c.fragment(choice, call, call.get("function").or(call.get("custom")), out)
+	}
+	if oldCall.filled() && !calls.filled() {
+		c.fragment(choice, value{}, oldCall, out)
+	}
+}
+
+// addContent reads content that is text, or a list of typed parts as Mistral sends.
+func addContent(to strand, content value, out *output) {
+	if !content.isArray() || content.filled() && !isContentPart(content.first()) {
+		out.add(to, content)
+		return
+	}
+	for part := range content.each {
+		switch part.get("type").text() {
+		case "thinking", "reasoning":
+			addContent(strand{kind: stream.ReasoningPart, choice: to.choice}, part.get("thinking").or(part.get("summary")), out)
+		case "refusal":
+			out.add(strand{kind: stream.RefusalPart, choice: to.choice}, part.get("refusal"))
+		default:
+			out.add(to, part.get("text"))
+		}
+	}
+}
+
+// isContentPart tells a typed part from an element of an answer that the server
+// sent as JSON in place of text.
+func isContentPart(part value) bool {
+	switch kind := part.get("type").text(); kind {
+	case "text", "output_text", "summary_text", "thinking", "reasoning", "refusal", "reference":
+		return true
+	default:
+		return kind != "" && part.get(kind).given()
+	}
+}
+
+// fragment reads one entry of tool_calls.
+func (c *chat) fragment(choice int, entry, function value, out *output) {
+	key := callKey{choice, latest}
+	if index := entry.get("index"); index.given() {
+		key.index = index.int()
+	}
+	id, name := entry.get("id").text(), function.get("name").text()
+	if id == "null" {
+		id = ""
+	}
+	arguments := function.get("arguments")
+	if !arguments.given() {
+		arguments = function.get("input")
+	}
+
+	call := c.calls[key]
+	switch {
+	case call == nil && id == "" && name == "" && arguments.text() == "":
+		return
+	case call == nil || !c.streamed || c.beginsAnother(call, id, name, arguments):
+		call = &chatCall{strand: out.begin(choice, id, name, false)}
+		track(out, &c.calls, key, call)
+		track(out, &c.calls, callKey{choice, latest}, call)
+	case call.call.ID == "" && id != "" || call.call.Name == "" && name != "":
+		known := *call.call
+		known.ID, known.Name = cmp.Or(known.ID, id), cmp.Or(known.Name, name)
+		call.strand = out.announce(choice, known)
+	}
+
+	if text := out.joined(call.strand, arguments); text != "" {
+		if call.fragments++; call.fragments == 1 && call.call.ID == "" {
+			call.opening = strings.Clone(text)
+		}
+		out.write(call.strand, text)
+	}
+}
+
+// beginsAnother reports whether a fragment starts a call, though it has the index
+// of an earlier one. Servers that do this send each call whole; others repeat the
+// name on every fragment of one call.
+func (c *chat) beginsAnother(call *chatCall, id, name string, arguments value) bool {
+	switch {
+	case name == "" || call.call.Name == "":
+		return false
+	case id != "" && call.call.ID != "":
+		return id != call.call.ID
+	case name != call.call.Name:
+		return true
+	}
+	return call.fragments == 1 && strings.HasPrefix(strings.TrimSpace(arguments.text()), "{") && c.probe.parse(call.opening) == nil
+}
+
+// filter reads Azure's verdicts, which can flag text after its finish reason.
+func (c *chat) filter(choice int, results value, out *output) {
+	for category := range results.each {
+		if category.get("filtered").isTrue() {
+			finish := Finish("content_filter")
+			finish.Message = strings.Clone(category.key())
+			track(out, &c.overruled, choice, finish)
+			out.stop(choice, finish)
+		}
+	}
+}
+
+func (c *chat) finish(choice int, reason, native string, out *output) {
+	if reason == "" {
+		return
+	}
+	finish := Finish(reason)
+	if finish.Class == stream.FinishComplete {
+		// OpenRouter says tool_calls for a cut call; only the upstream's word shows it.
+		if finishClasses[native] > stream.FinishComplete {
+			track(out, &c.overruled, choice, Finish(native))
+		}
+		finish = cmp.Or(c.overruled[choice], finish)
+	}
+	out.stop(choice, finish)
+}
+
+// countOpenAI reads usage as both of OpenAI's formats write it.
+func countOpenAI(usage value, inputKey, outputKey string, out *output) {
+	if !usage.filled() {
+		return
+	}
+	input := usage.get(inputKey).int()
+	out.count(stream.Usage{
+		Input: input,
+		// xAI counts reasoning in the total, but not in the output.
+		Output:    max(usage.get(outputKey).int(), usage.get("total_tokens").int()-input),
+		Reasoning: usage.get(outputKey + "_details").get("reasoning_tokens").int(),
+	})
+}

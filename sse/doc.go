@@ -1,0 +1,24 @@
+// Package sse turns a provider's response into the deltas that package stream
+// reads.
+//
+//	s := stream.New(sse.Read(resp))
+//	defer s.Close()
+//
+// It reads OpenAI Chat Completions and the servers compatible with it, legacy
+// Completions, OpenAI Responses, Anthropic Messages, Gemini and Ollama, streamed
+// or not. [FromSDK] reads an official SDK's stream, and [Pipe] takes payloads
+// from anywhere else.
+//
+// # Terms
+//
+// A payload is one JSON object that the provider sent.
+//
+// Framing is how a body holds its payloads: as server-sent events, one after
+// another as in NDJSON, or as the elements of an array. The bytes tell which, so
+// Content-Type is never consulted.
+//
+// A [Format] is what the payloads mean. The first one tells, unless [As] does.
+//
+// The end marker is a format's last word, such as [DONE] or message_stop. A body
+// that ends with neither that nor a finish reason was cut.
+package sse

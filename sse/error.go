@@ -1,0 +1,158 @@
+package sse
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/jsondrip/jsondrip/internal/display"
+	"github.com/jsondrip/jsondrip/lexer"
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// How many bytes of a provider's text an error keeps.
+const (
+	maxMessage = 2000
+	maxExcerpt = 300
+	maxCode    = 100
+)
+
+// ErrNotResponse says that a body is no provider's response: it is plain text, or
+// JSON of no known shape. A model's own text is for [stream.FromReader].
+var ErrNotResponse = errors.New("the body is not a provider's response")
+
+var (
+	errCutEvent  = fmt.Errorf("%w: the body ended inside an event", stream.ErrDropped)
+	errNotObject = errors.New("it is not a JSON object")
+)
+
+// An Error is one that the provider reported, by its HTTP status or in the body.
+// Its text is bounded and printable, and holds nothing of the request: should the
+// provider echo a header or the URL, [Read] blanks it out.
+type Error struct {
+	Status     int           // the HTTP status, or the one that a later error names; otherwise 0
+	Code       string        // the provider's code or type, such as rate_limit_error
+	Message    string        // the provider's words, or the start of a body that is not JSON
+	RetryAfter time.Duration // how long the provider asks to wait; 0 if it does not say
+
+	excerpt bool // Message is the start of a body
+}
+
+func (e *Error) Error() string {
+	var labels []string
+	if e.Status != 0 {
+		labels = append(labels, strings.TrimSpace(fmt.Sprint("HTTP ", e.Status, " ", http.StatusText(e.Status))))
+	}
+	if e.Code != "" {
+		labels = append(labels, e.Code)
+	}
+	if e.RetryAfter > 0 {
+		labels = append(labels, fmt.Sprint("retry after ", e.RetryAfter))
+	}
+	text := "the provider reported an error"
+	if labels != nil {
+		text += " (" + strings.Join(labels, ", ") + ")"
+	}
+	if e.Message != "" {
+		text += ": " + e.Message
+	}
+	return text
+}
+
+// isError reports whether a payload has the shape of any provider's error.
+func isError(payload value) bool {
+	return payload.get("error").filled() || payload.get("detail").filled() ||
+		payload.get("type").text() == "error" || payload.get("object").text() == "error" ||
+		payload.get("message").isString() && payload.get("code").given()
+}
+
+// isOnlyError is isError for where the payload may be a model's own JSON, which
+// often has a member named error among others.
+func isOnlyError(payload value) bool {
+	for member := range payload.each {
+		switch member.key() {
+		case "error", "type", "object", "message", "code", "param", "request_id", "raw_status_code", "user_id":
+		default:
+			return false
+		}
+	}
+	return payload.get("error").filled() || payload.get("object").text() == "error"
+}
+
+// errorIn reads the error in a payload. If that has no message, its text stands in.
+func errorIn(payload value, text string) *Error {
+	detail := payload.get("error").or(payload.get("detail"))
+	if !detail.isObject() {
+		detail = payload
+	}
+	e := &Error{Message: detail.get("message").or(detail.get("error")).or(detail.get("detail")).text()}
+	if payload.isString() {
+		e.Message = payload.text()
+	}
+	if e.Message == "" {
+		e.Message, e.excerpt = text, true
+	}
+
+	for _, key := range []string{"code", "status", "type", "status_code"} {
+		switch v := detail.get(key); {
+		case v.isNumber() && 400 <= v.int() && v.int() < 600:
+			e.Status = v.int()
+		case v.text() != "error":
+			e.Code = cmp.Or(e.Code, v.text())
+		}
+	}
+	for more := range detail.get("details").each {
+		e.RetryAfter = max(e.RetryAfter, duration(strings.TrimSuffix(more.get("retryDelay").text(), "s"), time.Second))
+	}
+	return e
+}
+
+// A textError is a cause, and the text that it is about.
+type textError struct {
+	cause error
+	text  string
+}
+
+func (e *textError) Error() string { return fmt.Sprintf("%v; it starts: %s", e.cause, e.text) }
+func (e *textError) Unwrap() error { return e.cause }
+
+func notResponse(text string) error { return &textError{ErrNotResponse, text} }
+
+func unreadable(cause error, text string) error {
+	if limit, ok := errors.AsType[*lexer.LimitError](cause); ok {
+		return &partial.LimitError{Limit: "a payload's " + limit.Limit, Max: limit.Max}
+	}
+	// A SyntaxError holds text of the payload that nothing would blank out.
+	return &textError{errors.New("a payload is unreadable: " + cause.Error()), text}
+}
+
+func isLimit(err error) bool {
+	_, ok := errors.AsType[*lexer.LimitError](err)
+	return ok
+}
+
+// presentable makes the provider's text in an error fit to log. Secrets go before
+// the text is shortened, so that no part of one is left at the cut.
+func presentable(err error, request *http.Request) error {
+	clean := func(text string, size int) string {
+		return display.Head(withoutSecrets(text[:min(len(text), maxErrorBody)], request), size)
+	}
+	excerpt := func(text string) string {
+		return clean(strings.Join(strings.Fields(text[:min(len(text), maxErrorBody)]), " "), maxExcerpt)
+	}
+	switch e := err.(type) { //nolint:errorlint // It is replaced, which a wrapped one could not be.
+	case *textError:
+		return &textError{e.cause, excerpt(e.text)}
+	case *Error:
+		shown := &Error{Status: e.Status, Code: clean(e.Code, maxCode), Message: clean(e.Message, maxMessage), RetryAfter: e.RetryAfter}
+		if e.excerpt {
+			shown.Message = excerpt(e.Message)
+		}
+		return shown
+	}
+	return err
+}

@@ -1,0 +1,99 @@
+package sse
+
+import (
+	"cmp"
+
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// gemini reads generateContent, whose chunks all have the shape of a whole response.
+type gemini struct {
+	open map[int]*streamedCall // by candidate
+}
+
+// numberedReasons names the finish reasons that come as numbers when a client asks
+// for enum-encoding=int. Past these, Vertex AI and the Gemini API number them differently.
+var numberedReasons = map[string]string{"1": "STOP", "2": "MAX_TOKENS", "3": "SAFETY", "4": "RECITATION", "5": "OTHER"}
+
+func isGemini(payload value) bool {
+	first := payload.get("candidates").first()
+	return first.get("content").isObject() || first.get("finishReason").given() ||
+		payload.get("promptFeedback").isObject() || payload.get("usageMetadata").isObject()
+}
+
+func (g *gemini) decode(payload value, _ event, out *output) {
+	for candidate := range out.list(payload, "candidates").each {
+		g.candidate(candidate, out)
+	}
+	feedback := payload.get("promptFeedback")
+	if reason := feedback.get("blockReason").text(); reason != "" {
+		finish := explained(reason, feedback.get("blockReasonMessage"))
+		finish.Class = stream.FinishFiltered
+		out.stop(0, finish)
+	}
+	if usage := payload.get("usageMetadata"); usage.given() {
+		thoughts := usage.get("thoughtsTokenCount").int()
+		out.count(stream.Usage{
+			Input:     usage.get("promptTokenCount").int(),
+			Output:    usage.get("candidatesTokenCount").int() + thoughts,
+			Reasoning: thoughts,
+		})
+	}
+}
+
+func (g *gemini) candidate(candidate value, out *output) {
+	choice := candidate.get("index").int()
+	var finish stream.Finish
+	if reason := candidate.get("finishReason").text(); reason != "" {
+		finish = explained(cmp.Or(numberedReasons[reason], reason), candidate.get("finishMessage"))
+	}
+	var ending *streamedCall
+	for part := range out.list(candidate.get("content"), "parts").each {
+		if call := part.get("functionCall"); call.given() {
+			ending.close(out)
+			ending = g.call(choice, call, out)
+		} else if part.get("thought").isTrue() {
+			out.add(strand{kind: stream.ReasoningPart, choice: choice}, part.get("text"))
+		} else {
+			out.add(strand{choice: choice}, part.get("text"))
+		}
+	}
+	// A call that ends with a cut was cut; its closers would make it look whole.
+	if finish.Class <= stream.FinishComplete {
+		ending.close(out)
+	}
+	if finish.Class != 0 {
+		out.stop(choice, finish)
+	}
+}
+
+// call reads a functionCall, and returns the streamed call that it ends, if any.
+func (g *gemini) call(choice int, call value, out *output) *streamedCall {
+	name, entries, continues := call.get("name").text(), out.list(call, "partialArgs"), call.get("willContinue").isTrue()
+	open := g.open[choice]
+	if name != "" || open == nil && entries.filled() {
+		to := out.begin(choice, call.get("id").text(), name, false)
+		if args := call.get("args"); args.filled() || !continues && !entries.filled() {
+			delete(g.open, choice)
+			out.add(to, args)
+			return nil
+		}
+		open = &streamedCall{strand: to}
+		track(out, &g.open, choice, open)
+		out.write(to, "{")
+	}
+	if open == nil {
+		return nil
+	}
+	for entry := range entries.each {
+		if err := open.set(entry, out); err != nil {
+			out.fail(unreadable(err, entry.text()))
+			return nil
+		}
+	}
+	if continues {
+		return nil
+	}
+	delete(g.open, choice)
+	return open
+}

@@ -1,0 +1,107 @@
+package sse
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// maxTracked bounds each table that a decoder keeps. A stream's own limit on
+// parts is far lower by default.
+const maxTracked = 100_000
+
+// An output collects the deltas of one payload, and remembers what all formats
+// need of the earlier ones.
+type output struct {
+	deltas []stream.Delta
+	err    error // fails the stream after the deltas
+
+	calls  int
+	usage  stream.Usage
+	finish stream.FinishClass // the latest
+	ended  bool
+	halves map[strandID]half
+}
+
+// A strand says which part a piece of text belongs to.
+type strand struct {
+	kind   stream.PartKind
+	choice int
+	call   *stream.Call
+}
+
+var (
+	answer    = strand{kind: stream.TextPart}
+	reasoning = strand{kind: stream.ReasoningPart}
+)
+
+// add appends the text of a value to a strand.
+func (o *output) add(to strand, v value) {
+	if v.given() {
+		o.write(to, o.joined(to, v))
+	}
+}
+
+func (o *output) write(to strand, text string) {
+	if text != "" {
+		o.deltas = append(o.deltas, stream.Delta{Kind: to.kind, Choice: to.choice, Call: to.call, Text: text})
+	}
+}
+
+// begin starts a tool call. Calls are numbered in the order they begin, since
+// providers' own indexes repeat, skip and go missing.
+func (o *output) begin(choice int, id, name string, server bool) strand {
+	o.calls++
+	return o.announce(choice, stream.Call{Index: o.calls - 1, ID: id, Name: name, Server: server})
+}
+
+func (o *output) announce(choice int, call stream.Call) strand {
+	call.ID, call.Name = strings.Clone(call.ID), strings.Clone(call.Name)
+	o.deltas = append(o.deltas, stream.Delta{Kind: stream.ToolPart, Choice: choice, Call: &call})
+	return strand{stream.ToolPart, choice, &call}
+}
+
+func (o *output) stop(choice int, finish stream.Finish) {
+	o.finish = finish.Class
+	o.deltas = append(o.deltas, stream.Delta{Choice: choice, Finish: &finish})
+}
+
+func (o *output) count(usage stream.Usage) {
+	if usage != o.usage && usage != (stream.Usage{}) {
+		o.usage = usage
+		o.deltas = append(o.deltas, stream.Delta{Usage: new(usage)})
+	}
+}
+
+func (o *output) end() {
+	o.ended = true
+	o.deltas = append(o.deltas, stream.Delta{End: true})
+}
+
+func (o *output) fail(err error) {
+	if o.err == nil {
+		o.err = err
+	}
+}
+
+// list returns a member that holds content, and so must be an array if it is given.
+func (o *output) list(of value, key string) value {
+	v := of.get(key)
+	if v.given() && !v.isArray() {
+		o.fail(unreadable(errors.New(key+" is not an array"), v.p.text))
+		return value{}
+	}
+	return v
+}
+
+// track puts an entry in one of a decoder's tables.
+func track[K comparable, V any](o *output, table *map[K]V, key K, v V) {
+	if *table == nil {
+		*table = map[K]V{}
+	}
+	if (*table)[key] = v; len(*table) > maxTracked {
+		o.fail(&partial.LimitError{Limit: "number of choices, calls or items", Max: maxTracked})
+	}
+}

@@ -1,0 +1,158 @@
+package sse
+
+import (
+	"errors"
+	"math"
+
+	"github.com/jsondrip/jsondrip/lexer"
+)
+
+const (
+	scanSize = 2 << 10 // bytes lexed at a time, which bounds the lexer's tokens
+	keptSize = 8 << 10 // after a larger event, buffers are let go and not reused
+)
+
+// A payload indexes the lexer's tokens for one JSON text, so that a format can
+// pick out a few members without copying or decoding the rest.
+type payload struct {
+	lexer   *lexer.Lexer
+	text    string
+	nodes   []node // every value, in the order they begin
+	decoded []byte // the strings and keys that have escapes
+
+	open     int32 // the innermost open container, or -1
+	next     node  // what is known of the value to come
+	inString bool
+	whole    bool // the root has closed
+}
+
+// A node is one value.
+type node struct {
+	key, content span
+	at           int32 // where it starts in the text
+	end          int32 // the node after its last descendant; while it is open, its parent
+
+	kind                    lexer.Kind
+	keyEscaped, textEscaped bool // the span is of decoded, not of the text
+}
+
+type span struct{ from, to int32 }
+
+var (
+	errUnfinished = errors.New("its JSON stops short")
+	errTrailing   = errors.New("there is more after its JSON")
+)
+
+func (p *payload) reset() {
+	if p.lexer == nil || len(p.text) > keptSize {
+		*p = payload{lexer: lexer.New(lexer.Options{Strict: true, MaxSize: math.MaxInt32})}
+	}
+	p.lexer.Reset()
+	p.text, p.nodes, p.decoded = "", p.nodes[:0], p.decoded[:0]
+	p.open, p.next, p.inString, p.whole = -1, node{}, false, false
+}
+
+// parse indexes a text that should be one whole value.
+func (p *payload) parse(text string) error {
+	p.reset()
+	if err := p.extend(text); err != nil || p.whole {
+		return err
+	}
+	return errUnfinished
+}
+
+// extend indexes what is new in text, which starts with the text so far.
+func (p *payload) extend(text string) error {
+	rest := text[len(p.text):]
+	for p.text = text; rest != ""; {
+		n := min(len(rest), scanSize)
+		if err := p.index(p.lexer.ScanString(rest[:n])); err != nil {
+			return err
+		}
+		rest = rest[n:]
+	}
+	return p.lexer.Err()
+}
+
+func (p *payload) index(tokens []lexer.Token) error {
+	for i := range tokens {
+		t := &tokens[i]
+		at := int32(t.Offset)
+		content := span{at, at + int32(len(t.Text))}
+		switch t.Kind {
+		case lexer.Key:
+			if p.next.key = content; !p.verbatim(content) {
+				p.next.key, p.next.keyEscaped = p.decode(t.Text), true
+			}
+		case lexer.StringPiece:
+			p.addPiece(t)
+		case lexer.String:
+			if p.inString || !p.verbatim(content) {
+				p.addPiece(t)
+				p.inString = false
+			} else {
+				p.add(lexer.String, content)
+			}
+		case lexer.Number, lexer.True, lexer.False, lexer.Null:
+			p.add(t.Kind, content)
+		case lexer.ObjectStart, lexer.ArrayStart:
+			p.add(t.Kind, content).end = p.open
+			p.open = int32(len(p.nodes) - 1)
+		case lexer.ObjectEnd, lexer.ArrayEnd:
+			p.close(at + 1)
+		case lexer.End:
+			p.whole = true
+		case lexer.Begin:
+			if p.whole {
+				return errTrailing
+			}
+		}
+	}
+	return nil
+}
+
+// verbatim reports whether a whole string stands in the text as it was decoded.
+// Escapes make the text longer, so its closing quote would be further on.
+func (p *payload) verbatim(s span) bool { return p.text[s.to] == '"' && p.text[s.to-1] != '\\' }
+
+func (p *payload) add(kind lexer.Kind, content span) *node {
+	p.nodes = append(p.nodes, node{
+		key: p.next.key, keyEscaped: p.next.keyEscaped,
+		kind: kind, content: content, at: content.from, end: int32(len(p.nodes) + 1),
+	})
+	p.next.keyEscaped = false
+	p.next.key = span{}
+	return &p.nodes[len(p.nodes)-1]
+}
+
+func (p *payload) addPiece(t *lexer.Token) {
+	piece := p.decode(t.Text)
+	if !p.inString {
+		n := p.add(lexer.String, piece)
+		n.at, n.textEscaped, p.inString = int32(t.Offset), true, true
+	}
+	p.nodes[len(p.nodes)-1].content.to = piece.to
+}
+
+func (p *payload) decode(text []byte) span {
+	from := len(p.decoded)
+	p.decoded = append(p.decoded, text...)
+	return span{int32(from), int32(len(p.decoded))}
+}
+
+func (p *payload) close(to int32) {
+	n := &p.nodes[p.open]
+	p.open, n.end, n.content.to = n.end, int32(len(p.nodes)), to
+}
+
+// root returns the top value, or as much of it as has been read. The payload
+// cannot be extended afterwards.
+func (p *payload) root() value {
+	for p.open >= 0 {
+		p.close(int32(len(p.text)))
+	}
+	if len(p.nodes) == 0 {
+		return value{}
+	}
+	return value{p, 0}
+}

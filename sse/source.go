@@ -1,0 +1,245 @@
+package sse
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+const (
+	// linger is how long a response may stay open after its end marker. Reading to
+	// its end lets the connection be reused, and shows an error that comes late.
+	linger = 250 * time.Millisecond
+
+	// maxStrangers is how many events of no known format may come before the first
+	// known one. Gateways send a few of their own.
+	maxStrangers = 8
+
+	doneMarker = "[DONE]"
+)
+
+// A Source gives the deltas of one response. It is a [stream.Source] and a
+// [stream.Interrupter]: hand it to [stream.New], which closes it.
+type Source struct {
+	feed    feed
+	hangUp  func() error // closes what the feed reads, once, from any goroutine
+	request *http.Request
+	limit   sizeLimit
+
+	format     Format
+	decoder    decoder
+	custom     Decoder
+	recognized bool   // a payload had the format's shape
+	strangers  int    // how many had no known shape before that
+	stranger   string // the first of them
+
+	payload payload
+	out     output
+	taken   int   // deltas of out that Next has returned
+	err     error // what Next returns after them
+	timer   *time.Timer
+}
+
+// A feed gives the events of a response, and then io.EOF or another error.
+type feed interface {
+	next() (event, error)
+	release()
+}
+
+type event struct {
+	Event
+	bare     bool // JSON outside any SSE field, which the feed has put in Source.payload
+	arrayEnd bool // the ] that ends a body
+}
+
+func newSource(hangUp func() error, opts []Option) *Source {
+	s := &Source{hangUp: sync.OnceValue(hangUp), limit: DefaultMaxEventSize}
+	for _, opt := range opts {
+		opt(s)
+	}
+	return s
+}
+
+// Format returns the name of the wire format, or "" until it is known.
+func (s *Source) Format() string { return s.format.name }
+
+// Next waits for the next delta. A provider's error is an [*Error].
+func (s *Source) Next() (stream.Delta, error) {
+	for s.taken == len(s.out.deltas) {
+		if s.err != nil {
+			return stream.Delta{}, s.err
+		}
+		s.out.deltas, s.taken = s.out.deltas[:0], 0
+		if err := s.advance(); err != nil {
+			s.end(err)
+		}
+	}
+	s.taken++
+	return s.out.deltas[s.taken-1], nil
+}
+
+// Interrupt closes the response, so that a call of Next that is waiting for it
+// returns. It may be called from any goroutine.
+func (s *Source) Interrupt() { _ = s.hangUp() } // Close reports the error.
+
+// Close releases the response.
+func (s *Source) Close() error {
+	if s.err == nil {
+		s.out.deltas, s.taken = nil, 0
+		s.end(stream.ErrClosed)
+	}
+	return s.hangUp()
+}
+
+// advance turns one event into deltas.
+func (s *Source) advance() error {
+	if s.out.ended && s.timer == nil {
+		s.timer = time.AfterFunc(linger, s.Interrupt)
+	}
+	e, err := s.feed.next()
+	if err != nil {
+		return err
+	}
+	if err := s.limit.check(len(e.Data)); err != nil {
+		return err
+	}
+	switch {
+	case e.arrayEnd:
+		return s.endArray()
+	case s.custom != nil:
+		return s.decodeCustom(e.Event)
+	case e.bare:
+		return s.decode(e)
+	}
+
+	if err := s.payload.parse(e.Data); err != nil || !s.payload.root().isObject() {
+		return s.notObject(e.Event, err)
+	}
+	return s.decode(e)
+}
+
+// notObject handles an event whose data is not a JSON object.
+func (s *Source) notObject(e Event, cause error) error {
+	data := strings.TrimSpace(e.Data)
+	cut := e.Cut && (errors.Is(cause, errUnfinished) || strings.HasPrefix(doneMarker, data))
+	switch {
+	case data == doneMarker:
+		s.done()
+		return nil
+	case e.Type == "error" && (!cut || s.out.finish != 0):
+		return errorIn(s.payload.root(), data)
+	case cut:
+		return errCutEvent
+	case data == "" || e.Type == "ping" || e.Type == "keepalive":
+		return nil
+	}
+	return unreadable(cmp.Or(cause, errNotObject), data)
+}
+
+// done handles [DONE]. Gateways append it to other formats however those ended,
+// so it counts only in Chat.
+func (s *Source) done() {
+	if s.decoder == nil {
+		s.use(OpenAIChat)
+	}
+	if s.format.name == OpenAIChat.name {
+		s.out.end()
+	}
+}
+
+func (s *Source) endArray() error {
+	switch {
+	case s.custom != nil:
+	case !s.recognized:
+		return notResponse(cmp.Or(s.stranger, "[]"))
+	case s.format.name == Gemini.name:
+		s.out.end()
+	}
+	return nil
+}
+
+func (s *Source) decode(e event) error {
+	root := s.payload.root()
+	if !s.recognized {
+		if err := s.recognize(e, root); err != nil || s.decoder == nil {
+			return err
+		}
+	}
+	s.decoder.decode(root, e, &s.out)
+	switch {
+	case s.out.err != nil:
+		return s.out.err
+	case e.Type == "error", root.get("error").filled(), len(s.out.deltas) == 0 && isError(root):
+		return errorIn(root, e.Data)
+	}
+	s.recognized = s.recognized || len(s.out.deltas) > 0
+	return nil
+}
+
+// recognize tells the format from a payload, or checks the one that was named.
+func (s *Source) recognize(e event, root value) error {
+	found, ok := formatOf(root)
+	switch named := s.decoder != nil; {
+	case ok && !named:
+		s.use(found)
+	case ok && !s.format.matches(root):
+		return &textError{fmt.Errorf("%w in the format %s: it looks like %s", ErrNotResponse, s.format, found), e.Data}
+	case ok:
+	case e.Type == "error" || isError(root):
+		if !named {
+			s.use(formatOfError(root))
+		}
+	default:
+		s.stranger = cmp.Or(s.stranger, e.Data)
+		if s.strangers++; !named && (e.bare || s.strangers > maxStrangers) {
+			return notResponse(s.stranger)
+		}
+		return nil
+	}
+	s.recognized, s.stranger = true, ""
+	return nil
+}
+
+func (s *Source) use(format Format) {
+	s.format, s.decoder, s.custom = format, nil, nil
+	if format.custom != nil {
+		s.custom = format.custom()
+	} else if format.builtin != nil {
+		s.decoder = format.builtin()
+	}
+}
+
+func (s *Source) decodeCustom(e Event) error {
+	deltas, err := s.custom(e)
+	for _, d := range deltas {
+		s.out.deltas, s.out.ended = append(s.out.deltas, d), s.out.ended || d.End
+	}
+	if _, reported := errors.AsType[*Error](err); err != nil && e.Cut && !reported {
+		return errCutEvent
+	}
+	return err
+}
+
+// end settles what Next returns once the deltas run out.
+func (s *Source) end(err error) {
+	s.feed.release()
+	if s.timer != nil {
+		s.timer.Stop()
+	}
+	eof := err == io.EOF //nolint:errorlint // Feeds return it bare, and a wrapped one is not a normal end.
+	switch {
+	case eof && !s.recognized && s.stranger != "":
+		err = notResponse(s.stranger)
+	case eof, s.out.ended && errors.Is(err, stream.ErrDropped):
+		s.out.flushSurrogates()
+		err = io.EOF
+	}
+	s.err, s.payload = presentable(err, s.request), payload{}
+}

@@ -1,0 +1,132 @@
+package sse
+
+import (
+	"strconv"
+
+	"github.com/jsondrip/jsondrip/lexer"
+)
+
+// A value is a place in a payload, valid until the next payload. The zero value
+// is absent. Asking a value for what it does not have gives an absent or zero
+// answer, so lookups chain.
+type value struct {
+	p *payload
+	i int32
+}
+
+func (v value) kind() lexer.Kind {
+	if v.p == nil {
+		return 0
+	}
+	return v.p.nodes[v.i].kind
+}
+
+func (v value) isObject() bool { return v.kind() == lexer.ObjectStart }
+func (v value) isArray() bool  { return v.kind() == lexer.ArrayStart }
+func (v value) isString() bool { return v.kind() == lexer.String }
+func (v value) isNumber() bool { return v.kind() == lexer.Number }
+func (v value) isTrue() bool   { return v.kind() == lexer.True }
+
+// given reports whether v is neither absent nor null.
+func (v value) given() bool { return v.p != nil && v.kind() != lexer.Null }
+
+// filled reports whether v is a string, object or array with something in it.
+func (v value) filled() bool {
+	if v.p == nil {
+		return false
+	}
+	n := &v.p.nodes[v.i]
+	return n.end > v.i+1 || n.kind == lexer.String && n.content.to > n.content.from
+}
+
+// or returns v if it is filled, and otherwise other.
+func (v value) or(other value) value {
+	if v.filled() {
+		return v
+	}
+	return other
+}
+
+// get returns an object's member.
+func (v value) get(key string) value {
+	if v.p == nil {
+		return value{}
+	}
+	nodes := v.p.nodes[:v.p.nodes[v.i].end]
+	for i := v.i + 1; int(i) < len(nodes); i = nodes[i].end {
+		if n := &nodes[i]; int(n.key.to-n.key.from) == len(key) && (value{v.p, i}).key() == key {
+			return value{v.p, i}
+		}
+	}
+	return value{}
+}
+
+// key returns the name of a member.
+func (v value) key() string {
+	n := &v.p.nodes[v.i]
+	return v.p.slice(n.key, n.keyEscaped)
+}
+
+func (p *payload) slice(s span, escaped bool) string {
+	if escaped {
+		return string(p.decoded[s.from:s.to])
+	}
+	return p.text[s.from:s.to]
+}
+
+// each yields an array's elements or an object's members.
+func (v value) each(yield func(value) bool) {
+	if v.p == nil {
+		return
+	}
+	for i, end := v.i+1, v.p.nodes[v.i].end; i < end && yield(value{v.p, i}); {
+		i = v.p.nodes[i].end
+	}
+}
+
+func (v value) first() value {
+	for element := range v.each {
+		return element
+	}
+	return value{}
+}
+
+// text returns a string's content, nothing for null, and the JSON of any other
+// value. The result may share the payload's memory; clone what is kept.
+func (v value) text() string {
+	switch v.kind() {
+	case 0, lexer.Null:
+		return ""
+	case lexer.True, lexer.False:
+		return strconv.FormatBool(v.isTrue())
+	}
+	n := &v.p.nodes[v.i]
+	return v.p.slice(n.content, n.textEscaped)
+}
+
+// written returns a string's content as it was written, escapes and all.
+func (v value) written() string {
+	text := v.p.text[v.p.nodes[v.i].at:]
+	return text[:closingQuote(text, '"')]
+}
+
+// closingQuote returns the index of the first quote that is not escaped, or the
+// length of the text.
+func closingQuote(text string, quote byte) int {
+	i := 0
+	for ; i < len(text) && text[i] != quote; i++ {
+		if text[i] == '\\' {
+			i++
+		}
+	}
+	return min(i, len(text))
+}
+
+// int returns a whole number, or 0.
+func (v value) int() int {
+	if !v.given() {
+		return 0
+	}
+	n, _ := strconv.Atoi(v.text())
+	return n
+}
