@@ -1,5 +1,7 @@
 package lexer
 
+import "strings"
+
 // shortArray is the length, in bytes, up to which an array of numbers and
 // literals may be a citation or a checkbox.
 const shortArray = 64
@@ -89,7 +91,7 @@ func (l *Lexer) array(p *peek) (starts, quoted bool) {
 		case r == '"' || closingQuote(r) != 0 && lineStart:
 			return true, true
 		case closingQuote(r) != 0: // Not ['tis] or [“A title” by someone].
-			return p.quoted() && (p.lineEnds() || p.char() == ',' || p.char() == ']') || p.spent, false
+			return p.quoted() && p.elementEnds() || p.spent, false
 		case r == '{':
 			p.skip()
 			return p.object(lineStart)
@@ -109,6 +111,28 @@ func (p *peek) closesLine() bool {
 	p.takeWhile(isCloser)
 	p.take(',')
 	return p.lineEnds()
+}
+
+// halfCharacter reads the bytes of a character that the end of the text cut. Where
+// they could have become a full-width opener, they are a cut document.
+func (l *Lexer) halfCharacter(half []byte) bool {
+	g := &l.page
+	likely := (g.lineStart || g.afterDocument || g.fence.json) && !g.reasoning && !g.fence.foreign
+	if likely && len(half) > 0 && (strings.HasPrefix("｛", string(half)) || strings.HasPrefix("［", string(half))) {
+		return l.found()
+	}
+	l.pass(len(half))
+	return false
+}
+
+// quotedArguments refuses a tool call's arguments that are a string. Taken for
+// prose, it would let the brackets in it pass for the arguments.
+func (l *Lexer) quotedArguments() bool {
+	l.found()
+	l.fail(l.pos, "expected the arguments as an object, found a string")
+	l.wreck.quote = '"'
+	l.pos++
+	return true
 }
 
 // bareScalar decides whether a line that starts at p is a scalar document.

@@ -26,10 +26,7 @@ func (l *Lexer) prose() bool {
 	r := p.char()
 	switch {
 	case r == nothing:
-		if l.ended {
-			l.pass(len(p.text))
-		}
-		return false
+		return l.ended && l.halfCharacter(p.text)
 	case r == '\ufeff' && l.offset() == 0:
 		g.byteOrderMark = true
 		l.pos += p.size
@@ -49,8 +46,14 @@ func (l *Lexer) prose() bool {
 		return l.proseComment(&p)
 	case isOpener(r):
 		return l.opener(r, &p)
-	case (g.afterDocument || g.afterWreck) && (r == ',' || r == '"' || isCloser(r)):
+	case (g.afterDocument || g.afterWreck) && (r == ',' || isCloser(r)):
 		return l.afterRoot(r, &p)
+	case g.afterWreck && r == '"' && isCloser(rune(l.buf[l.pos-1])):
+		return l.enterWreck() // The brackets that balanced were in a string.
+	case g.afterDocument && l.touchesQuotedCloser():
+		return l.restOfString(&p)
+	case g.lineStart && r == '"' && l.opts.Arguments:
+		return l.quotedArguments()
 	case g.lineStart && l.roots&Scalars != 0:
 		return l.bareScalar(r, &p)
 	}
@@ -159,37 +162,4 @@ func (l *Lexer) proseComment(p *peek) bool {
 		return l.words()
 	}
 	return l.pass(p.at)
-}
-
-// afterRoot reads punctuation that follows a document, which may show that the
-// document had not ended after all.
-func (l *Lexer) afterRoot(r rune, p *peek) bool {
-	size := p.size
-	switch {
-	case isCloser(r):
-		if l.page.afterDocument {
-			l.repaired(ExtraCloser, l.offset())
-		}
-		l.pos += size
-		return true
-	case r == '"' && l.page.afterWreck && isCloser(rune(l.buf[l.pos-1])):
-		return l.enterWreck()
-	case r == '"':
-		return l.words()
-	}
-
-	p.left = peekBytes
-	p.skip()
-	p.spaces()
-	member := (l.bareKeys || closingQuote(p.char()) != 0) && p.key()
-	if l.mustWait(p) {
-		return false
-	}
-	if !member {
-		return l.pass(size)
-	}
-	if l.page.afterDocument {
-		l.emit(Reopened, l.pos, []byte("more members follow the root's closer, so it closed too early"))
-	}
-	return l.enterWreck()
 }

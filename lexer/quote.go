@@ -139,8 +139,13 @@ func (l *Lexer) readQuote(quote rune, p *peek) reading {
 	case l.closer == '}':
 		return closingIf(p.key())
 	default:
-		return closingIf(closingQuote(r) != 0 || p.scalar() && (p.lineEnds() || p.char() == ',' || p.char() == ']'))
+		return closingIf(closingQuote(r) != 0 || p.scalar() && p.elementEnds())
 	}
+}
+
+// elementEnds reports whether what is next can follow an element of an array.
+func (p *peek) elementEnds() bool {
+	return p.lineEnds() || p.char() == ',' || p.char() == ']' || p.atComment()
 }
 
 // commaSeparates reports whether the comma between a quote and p separates
@@ -158,7 +163,7 @@ func (l *Lexer) commaSeparates(quote rune, p *peek) bool {
 	case newline && !l.str.unpaired:
 		return true
 	case l.closer == ']':
-		return p.valueStart()
+		return !l.str.unpaired && p.literal() != 0 || p.valueStart()
 	case !l.str.unpaired && startsWord(r) && r < utf8.RuneSelf:
 		return p.bareKey()
 	default:
@@ -205,7 +210,7 @@ func (l *Lexer) strayCurlyQuote(size int) bool {
 			ends = next != ',' && next != '}' && p.key()
 		}
 	}
-	if l.mustWait(&p) {
+	if p.starved {
 		return l.hold()
 	}
 	if !ends {

@@ -65,7 +65,7 @@ func (d Draft) AllowsDuplicateKeys() bool { return d.p.config.allowRepeats }
 func (d Draft) MaxDigits() int { return d.p.config.maxDigits }
 
 func (p *Parser) check(t *lexer.Token) {
-	before := p.builder.edge()
+	before, repairs := p.builder.edge(), len(p.doc.Repairs)
 	var err error
 	if t.Kind == lexer.Number {
 		err = checkDigits(string(t.Text), p.config.maxDigits)
@@ -80,9 +80,21 @@ func (p *Parser) check(t *lexer.Token) {
 		at := p.lexer.Locate(t.Offset)
 		invalid.Excerpt = display.Line(at.Before + at.At)
 	}
+	p.undoRepairs(repairs)
 	if p.fail(err, t.Offset, before); OutcomeOf(err) == Failed {
 		p.stopped = err
 	}
+}
+
+// undoRepairs forgets all but the first n repairs of the open document. The events
+// of the others are the last in the queue.
+func (p *Parser) undoRepairs(n int) {
+	for _, repair := range p.doc.Repairs[n:] {
+		if p.repairs[repair.Kind]--; p.cursor != nil {
+			p.cursor.queue = p.cursor.queue[:len(p.cursor.queue)-1]
+		}
+	}
+	p.doc.Repairs = p.doc.Repairs[:n]
 }
 
 // checkDigits refuses a number that would be slow to compute with.

@@ -8,11 +8,13 @@ import (
 // Decode returns a value, or as much of it as has arrived, as a T that shares
 // nothing mutable with it.
 //
-// It follows encoding/json, with these differences: an integer that a float64
-// cannot hold goes into an interface as a [encoding/json.Number]; it is an error
-// for two keys to reach one field, or for an array to be longer than a Go array;
-// and UnmarshalJSON gets compact JSON. A value that does not fit gives an
-// [*InvalidError] with its path.
+// A value that does not fit gives an [*InvalidError] with its path. The rules are
+// those of encoding/json, except that:
+//   - an integer beyond ±2⁵³ goes into an interface as an [encoding/json.Number];
+//   - two keys may not reach one field or map key, nor an array be longer than a
+//     Go array;
+//   - a ",string" field must hold JSON;
+//   - UnmarshalJSON gets compact JSON, and counts when promoted to an unnamed struct.
 func Decode[T any](v Value) (T, error) {
 	var result T
 	if v.tape == nil {

@@ -129,6 +129,9 @@ func (p *Parser) end(lastTokens func(*lexer.Lexer) []lexer.Token, reason string)
 
 func (p *Parser) truncation(reason string) *TruncatedError {
 	at := p.lexer.Locate(p.lexer.Offset())
+	if fault, ok := errors.AsType[*lexer.SyntaxError](p.lexer.Err()); ok {
+		at = fault.Position // Nothing was read after it.
+	}
 	return &TruncatedError{Reason: reason, Offset: at.Offset, Excerpt: display.Line(at.Before)}
 }
 

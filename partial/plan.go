@@ -176,6 +176,8 @@ func (p *plan) wants() string {
 		return "an array"
 	case asMap, asStruct:
 		return "an object"
+	case asJSON:
+		return "JSON"
 	default:
 		return "null, since JSON cannot fill " + p.typ.String()
 	}

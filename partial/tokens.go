@@ -33,9 +33,8 @@ func (p *Parser) takeOne(t *lexer.Token) {
 	case lexer.Repaired:
 		p.repaired(Repair{Kind: t.Repair, Offset: t.Offset})
 	case lexer.Prose:
-		if room := excerptSize + 1 - len(p.prose); room > 0 && p.began == 0 {
-			p.prose = append(p.prose, t.Text[:min(room, len(t.Text))]...)
-			p.prose = bytes.TrimLeft(p.prose, " \t\r\n")
+		if len(p.prose) <= excerptSize && p.began == 0 {
+			p.prose = bytes.TrimLeft(append(p.prose, t.Text...), " \t\r\n")
 		}
 		p.notifyText(Prose, t.Text)
 	case lexer.Reasoning:

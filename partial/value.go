@@ -237,6 +237,14 @@ func (v Value) winners() map[string]int32 {
 	return winners
 }
 
+// Key returns the key under which v stands, or "" if it is not a member.
+func (v Value) Key() string {
+	if v.Parent().Kind() != Object {
+		return ""
+	}
+	return v.tape.keyOf(v.at)
+}
+
 // Parent returns the container that holds v, as it stood at the same moment.
 func (v Value) Parent() Value {
 	if v.tape == nil {

@@ -67,7 +67,7 @@ func (s *Stream) SafeCalls() ([]*Part, error) {
 }
 
 // Safe waits for the verdict and returns nil if the part is a tool call that the
-// caller may run. That takes exactly one closed, valid document with no repaired
+// caller may run. That takes exactly one closed, valid object with no repaired
 // inner quote; a clean finish, or a later call that began; and a stream with no
 // failure, refusal or filter.
 func (p *Part) Safe() error {
@@ -90,6 +90,8 @@ func (p *Part) Safe() error {
 		return p.unsafe("has no name")
 	case len(docs) != 1:
 		return p.unsafe(fmt.Sprintf("has %d documents as its arguments", len(docs)))
+	case docs[0].Value.Kind() != partial.Object:
+		return p.unsafe("has arguments that are not an object")
 	case slices.ContainsFunc(docs[0].Repairs, func(r partial.Repair) bool { return r.Kind == lexer.InnerQuote }):
 		return p.unsafe("has an unescaped quote in its arguments, so they may be misread")
 	}

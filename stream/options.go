@@ -18,7 +18,7 @@ type setting struct {
 }
 
 type config struct {
-	ctx      context.Context
+	contexts []context.Context
 	parsing  []partial.Option
 	tools    map[string][]partial.Option
 	keep     bool
@@ -44,8 +44,10 @@ func newConfig(opts []Option) config {
 	return c
 }
 
-// Context ends the stream, as failed, when ctx is done.
-func Context(ctx context.Context) Option { return setting{apply: func(c *config) { c.ctx = ctx }} }
+// Context ends the stream, as failed, when ctx is done. Of several, each does.
+func Context(ctx context.Context) Option {
+	return setting{apply: func(c *config) { c.contexts = append(c.contexts, ctx) }}
+}
 
 // Keep holds on to the raw text and the closed documents of every part, for
 // [Part.Raw] and [Part.Documents]. Those of tool calls and refusals always stay.

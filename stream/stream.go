@@ -23,7 +23,7 @@ type Stream struct {
 
 	result   *Result // once there is a verdict
 	closeErr error
-	unwatch  func() bool
+	unwatch  []func() bool
 
 	started    time.Time
 	firstValue time.Duration
@@ -56,8 +56,10 @@ type choice struct {
 func New(source Source, opts ...Option) *Stream {
 	s := &Stream{source: source, config: newConfig(opts), started: time.Now()}
 	s.answer = s.newPart(partKey{})
-	if interrupter, ok := source.(Interrupter); ok && s.config.ctx != nil {
-		s.unwatch = context.AfterFunc(s.config.ctx, interrupter.Interrupt)
+	if interrupter, ok := source.(Interrupter); ok {
+		for _, ctx := range s.config.contexts {
+			s.unwatch = append(s.unwatch, context.AfterFunc(ctx, interrupter.Interrupt))
+		}
 	}
 	return s
 }
@@ -116,7 +118,7 @@ func (s *Stream) read() {
 			return
 		}
 	case s.cancelled():
-	case !errors.Is(err, ErrDropped) && errors.Is(err, io.EOF):
+	case err == io.EOF: //nolint:errorlint // An error that wraps io.EOF is not a normal end.
 	case errors.Is(err, ErrDropped) && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded):
 		s.dropped = err
 	default:
@@ -125,13 +127,15 @@ func (s *Stream) read() {
 	s.seal()
 }
 
-// cancelled reports whether the context is done, and if so fails the stream.
+// cancelled reports whether a context is done, and if so fails the stream.
 func (s *Stream) cancelled() bool {
-	if s.config.ctx == nil || s.config.ctx.Err() == nil {
-		return false
+	for _, ctx := range s.config.contexts {
+		if ctx.Err() != nil {
+			s.failure = context.Cause(ctx)
+			return true
+		}
 	}
-	s.failure = context.Cause(s.config.ctx)
-	return true
+	return false
 }
 
 func (s *Stream) apply(d *Delta) error {

@@ -188,7 +188,7 @@ func (s *Stream) decide() {
 		s.settle()
 	}
 	r := s.judge()
-	if retrier, ok := s.source.(Retrier); ok && r.Err != nil && (s.config.ctx == nil || s.config.ctx.Err() == nil) {
+	if retrier, ok := s.source.(Retrier); ok && r.Err != nil && !s.cancelled() {
 		if r.Err = retrier.Retry(r); r.Err == nil {
 			s.restart()
 			return
@@ -199,8 +199,9 @@ func (s *Stream) decide() {
 }
 
 func (s *Stream) conclude(r *Result) {
-	if s.result = r; s.unwatch != nil {
-		s.unwatch()
+	s.result = r
+	for _, unwatch := range s.unwatch {
+		unwatch()
 	}
 	s.closeErr = s.source.Close()
 	for _, observe := range s.config.observe {

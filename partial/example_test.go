@@ -1,0 +1,77 @@
+package partial_test
+
+import (
+	"fmt"
+
+	"github.com/jsondrip/jsondrip/partial"
+)
+
+func ExampleParser() {
+	p := partial.NewParser()
+	for _, token := range []string{`{"to": "L`, `in", "amount": 25`, `00}`} {
+		fmt.Fprint(p, token)
+		fmt.Println(p.Snapshot(), p.Snapshot().State("/amount"))
+	}
+	fmt.Println(p.Close())
+	// Output:
+	// {"to":"L"} absent
+	// {"to":"Lin"} absent
+	// {"to":"Lin","amount":2500} closed
+	// <nil>
+}
+
+func ExampleParser_Cursor() {
+	p := partial.NewParser()
+	cursor := p.Cursor()
+	fmt.Fprint(p, `{"tags": ["a", "b`)
+	for event, ok := cursor.Next(); ok; event, ok = cursor.Next() {
+		if event.Kind == partial.ValueClosed {
+			fmt.Println(event.Value.Path(), event.Value)
+		}
+	}
+	// Output: /tags/0 "a"
+}
+
+func ExampleParse() {
+	type Ticket struct {
+		Queue  string
+		Urgent bool
+	}
+	fmt.Println(partial.Parse[Ticket]("Sure!\n```json\n{queue：'billing', urgent: True,}\n```"))
+	fmt.Println(partial.Parse[Ticket](`{"queue": "bill`))
+	// Output:
+	// {billing true} <nil>
+	// { false} output cut by the end of the text inside /queue, after 15 bytes
+}
+
+func ExampleParseAll() {
+	type Row struct{ N int }
+	fmt.Println(partial.ParseAll[Row](`{"n": 1} {"n": "two"} {"n": 3}`))
+	// Output: [{1} {3}] invalid JSON in /n: expected an integer, found a string
+}
+
+func ExampleDocuments() {
+	docs, _ := partial.Documents(`It is {"n": 1,}.`)
+	fmt.Println(docs[0].Value, docs[0].Origin, docs[0].Repairs)
+	// Output: {"n":1} inline [{trailing_comma 13}]
+}
+
+func ExampleDecode() {
+	p := partial.NewParser()
+	fmt.Fprint(p, `{"steps": ["Boil", "Fr`)
+	fmt.Println(partial.Decode[[]string](p.Snapshot().Get("/steps")))
+	// Output: [Boil Fr] <nil>
+}
+
+func ExampleDecoder() {
+	var reply struct{ Text string }
+	p, decoder := partial.NewParser(), partial.NewDecoder(&reply)
+	for _, token := range []string{`{"text": "Hel`, `lo"}`} {
+		fmt.Fprint(p, token)
+		err := decoder.Update(p.Snapshot())
+		fmt.Println(reply.Text, err)
+	}
+	// Output:
+	// Hel <nil>
+	// Hello <nil>
+}

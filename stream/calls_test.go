@@ -1,0 +1,94 @@
+package stream_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+func TestSafeCalls(t *testing.T) {
+	good := call(0, "f", `{"a":1}`)
+	tests := []struct {
+		name   string
+		deltas deltas
+		want   string
+	}{
+		{"interleaved", deltas{call(0, "f", `{"a"`), call(1, "g", `{b:`), call(0, "", `:1}`), call(1, "", `2}`), stop}, `f{"a":1} g{"b":2} complete`},
+		{"no arguments", deltas{call(0, "f", ""), call(1, "g", " nu"), call(1, "", "ll"), stop}, `f{} g{} complete`},
+		{"no arguments yet", deltas{good, call(1, "g", ""), length}, `f{"a":1} truncated`},
+		{"null before a cut", deltas{call(0, "f", "null"), call(1, "g", "{"), length}, `truncated`},
+		{"closed but last before a cut", deltas{good, length}, `truncated`},
+		{"cut though it says stop", deltas{call(0, "f", `{"a":[1,2`), stop}, `truncated`},
+		{"a filter", deltas{good, call(1, "g", "{}"), finish(stream.FinishFiltered)}, `filtered`},
+		{"two documents", deltas{good, call(1, "g", `{}{}`), stop}, `f{"a":1} invalid`},
+		{"an inner quote", deltas{call(0, "f", `{"a":"x "y" z"}`), stop}, `invalid`},
+		{"an array", deltas{call(0, "f", `erase [] now`), stop}, `invalid`},
+		{"a string", deltas{call(0, "f", `"{}`), stop}, `malformed`},
+		{"no JSON", deltas{good, call(1, "g", `oops`), stop}, `f{"a":1} no_json`},
+		{"no name", deltas{call(0, "", `{}`), stop}, `invalid`},
+		{"not the caller's", deltas{good, {Call: &stream.Call{Index: 1, Name: "s", Server: true}}, {Choice: 1, Call: good.Call}, {End: true}}, `f{"a":1} complete`},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			calls, err := open(test.deltas).SafeCalls()
+			var got string
+			for _, call := range calls {
+				got += fmt.Sprint(call.Name, call.Snapshot(), " ")
+			}
+			expect(t, got+partial.OutcomeOf(err).String(), test.want)
+		})
+	}
+}
+
+func TestEachCallKeepsItsOwnPlace(t *testing.T) {
+	s := open(deltas{
+		call(0, "", `{"a":`), call(0, "f", ""), call(1, "g", `{"a":2,"b":3}`), text(`{"a":9}`), call(0, "", `1,`), call(0, "", `"b":`), length,
+	})
+	var got []string
+	for call, err := range s.Calls() {
+		if err != nil {
+			got = append(got, show(0, err))
+			break
+		}
+		got = append(got, call.Name, show(stream.Until[pair](call, "/a")), show(stream.Decode[pair](call)))
+	}
+	expect(t, strings.Join(append(got, next(s)), " "), "f {1 0} truncated g {2 0} truncated truncated {9 0}")
+}
+
+func TestToolOptions(t *testing.T) {
+	s := open(deltas{call(0, "lax", `{a:1}`), call(1, "strict", `{a:1}`), stop}, stream.Tool("strict", partial.Strict()))
+	calls, err := s.SafeCalls()
+	expect(t, fmt.Sprint(len(calls), " ", show(0, err), " ", show(stream.Decode[pair](calls[0]))), "1 malformed {1 0}")
+}
+
+func TestARestartReplacesCalls(t *testing.T) {
+	s := open(deltas{call(0, "f", `{}`), {Restart: true}, call(0, "g", `{}`), stop})
+	var seen []*stream.Part
+	for range 2 {
+		for call, err := range s.Calls() {
+			if err == nil {
+				seen = append(seen, call)
+			}
+		}
+	}
+	expect(t, fmt.Sprint(show(seen[0].Name, seen[0].Safe()), " ", show(seen[1].Name, seen[1].Safe())), "withdrawn g")
+}
+
+func TestEventsOfSeveralParts(t *testing.T) {
+	s := open(deltas{{Kind: stream.ReasoningPart, Text: "Hm"}, text("{}"), {Restart: true}, call(0, "f", ""), stop})
+	var got []string
+	for event, err := range s.Events() {
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got = append(got, string(event.Kind)+event.Text); event.Kind == stream.PartOpened {
+			got = append(got, event.Part.Kind.String())
+		}
+	}
+	const document = "document_opened value_opened value_closed document_closed"
+	expect(t, strings.Join(got, " "), "part_opened reasoning reasoningHm receivedHm part_opened text "+document+" received{} "+
+		"restarted part_opened tool received "+document+" finished")
+}
