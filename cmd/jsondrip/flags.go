@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/sse"
 )
 
 // The commands.
@@ -31,7 +32,8 @@ type config struct {
 	selection []selector
 	choice    int
 
-	format, finish                     string
+	format                             sse.Format
+	finish                             string
 	strict, duplicateKeys, inReasoning bool
 	failFast                           bool
 	chunk                              int
@@ -123,7 +125,11 @@ func (c *config) printingFlags(f *pflag.FlagSet) {
 }
 
 func (c *config) formatFlag(f *pflag.FlagSet) {
-	f.Var(oneOf{&c.format, formats}, "format", "the wire format's `NAME`: "+list(formats)+" (default: the first payload tells)")
+	f.Func("format", "the wire format's `NAME`: openai-chat, openai-responses, anthropic, gemini or ollama (default: the first payload tells)",
+		func(name string) (err error) {
+			c.format, err = sse.FormatNamed(name)
+			return err
+		})
 }
 
 func (c *config) readingFlags(f *pflag.FlagSet) {

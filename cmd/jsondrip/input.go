@@ -51,15 +51,16 @@ func copyFile(w io.Writer, name string, from io.Reader) error {
 func (in *input) Read(p []byte) (int, error) {
 	in.beforeRead()
 	n, err := in.pipe.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) && in.ctx.Err() == nil {
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrClosedPipe) && in.ctx.Err() == nil {
 		in.err = err
 	}
 	return n, err
 }
 
-func (in *input) close() {
+// Close wakes a Read that is waiting.
+func (in *input) Close() error {
 	in.unwatch()
-	in.pipe.Close()
+	return in.pipe.Close()
 }
 
 // text waits for the first byte, and returns the input as UTF-8 with no byte order
@@ -75,21 +76,13 @@ func (in *input) text() (io.Reader, error) {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop)), nil
 }
 
-// readFile returns all of a file as UTF-8.
-func readFile(ctx context.Context, name string, stdin io.Reader) ([]byte, error) {
+// withText gives use the text of a file, where there is no output to flush.
+func withText(ctx context.Context, name string, stdin io.Reader, use func(io.Reader) error) error {
 	in := openInput(ctx, name, stdin, func() {})
-	defer in.close()
+	defer in.Close()
 	text, err := in.text()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return io.ReadAll(text)
+	return use(text)
 }
-
-// A chunkReader hands out at most size bytes at a time.
-type chunkReader struct {
-	io.Reader
-	size int
-}
-
-func (r chunkReader) Read(p []byte) (int, error) { return r.Reader.Read(p[:min(len(p), r.size)]) }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/sse"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -18,7 +19,7 @@ type limits struct{ depth, size, text, digits, eventSize, parts amount }
 func (l *limits) addFlags(f *pflag.FlagSet, forResponses bool) {
 	*l = limits{
 		depth: lexer.DefaultMaxDepth, size: lexer.DefaultMaxSize, text: lexer.DefaultMaxSize,
-		digits: partial.DefaultMaxDigits, eventSize: 16 << 20, parts: stream.DefaultMaxParts,
+		digits: partial.DefaultMaxDigits, eventSize: sse.DefaultMaxEventSize, parts: stream.DefaultMaxParts,
 	}
 	f.Var(&l.depth, "max-depth", "allow `N` levels of nesting")
 	f.Var(&l.size, "max-size", "allow a document of this `SIZE`")

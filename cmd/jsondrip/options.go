@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/sse"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -29,4 +30,8 @@ func streamOptions(ctx context.Context, c *config, stdin io.Reader) ([]stream.Op
 	add(c.failFast, stream.FailFast())
 	add(c.output == "result", stream.Keep())
 	return opts, nil
+}
+
+func wireOptions(c *config) []sse.Option {
+	return []sse.Option{sse.As(c.format), sse.MaxEventSize(int(c.limits.eventSize))}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -20,6 +21,8 @@ func newPrinter(c *config, r *reporter, format func() string) printer {
 	switch c.output {
 	case "partial":
 		return &follower{reporter: r, view: &partialView{con: r.con}}
+	case "patch":
+		return &follower{reporter: r, view: &patchView{con: r.con}}
 	case "live":
 		return &follower{reporter: r, view: newLiveView(r.con)}
 	case "events":
@@ -42,12 +45,12 @@ func read(ctx context.Context, c *config, stdin io.Reader, con *console) (int, e
 		return 0, err
 	}
 	in := openInput(ctx, c.files[0], stdin, con.flush)
-	defer in.close()
+	defer in.Close()
 	text, err := in.text()
 	if err != nil {
 		return 0, err
 	}
-	source, format := newSource(c, text)
+	source, format := newSource(c, text, in)
 	if c.delay > 0 {
 		source = &delayed{Source: source, ctx: ctx, delay: c.delay, beforeWait: con.flush}
 	}
@@ -68,11 +71,8 @@ func read(ctx context.Context, c *config, stdin io.Reader, con *console) (int, e
 	}
 
 	result := s.Wait()
-	switch {
-	case in.err != nil:
-		return 0, in.err
-	case con.broken != nil:
-		return 0, con.broken
+	if err := cmp.Or(in.err, con.broken, wrongCommand(c, result.Err)); err != nil {
+		return 0, err
 	}
 	out.finish(result)
 	return report.finish(result), nil

@@ -1,0 +1,90 @@
+package eval
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// A Kind says what a file holds.
+type Kind string
+
+// The kinds of file.
+const (
+	Auto     Kind = "auto"     // the name and the first bytes tell
+	Text     Kind = "text"     // one output, as the model wrote it
+	Response Kind = "response" // one provider's response body
+	Lines    Kind = "lines"    // JSON Lines, one output a line
+)
+
+// headSize is how much of a file is looked at to tell its kind.
+const headSize = 16 << 10
+
+// Read adds the outputs in a file of UTF-8. A line that cannot be understood is
+// given to skipped, and the others still count. An error ends the file.
+func (e *Evaluator) Read(name string, file io.Reader, kind Kind, skipped func(error)) error {
+	r := bufio.NewReaderSize(fileReader{file}, headSize)
+	if kind == Auto {
+		head, err := r.Peek(headSize)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		kind = e.kindOf(name, head)
+	}
+	switch kind {
+	case Lines:
+		return e.readLines(name, r, skipped)
+	case Response:
+		err := e.add(sample{name: name, source: sse.FromReader(r, e.Wire...)})
+		if errors.Is(err, sse.ErrNotResponse) {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		return err
+	default:
+		return e.add(sample{name: name, source: stream.FromReader(r)})
+	}
+}
+
+func (e *Evaluator) kindOf(name string, head []byte) Kind {
+	extension := strings.ToLower(filepath.Ext(name))
+	lines := extension == ".jsonl" || extension == ".ndjson"
+	switch {
+	case sse.IsResponse(head) && (!lines || !e.startsWithWholeResponse(head)):
+		return Response
+	case lines:
+		return Lines
+	}
+	return Text
+}
+
+// startsWithWholeResponse tells a log of responses, one a line, from the lines of
+// one streamed response, whose first is short and has no finish reason.
+func (e *Evaluator) startsWithWholeResponse(head []byte) bool {
+	first, _, whole := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
+	if !bytes.HasPrefix(first, []byte("{")) {
+		return false
+	}
+	result := stream.New(sse.FromReader(bytes.NewReader(first), e.Wire...)).Wait()
+	_, reported := errors.AsType[*sse.Error](result.Err)
+	return result.Finish.Class != 0 || reported || !whole && len(head) == headSize
+}
+
+// A readError is a failure to read a file, which says nothing about the model.
+type readError struct{ error }
+
+type fileReader struct{ io.Reader }
+
+func (r fileReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = readError{err}
+	}
+	return n, err
+}
