@@ -1,0 +1,134 @@
+package streamtest
+
+import (
+	"time"
+
+	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// A Response is what a fake provider sends: its reasoning, text, refusal and
+// calls, in that order, and then its ending. It can be sent any number of times,
+// also at once.
+//
+// Its texts travel in JSON strings, so invalid UTF-8 arrives as U+FFFD.
+type Response struct {
+	Format sse.Format // OpenAI's Chat Completions, unless set
+
+	Reasoning string
+	Text      string
+	Refusal   string // only OpenAI's formats tell it from the text
+	Calls     []Call
+	Ending    Ending
+
+	// Sizes are the lengths of the deltas in characters, used in turn and then
+	// again. With none, each delta has four.
+	Sizes []int
+
+	Delay time.Duration // before each event
+}
+
+// A Call is a tool call. Gemini and Ollama send one whole or not at all, so they
+// leave out a call whose arguments are not valid JSON.
+type Call struct {
+	Name      string
+	Arguments string
+}
+
+// An Ending is how a [Response] ends. The zero Ending is [Stop].
+type Ending struct {
+	kind   endingKind
+	text   string // a reason or a message
+	status int
+}
+
+type endingKind uint8
+
+const (
+	stops endingKind = iota
+	runsOut
+	finishes
+	fails
+	rejects
+	stalls
+	drops
+)
+
+// Stop ends with the format's word for a normal finish.
+func Stop() Ending { return Ending{} }
+
+// Length ends with the format's word for the token limit.
+func Length() Ending { return Ending{kind: runsOut} }
+
+// Finish ends with any finish reason, such as "content_filter" or "SAFETY". In
+// OpenAI's Responses it is the reason for which the response is incomplete.
+func Finish(reason string) Ending { return Ending{kind: finishes, text: reason} }
+
+// Error ends with the format's error event.
+func Error(message string) Ending { return Ending{kind: fails, text: message} }
+
+// Status sends no stream at all, but an HTTP status such as 429 and an error body.
+func Status(code int, message string) Ending {
+	return Ending{kind: rejects, text: message, status: code}
+}
+
+// Stall sends nothing more, and keeps the connection until the reader gives up.
+func Stall() Ending { return Ending{kind: stalls} }
+
+// Drop breaks the connection, with no finish reason.
+func Drop() Ending { return Ending{kind: drops} }
+
+func (e Ending) String() string {
+	return [...]string{
+		stops: "a normal finish", runsOut: "the token limit", finishes: "the finish reason ", fails: "the error ",
+		rejects: "an HTTP status with the error ", stalls: "a stall", drops: "a dropped connection",
+	}[e.kind] + e.text
+}
+
+// hasReason reports whether the provider gets to close its response.
+func (e Ending) hasReason() bool { return e.kind <= finishes }
+
+// reason returns the finish reason, given a format's own words.
+func (e Ending) reason(stop, length string) string {
+	return [...]string{stops: stop, runsOut: length, finishes: e.text}[e.kind]
+}
+
+// A part is one of a response's texts.
+type part struct {
+	kind  stream.PartKind
+	text  string
+	index int // among the parts
+	call  int // among the calls
+	name  string
+}
+
+func (r Response) parts() []part {
+	var parts []part
+	for _, p := range []part{{kind: stream.ReasoningPart, text: r.Reasoning}, {kind: stream.TextPart, text: r.Text}, {kind: stream.RefusalPart, text: r.Refusal}} {
+		if p.index = len(parts); p.text != "" {
+			parts = append(parts, p)
+		}
+	}
+	for i, call := range r.Calls {
+		parts = append(parts, part{kind: stream.ToolPart, text: call.Arguments, index: len(parts), call: i, name: call.Name})
+	}
+	return parts
+}
+
+// withParts returns r with other texts.
+func (r Response) withParts(parts []part) Response {
+	r.Reasoning, r.Text, r.Refusal, r.Calls = "", "", "", nil
+	for _, p := range parts {
+		switch p.kind {
+		case stream.ReasoningPart:
+			r.Reasoning = p.text
+		case stream.TextPart:
+			r.Text = p.text
+		case stream.RefusalPart:
+			r.Refusal = p.text
+		case stream.ToolPart:
+			r.Calls = append(r.Calls, Call{Name: p.name, Arguments: p.text})
+		}
+	}
+	return r
+}

@@ -1,0 +1,130 @@
+package streamtest
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jsondrip/jsondrip/internal/display"
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// A Run is one way for a response to arrive.
+type Run struct {
+	// Response is what the provider sends this time. Give its Source to the code
+	// under test, or serve it.
+	Response
+
+	// Cut says that the response is cut short, so its outcome must be truncated.
+	// Otherwise all of it arrives, with its own ending.
+	Cut bool
+}
+
+// Closed returns the values at a pattern, such as /items/*, whose end arrives in
+// this run: those of the text, and then those of each call. It panics if the
+// pattern is not valid. Give it the options that change how your stream reads.
+func (r Run) Closed(pattern string, opts ...partial.Option) []partial.Value {
+	matcher, err := partial.ParsePattern(pattern)
+	if err != nil {
+		panic("streamtest: " + err.Error())
+	}
+	return slices.DeleteFunc(r.closed(opts), func(v partial.Value) bool { return !matcher.Match(v) })
+}
+
+func (r Run) closed(opts []partial.Option) []partial.Value {
+	var values []partial.Value
+	for _, p := range r.parts() {
+		cursor, _ := p.parse(opts)
+		for event, ok := cursor.Next(); ok; event, ok = cursor.Next() {
+			if event.Kind == partial.ValueClosed && !event.Document.Withdrawn() {
+				values = append(values, event.Value)
+			}
+		}
+	}
+	return values
+}
+
+// parse reads a part as a stream would, and returns its events and its error.
+func (p part) parse(opts []partial.Option) (*partial.Cursor, error) {
+	if p.kind == stream.ToolPart {
+		opts = append(slices.Clip(opts), partial.Arguments())
+	}
+	parser := partial.NewParser(opts...)
+	cursor := parser.Cursor()
+	if p.kind == stream.TextPart || p.kind == stream.ToolPart {
+		_, _ = parser.WriteString(p.text) // Close returns the same error.
+	}
+	return cursor, parser.Close()
+}
+
+// FinishedCalls returns the calls that the model got to finish in this run. The
+// last one that began is among them only if nothing is cut and the ending is
+// [Stop].
+func (r Run) FinishedCalls() []Call {
+	if !r.Cut && r.Ending == Stop() {
+		return r.Calls
+	}
+	return r.Calls[:max(len(r.Calls)-1, 0)]
+}
+
+// String tells what arrives in the run, and which paths close.
+func (r Run) String() string {
+	var s strings.Builder
+	if r.Cut {
+		fmt.Fprintf(&s, "cut by %v", r.Ending)
+	} else {
+		fmt.Fprintf(&s, "whole, ending with %v", r.Ending)
+	}
+	if len(r.Sizes) > 0 {
+		fmt.Fprintf(&s, ", in deltas of %v characters", r.Sizes)
+	}
+	for _, p := range r.parts() {
+		fmt.Fprintf(&s, "\n%s: %s", strings.TrimSpace(p.kind.String()+" "+p.name), display.Line(p.text))
+	}
+	var paths []string
+	for _, v := range r.closed(nil) {
+		paths = append(paths, v.Path())
+	}
+	fmt.Fprintf(&s, "\nclosed: %q", paths)
+	return s.String()
+}
+
+// A place is where a cut can fall: after some bytes of a part.
+type place struct{ part, bytes int }
+
+// places lists the ends of the response's characters, after the start of it and
+// of each call.
+func (r Response) places() []place {
+	places := []place{{part: -1}}
+	for i, p := range r.parts() {
+		sentWhole := p.kind == stream.ToolPart && !wireOf(r.Format).streamsCalls()
+		for at := range p.text {
+			if !sentWhole && (at > 0 || p.kind == stream.ToolPart) {
+				places = append(places, place{i, at})
+			}
+		}
+		places = append(places, place{i, len(p.text)})
+	}
+	return places
+}
+
+// cutsAt returns a run for each way that a cut at a place can end. Providers do
+// claim a normal finish after a cut, but only an open document can show it up.
+func (r Response) cutsAt(at place) []Run {
+	parts := r.parts()[:at.part+1]
+	endings := []Ending{Length(), Drop()}
+	if at.part >= 0 {
+		last := &parts[at.part]
+		last.text = last.text[:at.bytes]
+		if _, err := last.parse(nil); errors.Is(err, partial.ErrTruncated) {
+			endings = append(endings, Stop())
+		}
+	}
+	var runs []Run
+	for _, r.Ending = range endings {
+		runs = append(runs, Run{Response: r.withParts(parts), Cut: true})
+	}
+	return runs
+}

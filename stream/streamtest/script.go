@@ -1,0 +1,89 @@
+package streamtest
+
+import (
+	"unicode/utf8"
+)
+
+// A script gives the events of a response one at a time, so that thousands can
+// be under way in little memory.
+type script struct {
+	response Response
+	wire     wire
+	parts    []part
+
+	started, ended bool
+	at             int    // the part being sent
+	opened         bool   // it has begun
+	rest           string // of its text
+	deltas         int    // how many sizes have been taken
+	room           int    // characters left of the last of them
+}
+
+func newScript(r Response) *script {
+	return &script{response: r, wire: wireOf(r.Format), parts: r.parts()}
+}
+
+// next returns the next event, or several that belong together, or "" at the end.
+func (s *script) next() string {
+	for !s.ended {
+		if events := s.step(); events != "" {
+			return events
+		}
+	}
+	return ""
+}
+
+func (s *script) step() string {
+	ending := s.response.Ending
+	switch {
+	case ending.kind == rejects:
+		s.ended = true
+		return s.wire.errorBody(ending.text)
+	case !s.started:
+		s.started = true
+		return s.wire.start()
+	case s.at == len(s.parts):
+		s.ended = true
+		return s.end(ending)
+	}
+
+	p := s.parts[s.at]
+	switch {
+	case !s.opened:
+		s.opened, s.rest = true, p.text
+		return s.wire.open(p)
+	case s.rest != "":
+		return s.wire.delta(p, s.piece())
+	}
+	if s.at, s.opened = s.at+1, false; s.at == len(s.parts) && !ending.hasReason() {
+		return ""
+	}
+	return s.wire.close(p)
+}
+
+func (s *script) end(ending Ending) string {
+	switch {
+	case ending.hasReason():
+		return s.wire.finish(ending, len(s.response.Calls) > 0, s.deltas)
+	case ending.kind == fails:
+		return s.wire.errorEvent(ending.text)
+	}
+	return ""
+}
+
+// piece takes the next delta's text. A size that outlasts one part goes on into
+// the next, so that sizes can name any place in the response.
+func (s *script) piece() string {
+	if s.room == 0 {
+		if s.room = 4; len(s.response.Sizes) > 0 {
+			s.room = max(s.response.Sizes[s.deltas%len(s.response.Sizes)], 1)
+		}
+		s.deltas++
+	}
+	text := s.rest
+	for ; s.room > 0 && s.rest != ""; s.room-- {
+		_, size := utf8.DecodeRuneInString(s.rest)
+		s.rest = s.rest[size:]
+	}
+	return text[:len(text)-len(s.rest)]
+}

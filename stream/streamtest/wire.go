@@ -1,0 +1,71 @@
+package streamtest
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+
+	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// A wire writes one response in a provider's format. Each step returns the events
+// that it takes, with their framing, or "" if it takes none.
+type wire interface {
+	contentType() string
+	streamsCalls() bool
+	start() string
+	open(p part) string
+	delta(p part, text string) string
+	close(p part) string
+	finish(e Ending, called bool, tokens int) string
+	errorEvent(message string) string
+	errorBody(message string) string
+}
+
+func wireOf(format sse.Format) wire {
+	switch format.String() {
+	case sse.OpenAIResponses.String():
+		return &responsesWire{}
+	case sse.Anthropic.String():
+		return anthropicWire{}
+	case sse.Gemini.String():
+		return geminiWire{}
+	case sse.Ollama.String():
+		return ollamaWire{}
+	default:
+		return chatWire{}
+	}
+}
+
+// plainWire has what most formats share.
+type plainWire struct{}
+
+func (plainWire) contentType() string { return "text/event-stream" }
+func (plainWire) streamsCalls() bool  { return true }
+func (plainWire) start() string       { return "" }
+func (plainWire) close(part) string   { return "" }
+
+func quote(text string) string {
+	quoted, _ := json.Marshal(text) // Every string can be encoded.
+	return string(quoted)
+}
+
+// typedEvent frames an event whose name repeats the type in its payload. Each of
+// the members starts with a comma.
+func typedEvent(name, members string, args ...any) string {
+	return fmt.Sprintf("event: %s\ndata: {\"type\":%q%s}\n\n", name, name, fmt.Sprintf(members, args...))
+}
+
+func (p part) callID() string { return fmt.Sprintf(`"call_%d"`, p.call+1) }
+
+// wholeArguments returns a call's arguments on one line, if they are valid JSON.
+func (p part) wholeArguments() (string, bool) {
+	if p.kind != stream.ToolPart {
+		return "", false
+	}
+	var arguments bytes.Buffer
+	err := json.Compact(&arguments, []byte(cmp.Or(p.text, "{}")))
+	return arguments.String(), err == nil
+}
