@@ -1,8 +1,6 @@
 package main
 
 import (
-	"strings"
-
 	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/stream"
@@ -71,15 +69,10 @@ func (v *liveView) introduce(value partial.Value) {
 	}
 	v.page.newline(len(v.closers))
 	if v.empty = false; value.Parent().Kind() == partial.Object {
-		v.scratch = display.AppendJSON(v.scratch[:0], keyOf(value))
+		v.scratch = display.AppendJSON(v.scratch[:0], value.Key())
 		v.page.write(cyan, v.scratch)
 		v.page.write(plain, colon)
 	}
-}
-
-func keyOf(v partial.Value) string {
-	path := v.Path()
-	return strings.NewReplacer("~1", "/", "~0", "~").Replace(path[strings.LastIndexByte(path, '/')+1:])
 }
 
 // end leaves an unfinished document without closers, so that it cannot look whole.

@@ -1,0 +1,21 @@
+package main
+
+import (
+	"io"
+	"strings"
+	"testing"
+)
+
+func BenchmarkOutputs(b *testing.B) {
+	text := strings.Repeat(`{"id":12345,"tags":["a","b"]}`+"\n", 100_000)
+	for _, output := range outputs {
+		b.Run(output, func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				if status := run(b.Context(), []string{"parse", "-o", output}, strings.NewReader(text), io.Discard, io.Discard); status != 0 {
+					b.Fatalf("exit status %d", status)
+				}
+			}
+		})
+	}
+}
