@@ -1,0 +1,127 @@
+package relay
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"sync"
+	"time"
+)
+
+// A Hub runs generations, and serves them to subscribers who may come late, leave
+// and come back. The zero Hub is ready for use. Set its fields before the first call.
+type Hub struct {
+	// Log keeps the generations. Replicas that share one can serve each other's.
+	// The default is a [MemoryLog].
+	Log Log
+
+	// Authorize says whether a request may read a generation. By default it is
+	// enough to know the id.
+	Authorize func(r *http.Request, id string) bool
+
+	// Heartbeat is as the option [Heartbeat], and also how often a generation shows
+	// that it is alive. One that misses three is reported as failed, so replicas
+	// must agree on it. The default is 5 s.
+	Heartbeat time.Duration
+
+	// Retention is how long a generation can be read after it ends, and is at least
+	// six heartbeats. The default is 5 minutes.
+	Retention time.Duration
+
+	// Timeout fails a generation that takes longer. The default is 30 minutes.
+	Timeout time.Duration
+
+	// MaxBytes fails a generation once a snapshot of it is larger, which is noticed
+	// before it has doubled. The default is 16 MiB.
+	MaxBytes int
+
+	memory  MemoryLog
+	mu      sync.Mutex
+	running map[string]context.CancelCauseFunc
+	closed  bool
+	wg      sync.WaitGroup
+}
+
+const (
+	errClosed   plainError = "the server is shutting down"
+	errTimedOut plainError = "it took too long"
+)
+
+func (h *Hub) log() Log {
+	if h.Log != nil {
+		return h.Log
+	}
+	return &h.memory
+}
+
+func (h *Hub) heartbeat() time.Duration { return positiveOr(h.Heartbeat, defaultHeartbeat) }
+
+// Start calls the model in the background, and returns an id for [Hub.Subscribe]
+// that cannot be guessed. If it returns an error, the model was not called.
+//
+// The generation has the values of ctx but outlives it, and runs whether or not
+// anyone subscribes. To have its result, pass [stream.Observe].
+func (h *Hub) Start(ctx context.Context, model Model, opts ...Option) (string, error) {
+	id, config := rand.Text(), newConfig(opts)
+	config.heartbeat = h.heartbeat()
+	ctx, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	if err := h.enter(id, cancel); err != nil {
+		return "", err
+	}
+	to := newRecorder(ctx, h, id, config)
+	if err := to.start(); err != nil {
+		h.leave(id)
+		return "", err
+	}
+	go func() {
+		defer h.leave(id)
+		defer func() { // As net/http would, had this run in the handler.
+			if cause := recover(); cause != nil {
+				slog.ErrorContext(ctx, "relay: a generation panicked", "cause", cause, "stack", string(debug.Stack()))
+			}
+		}()
+		ctx, cancel := context.WithTimeoutCause(ctx, positiveOr(h.Timeout, 30*time.Minute), errTimedOut)
+		defer cancel()
+		if _ = forward(ctx, model, config, to); to.err != nil {
+			slog.ErrorContext(ctx, "relay: a generation was not recorded in full", "err", to.err)
+		}
+	}()
+	return id, nil
+}
+
+func (h *Hub) enter(id string, cancel context.CancelCauseFunc) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.closed {
+		cancel(errClosed)
+		return errClosed
+	}
+	if h.running == nil {
+		h.running = map[string]context.CancelCauseFunc{}
+	}
+	h.running[id] = cancel
+	h.wg.Add(1)
+	return nil
+}
+
+func (h *Hub) leave(id string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.running[id](nil)
+	delete(h.running, id)
+	h.wg.Done()
+}
+
+// Close fails the generations that this hub is running, and returns once their
+// verdicts are in the log. After it, Start fails and Subscribe still works.
+func (h *Hub) Close() {
+	h.mu.Lock()
+	h.closed = true
+	for _, cancel := range h.running {
+		cancel(errClosed)
+	}
+	h.mu.Unlock()
+	h.wg.Wait()
+}

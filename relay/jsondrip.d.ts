@@ -1,0 +1,78 @@
+// The types of jsondrip.js.
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+export type Outcome =
+  | "complete" | "no_json" | "invalid" | "malformed" | "truncated" | "filtered" | "refused" | "failed";
+
+/** How the answer, or one document, ended. */
+export interface Verdict {
+  outcome: Outcome;
+  /** Why it is not complete. Insert it as text. */
+  message?: string;
+  /** Where the cut or the fault is, if it is in a document. */
+  path?: string;
+}
+
+/** What events say about a document. */
+export interface DocFields extends Partial<Verdict> {
+  /** The text or tool call that holds it. */
+  part: number;
+  /** How many documents of that part began before it. */
+  index: number;
+  choice?: number;
+  /** Set if it is the arguments of a tool call. */
+  tool?: { id: string; name: string };
+  /** The path of its innermost open value. After a cut, that value stays open. */
+  open?: string;
+}
+
+/** One JSON document. Paths are JSON Pointers, such as "/steps/0". */
+export interface Doc extends DocFields {
+  choice: number;
+  /** What has arrived. It is changed in place: use structuredClone to keep a copy. */
+  value?: Json;
+  get(path: string): Json | undefined;
+  /** "open" is a string, array or object that the model has not ended. */
+  state(path: string): "absent" | "open" | "closed";
+}
+
+export type Operation =
+  | { op: "add" | "replace"; path: string; value: Json }
+  | { op: "append"; path: string; value: string };
+
+export type RelayEvent =
+  | { type: "snapshot"; version: 1; restarts: number; documents: (DocFields & { value?: Json })[]; text?: string; reasoning?: string }
+  | ({ type: "patch"; ops?: Operation[]; closed?: string[] } & DocFields)
+  | { type: "withdraw"; part: number; index: number }
+  | { type: "restart"; restarts: number }
+  | { type: "text" | "reasoning"; text: string }
+  | ({ type: "verdict" } & Verdict);
+
+/** All that the events have said so far. It is changed in place. */
+export class View {
+  /** In the order they appeared, bad ones included and withdrawn ones not. */
+  documents: Doc[];
+  /** The first choice's newest document. */
+  get document(): Doc | undefined;
+  /** The answer as the model wrote it, if the server sends that. */
+  text: string;
+  /** The model's reasoning, if the server sends that. */
+  reasoning: string;
+  /** How many times a new attempt has replaced everything. */
+  restarts: number;
+  verdict?: Verdict;
+  apply(event: RelayEvent): void;
+}
+
+/**
+ * Reads the events at a URL, reconnecting as needed, or those in the Response of a
+ * fetch. It calls onChange after each, and always ends with a verdict: "failed" if
+ * the connection is lost for good. It rejects only if the signal aborts, onChange
+ * throws, or the events are not of this module's version.
+ */
+export function watch(
+  source: string | URL | Response,
+  onChange?: (view: View, event: RelayEvent) => void,
+  options?: { signal?: AbortSignal; withCredentials?: boolean },
+): Promise<View & { verdict: Verdict }>;

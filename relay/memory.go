@@ -1,0 +1,110 @@
+package relay
+
+import (
+	"context"
+	"slices"
+	"sort"
+	"sync"
+	"time"
+
+	"github.com/jsondrip/jsondrip/partial"
+)
+
+// A MemoryLog is a [Log] for one process. The zero MemoryLog is ready for use.
+type MemoryLog struct {
+	// MaxBytes is the size at which the log refuses new generations, with a
+	// [partial.LimitError]. Those that have begun go on. The default is 256 MiB.
+	MaxBytes int
+
+	mu          sync.Mutex
+	generations map[string]*generation
+	size        int
+}
+
+type generation struct {
+	entries  []Entry
+	watchers map[chan struct{}]bool
+	expiry   *time.Timer
+	expires  time.Time
+}
+
+// Append implements [Log].
+func (l *MemoryLog) Append(_ context.Context, id string, batch Batch) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	g := l.generations[id]
+	if g == nil {
+		if limit := positiveOr(l.MaxBytes, 256<<20); l.size >= limit {
+			return &partial.LimitError{Limit: "size of the log in bytes", Max: limit}
+		}
+		if l.generations == nil {
+			l.generations = map[string]*generation{}
+		}
+		g = &generation{watchers: map[chan struct{}]bool{}}
+		g.expiry = time.AfterFunc(batch.Retention, func() { l.expire(id, g) })
+		l.generations[id] = g
+	}
+	g.expires = time.Now().Add(batch.Retention)
+	g.expiry.Reset(batch.Retention)
+
+	l.drop(g, g.count(batch.DropBefore-1))
+	g.entries = append(g.entries, batch.Entries...)
+	for _, e := range batch.Entries {
+		l.size += e.size()
+	}
+	for watcher := range g.watchers {
+		select {
+		case watcher <- struct{}{}:
+		default:
+		}
+	}
+	return nil
+}
+
+// count returns how many entries there are up to and including seq.
+func (g *generation) count(seq int64) int {
+	return sort.Search(len(g.entries), func(i int) bool { return g.entries[i].Seq > seq })
+}
+
+func (l *MemoryLog) drop(g *generation, n int) {
+	for _, e := range g.entries[:n] {
+		l.size -= e.size()
+	}
+	g.entries = slices.Delete(g.entries, 0, n)
+}
+
+func (l *MemoryLog) expire(id string, g *generation) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.generations[id] == g && !time.Now().Before(g.expires) { // An Append may have won the lock.
+		l.drop(g, len(g.entries))
+		delete(l.generations, id)
+	}
+}
+
+// Read implements [Log].
+func (l *MemoryLog) Read(_ context.Context, id string, after int64) ([]Entry, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	g := l.generations[id]
+	if g == nil {
+		return nil, nil
+	}
+	return slices.Clone(g.entries[g.count(after):]), nil
+}
+
+// Watch implements [Log].
+func (l *MemoryLog) Watch(ctx context.Context, id string) (<-chan struct{}, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	watcher := make(chan struct{}, 1)
+	if g := l.generations[id]; g != nil {
+		g.watchers[watcher] = true
+		context.AfterFunc(ctx, func() {
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			delete(g.watchers, watcher)
+		})
+	}
+	return watcher, nil
+}

@@ -1,0 +1,102 @@
+package relay
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jsondrip/jsondrip/partial"
+)
+
+// resumable is how many bytes of the newest entries are always kept. A subscriber
+// that has missed more may get a snapshot in their place.
+const resumable = 256 << 10
+
+// A recorder writes one generation to a log. It adds a snapshot whenever the
+// updates since the last outweigh it, which keeps the total written linear and
+// lets old entries go.
+type recorder struct {
+	writer
+	ctx       context.Context
+	log       Log
+	id        string
+	retention time.Duration
+	maxBytes  int
+	err       error // the log's first
+
+	view  view
+	batch Batch
+	seq   int64
+
+	due       int   // bytes of entries until the next snapshot
+	mark      int64 // a snapshot, before which the entries go next
+	afterMark int   // bytes of entries
+}
+
+func newRecorder(ctx context.Context, h *Hub, id string, config *config) *recorder {
+	return &recorder{
+		writer: writer{config: config}, log: h.log(), id: id,
+		ctx:       context.WithoutCancel(ctx), // A cancelled generation still records its verdict.
+		retention: max(positiveOr(h.Retention, 5*time.Minute), writeBeats*config.heartbeat),
+		maxBytes:  positiveOr(h.MaxBytes, 16<<20),
+	}
+}
+
+func (r *recorder) start() error {
+	r.addSnapshot()
+	return r.write()
+}
+
+func (r *recorder) update(c *changes) (bool, error) {
+	events := r.events(c)
+	if r.view.follow(c); len(events) == 0 {
+		return false, nil
+	}
+	for _, event := range events {
+		r.add(UpdateEntry, event)
+	}
+	var tooLarge error
+	if r.due <= 0 && r.addSnapshot() > r.maxBytes {
+		tooLarge = &partial.LimitError{Limit: "size of a generation in bytes", Max: r.maxBytes}
+	}
+	return true, cmp.Or(r.write(), tooLarge)
+}
+
+func (r *recorder) beat() error {
+	r.add(PulseEntry, "")
+	return r.write()
+}
+
+func (r *recorder) end(verdict error) error {
+	r.addSnapshot()
+	r.add(VerdictEntry, r.verdict(verdict))
+	return r.write()
+}
+
+func (r *recorder) add(kind EntryKind, event string) {
+	r.seq++
+	e := Entry{Seq: r.seq, Kind: kind, Event: event}
+	r.batch.Entries, r.due, r.afterMark = append(r.batch.Entries, e), r.due-e.size(), r.afterMark+e.size()
+}
+
+func (r *recorder) addSnapshot() (size int) {
+	snapshot := r.snapshot(&r.view)
+	r.add(SnapshotEntry, snapshot)
+	if r.due = len(snapshot); r.afterMark >= resumable {
+		r.batch.DropBefore, r.mark, r.afterMark = r.mark, r.seq, 0
+	}
+	return len(snapshot)
+}
+
+func (r *recorder) write() error {
+	ctx, cancel := context.WithTimeout(r.ctx, writeBeats*r.heartbeat)
+	defer cancel()
+	r.batch.Retention = r.retention
+	err := r.log.Append(ctx, r.id, r.batch)
+	if r.batch = (Batch{}); err != nil {
+		err = fmt.Errorf("writing to the log: %w", err)
+		r.err = cmp.Or(r.err, err)
+	}
+	return err
+}
