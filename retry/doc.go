@@ -1,0 +1,20 @@
+// Package retry continues an answer that was cut, and asks again after a bad one.
+//
+// [New] wraps a function that calls the model, and returns an ordinary
+// [stream.Stream]. The package has no HTTP client and holds no keys.
+//
+// # Terms
+//
+// An attempt is one request and its response. The answer is the text that the
+// stream's parser has read, which may come from several attempts.
+//
+// To continue is to ask for the rest of a cut answer. The join is the place in the
+// answer where the next response goes on. With a prefill, the model is given the
+// answer as the start of its own reply. In a follow-up, it is asked to begin with
+// the anchor: the last few words of the answer, which occur nowhere else in it.
+// A response whose join is in doubt is never used.
+//
+// To ask again is to request a whole new answer. The stream withdraws the old one:
+// [stream.Stream.Events] yields [stream.Restarted], and a typed call that has handed
+// out a value ends with [stream.ErrWithdrawn].
+package retry

@@ -1,0 +1,52 @@
+package retry
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/jsondrip/jsondrip/partial"
+)
+
+var (
+	// ErrExhausted says that another attempt might have helped, and none was left.
+	ErrExhausted = errors.New("no attempts left")
+
+	// ErrTimeout is the cause of the cut in an attempt that passed its [Timeout].
+	ErrTimeout = errors.New("the attempt timed out")
+
+	// ErrNoJoin says that a response was not used, since it could not be told for
+	// certain where it goes on from the answer.
+	ErrNoJoin = errors.New("the continuation could not be joined")
+)
+
+// An Error is the verdict of a stream in which no attempt succeeded. It wraps the
+// last attempt's error, and so has the same outcome.
+type Error struct {
+	Attempts []Attempt // at least one
+
+	exhausted bool
+}
+
+// An Attempt is a response that fell short.
+type Attempt struct {
+	Outcome partial.Outcome
+	Err     error
+	Text    string // the first choice's text as it came, and then its calls' arguments
+}
+
+func (e *Error) Error() string {
+	if len(e.Attempts) == 1 {
+		return e.Unwrap().Error()
+	}
+	outcomes := make([]string, len(e.Attempts))
+	for i, attempt := range e.Attempts {
+		outcomes[i] = attempt.Outcome.String()
+	}
+	return fmt.Sprintf("after %d attempts (%s): %v", len(e.Attempts), strings.Join(outcomes, ", "), e.Unwrap())
+}
+
+// Is reports whether target is [ErrExhausted] and the attempts ran out.
+func (e *Error) Is(target error) bool { return e.exhausted && target == ErrExhausted }
+
+func (e *Error) Unwrap() error { return e.Attempts[len(e.Attempts)-1].Err }

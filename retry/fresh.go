@@ -1,0 +1,99 @@
+package retry
+
+import (
+	"strings"
+
+	"github.com/jsondrip/jsondrip/lexer"
+)
+
+// A start is a response that may be the model starting over.
+type start struct {
+	body   string // from its first document on
+	survey        // of the whole response
+}
+
+// freshStart reports whether a response could be a whole answer by itself: after
+// any chat it opens the same kind of document, which is not seen to be inside
+// another, and which it closes unless it is cut.
+func (s *seam) freshStart(response string, alone survey, end ending) (start, bool) {
+	if len(alone.docs) == 0 || end == finished && alone.open || !standsAlone(response, alone) {
+		return start{}, false
+	}
+	first := alone.docs[0]
+	lead, kind := response[:first.Start], first.Value.Kind()
+	talk := lead == s.text[:s.docs[0].Start] || isChat(afterReasoning(lead, alone))
+	return start{response[first.Start:], alone}, talk && (kind == s.docs[0].Value.Kind() || kind == s.last().Value.Kind())
+}
+
+// standsAlone reports whether nothing shows that the first document of a text is a
+// value inside another: a comma or a closer after it, or more on its line.
+func standsAlone(text string, s survey) bool {
+	if s.malformed || s.repairs[lexer.ExtraCloser] > 0 {
+		return false
+	}
+	if s.docs[0].Err != nil {
+		return true
+	}
+	after := text[s.docs[0].End:]
+	next := trimIndent(after)
+	if next == "" || strings.ContainsAny(next[:1], "{[`<") {
+		return true
+	}
+	return !strings.ContainsAny(next[:1], ",]}") && strings.Contains(after[:len(after)-len(next)], "\n")
+}
+
+// joinFresh joins a model that may have started over. It may instead have gone on
+// with a nested value, which is the direct reading, or gone back to the start of one.
+func (s *seam) joinFresh(f start, direct survey, end ending) (join, error) {
+	// Between documents anything at all could go on. That is likely enough to count
+	// only where the model has been writing the same document over and over.
+	contested := s.open || len(s.docs) > 1 && s.docs[0].Value.Equal(s.last().Value)
+	goesOn := contested && direct.follows(s.survey)
+	switch {
+	case end == stillOpen && contested && !direct.malformed:
+		return join{}, errTooSoon
+	case goesOn && (end == cutShort || !direct.open):
+		return join{}, errTwoReadings
+	}
+
+	j := join{int(s.docs[0].Start), f.body}
+	old := s.text[j.at:s.shown]
+	if closed := s.closed(); closed != "" {
+		// Replacing whole documents, or keeping them, loses or doubles them if the model
+		// meant the other. So they must come again as they were.
+		switch {
+		case strings.HasPrefix(f.body, closed), end == cutShort && strings.HasPrefix(closed, f.body):
+			return j, nil
+		case end == stillOpen && strings.HasPrefix(closed, f.body):
+			return join{}, errTooSoon
+		}
+		return join{}, errTwoReadings
+	}
+
+	root := s.docs[0].Value
+	opening := shapeOf(f.docs[0].Value)
+	alike, nested := opening.admits(shapeOf(root)), opening.within(root)
+	switch {
+	case alike && !nested, !goesOn && strings.HasPrefix(f.body, old):
+		return j, nil
+	case end == stillOpen:
+		return join{}, errTooSoon
+	case end == cutShort && strings.HasPrefix(old, f.body):
+		return j, nil // Nothing new, and no harm.
+	case !f.open && (alike || !nested && !goesOn):
+		return j, nil
+	}
+	return join{}, errTwoReadings
+}
+
+// closed returns the text of the answer's whole documents.
+func (s *seam) closed() string {
+	docs := s.docs
+	if s.open {
+		docs = docs[:len(docs)-1]
+	}
+	if len(docs) == 0 {
+		return ""
+	}
+	return s.text[docs[0].Start:docs[len(docs)-1].End]
+}

@@ -1,0 +1,228 @@
+package retry_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/jsondrip/jsondrip/internal/proptest"
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/retry"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// A manner is how a model that means to write text answers a request for the rest.
+type manner func(text string, req retry.Request) string
+
+func rest(text string, req retry.Request) string { return text[len(req.Messages[0].Content):] }
+
+func anchored(text string, req retry.Request) string { return req.Anchor + rest(text, req) }
+
+func echoed(text string, _ retry.Request) string { return text }
+
+func undressed(text string, _ retry.Request) string {
+	return text[strings.IndexAny(text, "[{") : strings.LastIndexAny(text, "]}")+1]
+}
+
+func wrapped(before string, m manner, after string) manner {
+	return func(text string, req retry.Request) string { return before + m(text, req) + after }
+}
+
+var ways = []struct {
+	name    string
+	prefill bool
+	reply   manner
+
+	// The least share of cuts that one continuation must mend. The rest must be an ErrNoJoin.
+	mends float64
+}{
+	{"prefill", true, rest, 0.97},
+	{"prefill, echoed", true, echoed, 0.99},
+	{"prefill, started over after chat", true, wrapped("Sure, here it is:\n\n", undressed, ""), 0.99},
+	{"prefill, fence reopened", true, wrapped("```json\n", rest, "\n```"), 0.7},
+	{"prefill, chat first", true, wrapped("Here is the rest.\n", rest, ""), 0.1},
+	{"follow-up", false, anchored, 1},
+	{"follow-up, fence reopened", false, wrapped("```json\n", anchored, "\n```"), 1},
+	{"follow-up, chat first", false, wrapped("好的，我继续：\n\n", anchored, ""), 1},
+	{"follow-up, reasoning, chat and fence", false, wrapped("<think>From {\"a\": 1}.</think>\nSure thing\n```\n", anchored, "\n```\nDone!"), 1},
+	{"follow-up, started over", false, echoed, 0.99},
+	{"follow-up, started over in a fence", false, wrapped("```json\n", undressed, "\n```"), 0.99},
+}
+
+// answers generates a document, alone or as models dress it.
+func answers() *rapid.Generator[string] {
+	long := rapid.Map(rapid.SliceOfN(proptest.Document(), 8, 16), func(docs []string) string {
+		return `{"all": [` + strings.Join(docs, ",\n") + "]}"
+	})
+	return rapid.Custom(func(t *rapid.T) string {
+		doc := rapid.OneOf(proptest.Document(), long, repetitive()).Draw(t, "document")
+		return strings.Replace(rapid.SampledFrom([]string{"@", "```json\n@\n```", "Here you are:\n@\n"}).Draw(t, "dress"), "@", doc, 1)
+	})
+}
+
+// repetitive generates documents in which the parts look like each other, and like the whole.
+func repetitive() *rapid.Generator[string] {
+	return rapid.Custom(func(t *rapid.T) string {
+		doc := rapid.SampledFrom([]string{`0`, `"ha ha ha"`, `[]`, `{"a":1}`, `"{\"a\":"`, `"["`}).Draw(t, "leaf")
+		for range rapid.IntRange(1, 3).Draw(t, "depth") {
+			list := doc + strings.Repeat(","+doc, rapid.IntRange(0, 2).Draw(t, "copies"))
+			doc = strings.Replace(rapid.SampledFrom([]string{`[@]`, `{"a":[@]}`, `{"a":{"a":[@]}}`}).Draw(t, "wrapper"), "@", list, 1)
+		}
+		return doc
+	})
+}
+
+// cutsOf returns every offset in a short text, and evenly spaced ones in a long one.
+func cutsOf(t *rapid.T, text string) (cuts []int) {
+	step := 1 + len(text)/12
+	for at := rapid.IntRange(0, step-1).Draw(t, "first cut"); at <= len(text); at += step {
+		cuts = append(cuts, at)
+	}
+	return cuts
+}
+
+func options(attempts int, prefill bool) []stream.Option {
+	if prefill {
+		return []stream.Option{retry.Attempts(attempts), retry.Prefill()}
+	}
+	return []stream.Option{retry.Attempts(attempts)}
+}
+
+// continueOnce cuts text at a byte and has the model go on. A model that is asked
+// again, because there was nothing to keep, writes the text.
+func continueOnce(text string, at int, prefill bool, reply manner) (got seen, continued bool, err error) {
+	got, err = watch(retry.New(context.Background(), func(_ context.Context, req retry.Request) (stream.Source, error) {
+		switch {
+		case req.Attempt == 1 && at%2 == 0:
+			return cut(text[:at]), nil
+		case req.Attempt == 1 && at > 0:
+			return fails(text[:at], stream.ErrDropped), nil
+		case len(req.Messages) == 0:
+			return whole(text), nil
+		}
+		continued = true
+		return whole(reply(text, req)), nil
+	}, options(2, prefill)...))
+	return got, continued, err
+}
+
+func documents(t *rapid.T, text string) []string {
+	values, err := partial.ParseAll[partial.Value](text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var docs []string
+	for _, v := range values {
+		docs = append(docs, v.String())
+	}
+	return docs
+}
+
+func TestEveryCutGivesTheUncutDocumentOrAClearError(t *testing.T) {
+	for _, w := range ways {
+		t.Run(w.name, func(t *testing.T) {
+			t.Parallel()
+			var tried, mended int
+			rapid.Check(t, func(t *rapid.T) {
+				text := answers().Draw(t, "text")
+				want := documents(t, text)
+				for _, at := range cutsOf(t, text) {
+					got, continued, err := continueOnce(text, at, w.prefill, w.reply)
+					if continued {
+						tried++
+					}
+					if errors.Is(err, retry.ErrNoJoin) && errors.Is(err, partial.ErrTruncated) {
+						continue
+					}
+					// Only a difference in the prose after the document may make it come twice.
+					inside := continued && at <= strings.LastIndexAny(text, "]}")
+					if err != nil || !cmp.Equal(want, got.Docs) || inside && got.Restarts > 0 {
+						t.Fatalf("cut after %q: got %+v, %v; want %q", text[:at], got, err, want)
+					}
+					if continued {
+						mended++
+					}
+				}
+			})
+			t.Logf("%d of %d continuations joined", mended, tried)
+			if tried < 500 || float64(mended) < w.mends*float64(tried) {
+				t.Errorf("want a share of at least %v", w.mends)
+			}
+		})
+	}
+}
+
+func TestAModelThatStartsOverDifferentlyGivesItsNewDocumentOrAnError(t *testing.T) {
+	var tried, replaced int
+	rapid.Check(t, func(t *rapid.T) {
+		prefill := rapid.Bool().Draw(t, "prefill")
+		first, second := `{"a":`+proptest.Document().Draw(t, "first")+"}", `{"a":`+proptest.Document().Draw(t, "second")+"}"
+		for _, at := range cutsOf(t, first) {
+			got, continued, err := continueOnce(first, at, prefill, func(string, retry.Request) string { return second })
+			if !continued {
+				continue
+			}
+			if tried++; errors.Is(err, retry.ErrNoJoin) {
+				continue
+			}
+			if replaced++; err != nil || !cmp.Equal(documents(t, second), got.Docs) {
+				t.Fatalf("cut after %q: got %q, %v; want %q", first[:at], got.Docs, err, second)
+			}
+		}
+	})
+	if replaced < tried*8/10 {
+		t.Errorf("only %d of %d were replaced", replaced, tried)
+	}
+}
+
+// Models often ignore the anchor, and go on from the cut or from the start of the
+// value that it fell in. Neither may be mistaken for a whole new answer.
+func TestAModelThatLeavesOutTheAnchorNeverGivesAnotherValue(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var text strings.Builder
+		for i, doc := range rapid.SliceOfN(proptest.Document(), 1, 4).Draw(t, "values") {
+			fmt.Fprintf(&text, `,{"id":%d,"value":%s}`, i, doc)
+		}
+		doc := `{"id":"root","items":[` + text.String()[1:] + "]}"
+		back := rapid.Bool().Draw(t, "goes back")
+		for _, at := range cutsOf(t, doc) {
+			got, _, err := continueOnce(doc, at, false, func(text string, req retry.Request) string {
+				if back {
+					return text[max(strings.LastIndex(text[:at], `{"id"`), 0):]
+				}
+				return rest(text, req)
+			})
+			if err == nil && !cmp.Equal(documents(t, doc), got.Docs) {
+				t.Fatalf("cut after %q: got %q", doc[:at], got.Docs)
+			}
+		}
+	})
+}
+
+func TestManyCutsInManyDocumentsGiveEachDocumentOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(rapid.OneOf(proptest.Document(), repetitive()), 1, 4).Draw(t, "documents"), "\n")
+		prefill, limit := rapid.Bool().Draw(t, "prefill"), rapid.IntRange(20, 80).Draw(t, "bytes a response")
+		got, err := watch(retry.New(t.Context(), func(_ context.Context, req retry.Request) (stream.Source, error) {
+			if len(req.Messages) == 0 && req.Attempt > 1 {
+				return whole(text), nil
+			}
+			more := text
+			if req.Attempt > 1 {
+				more = rest(text, req)
+			}
+			if len(more) > limit {
+				return cut(req.Anchor + more[:limit]), nil
+			}
+			return whole(req.Anchor + more), nil
+		}, options(len(text)+1, prefill)...))
+		if want := documents(t, text); err != nil || !cmp.Equal(want, got.Docs) {
+			t.Fatalf("got %q, %v; want %q", got.Docs, err, want)
+		}
+	})
+}
