@@ -56,13 +56,15 @@ func (c *changes) note(event stream.Event, config *config) {
 		return
 	}
 	switch event.Kind {
-	case partial.DocumentOpened:
+	case partial.DocumentOpened, partial.DocumentClosed, partial.DocumentFailed:
 		own := c.partOf(p)
-		own.open = &document{place: place{own.number, event.Document.Index}, choice: p.Choice}
-	case partial.DocumentClosed, partial.DocumentFailed:
-		own := c.partOf(p)
-		c.grow(own.open, p, event.Value)
-		own.open.ended, own.open.err, own.open = true, event.Document.Err, nil
+		if own.open == nil { // An earlier call may have taken the event that opened it.
+			own.open = &document{place: place{own.number, event.Document.Index}, choice: p.Choice}
+		}
+		if d := own.open; event.Kind != partial.DocumentOpened {
+			c.grow(d, p, event.Value)
+			d.ended, d.err, own.open = true, event.Document.Err, nil
+		}
 	case partial.Withdrawn:
 		from := place{c.partOf(p).number, event.Document.Index}
 		c.withdrawals, c.documents = append(c.withdrawals, from), from.withdraw(c.documents)

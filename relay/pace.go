@@ -31,12 +31,10 @@ func forward(ctx context.Context, model Model, config *config, to receiver) (ver
 	verdict = errPanicked
 	defer func() { verdict = p.end(verdict) }()
 
-	source, err := model(ctx)
+	s, err := model(ctx)
 	if err != nil {
-		cancel(err) // The stream then fails with this cause, and its observers hear of it.
-		source = stream.FromDeltas()
+		return err
 	}
-	s := stream.New(source, append(config.stream, stream.Context(ctx))...)
 	defer s.Close()
 	for event := range s.Events() {
 		switch event.Kind {

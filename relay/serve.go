@@ -7,12 +7,13 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// A Model makes the request to a model, with this context, and returns the source
-// of its response. It is called once, and the source is closed in the end.
+// A Model makes the request to a model, with this context, and returns the stream
+// of its response, as from [stream.New] or retry.New. It is called once, and the
+// stream is closed in the end.
 //
 // The client's response has begun by then, so read the body of the client's
 // request beforehand.
-type Model func(ctx context.Context) (stream.Source, error)
+type Model func(ctx context.Context) (*stream.Stream, error)
 
 const errReconnected plainError = "the connection was lost"
 
@@ -21,7 +22,7 @@ const errReconnected plainError = "the connection was lost"
 // model's request is cancelled.
 //
 // It returns the verdict, or else the error that kept it from the client. Either
-// way the request has been answered. To have the whole result too, pass
+// way the request has been answered. To have the whole result too, give the stream
 // [stream.Observe].
 //
 // An EventSource that reconnects does not call the model again: it is told that
