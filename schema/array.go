@@ -1,0 +1,99 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A tally is what a few keywords need to remember of a container's children.
+type tally struct {
+	unique    map[string]int // the index of each element, by its canonical form
+	contained []int          // the elements that passed contains
+	leftovers []suspect
+}
+
+func (e *evaluator) tally(i int32) *tally {
+	if e.checks[i].tally == nil {
+		e.checks[i].tally = &tally{}
+	}
+	return e.checks[i].tally
+}
+
+// element opens the frame of the top array's next element.
+func (e *evaluator) element() {
+	array := e.top()
+	first, end, index, record := array.checks, e.end(), array.count, array.record
+	array.count++
+	e.push()
+	for i := first; i < end; i++ {
+		if !e.active(i) {
+			continue
+		}
+		n := e.checks[i].node
+		record = record || n.UniqueItems
+		if child := n.element(index); child != nil {
+			e.apply(child, i, must)
+		} else if n.otherItems != nil {
+			e.applyLeftover(n.otherItems, i)
+		}
+		if n.contains != nil {
+			e.apply(n.contains, i, counted)
+		}
+		if index == n.MaxItems {
+			e.fail(i, e.outer(), func() string { return "must have at most " + plural(n.MaxItems, "item") })
+		}
+	}
+	e.top().record = record
+}
+
+// checkUnique compares the element that has just closed with those before it.
+func (e *evaluator) checkUnique() {
+	array, form := &e.frames[len(e.frames)-2], ""
+	for i := array.checks; i < e.top().checks; i++ {
+		if !e.checks[i].node.UniqueItems || !e.active(i) {
+			continue
+		}
+		t := e.tally(i)
+		if t.unique == nil {
+			t.unique = map[string]int{}
+		}
+		if form == "" {
+			form = canonical(e.top().value)
+		}
+		if earlier, ok := t.unique[form]; ok {
+			e.fail(i, e.here(), func() string { return fmt.Sprintf("repeats item %d, but the items must all differ", earlier) })
+		} else {
+			t.unique[form] = array.count - 1
+		}
+	}
+}
+
+// count notes that the element that has just closed passed contains of the check i.
+func (e *evaluator) count(i int32) {
+	t, n := e.tally(i), e.checks[i].node
+	t.contained = append(t.contained, e.frames[len(e.frames)-2].count-1)
+	if len(t.contained)-1 == n.MaxContains && !n.contains.dynamic {
+		e.fail(i, e.outer(), func() string { return "must have at most " + plural(n.MaxContains, "item") + n.contains.fitting() })
+	}
+}
+
+func (e *evaluator) contained(i int32, index int) bool {
+	_, found := slices.BinarySearch(e.tally(i).contained, index)
+	return found
+}
+
+func (e *evaluator) closeArray() {
+	count := e.top().count
+	for i := e.top().checks; i < e.end(); i++ {
+		if !e.active(i) {
+			continue
+		}
+		n := e.checks[i].node
+		if count < n.MinItems {
+			e.fail(i, e.here(), func() string { return fmt.Sprintf("must have at least %s, not %d", plural(n.MinItems, "item"), count) })
+		}
+		if n.contains != nil && len(e.tally(i).contained) < n.MinContains {
+			e.fail(i, e.here(), func() string { return "must have at least " + plural(n.MinContains, "item") + n.contains.fitting() })
+		}
+	}
+}

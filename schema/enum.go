@@ -1,0 +1,83 @@
+package schema
+
+import (
+	"encoding/json"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An enum is the values that enum and const leave.
+type enum struct {
+	values  []any
+	kinds   kinds
+	strings []string        // sorted
+	others  map[string]bool // by canonical form
+}
+
+// newEnum returns nil if a schema has neither keyword.
+func newEnum(values, constant []any) *enum {
+	switch {
+	case len(constant) > 0 && values != nil:
+		only := canonical(constant[0])
+		values = slices.DeleteFunc(slices.Clone(values), func(v any) bool { return canonical(v) != only })
+	case len(constant) > 0:
+		values = constant
+	case values == nil:
+		return nil
+	}
+	e := &enum{values: values, others: map[string]bool{}}
+	for _, v := range values {
+		e.kinds |= 1 << kindOf(v)
+		if text, ok := v.(string); ok {
+			e.strings = append(e.strings, text)
+		} else {
+			e.others[canonical(v)] = true
+		}
+	}
+	slices.Sort(e.strings)
+	return e
+}
+
+// find reports whether some string starts with text, and whether one is text.
+func (e *enum) find(text []byte) (prefix, whole bool) {
+	i, whole := slices.BinarySearch(e.strings, string(text))
+	return i < len(e.strings) && strings.HasPrefix(e.strings[i], string(text)), whole
+}
+
+// canonical returns a text that two untyped values share just if JSON Schema holds
+// them equal: 1.0 is 1, and the order of keys does not count.
+func canonical(v any) string { return string(appendCanonical(nil, v)) }
+
+func appendCanonical(dst []byte, v any) []byte {
+	switch v := v.(type) {
+	case map[string]any:
+		dst = append(dst, '{')
+		for _, key := range sortedKeys(v) {
+			dst = appendCanonical(appendCanonical(dst, key), v[key])
+		}
+		return append(dst, '}')
+	case []any:
+		dst = append(dst, '[')
+		for _, element := range v {
+			dst = appendCanonical(dst, element)
+		}
+		return append(dst, ']')
+	case string:
+		return append(append(strconv.AppendInt(dst, int64(len(v)), 10), '"'), v...)
+	case json.Number:
+		text := string(v)
+		if text == "-0" || !plainInteger(text) {
+			if exact, ok := new(big.Rat).SetString(text); ok {
+				text = exact.RatString()
+			}
+		}
+		return append(append(dst, text...), ',')
+	case bool:
+		return strconv.AppendBool(dst, v)
+	}
+	return append(dst, "null"...)
+}
+
+func plainInteger(number string) bool { return !strings.ContainsAny(number, ".eE") }

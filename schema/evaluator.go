@@ -1,0 +1,307 @@
+package schema
+
+import (
+	"encoding/json"
+	"strconv"
+
+	"github.com/jsondrip/jsondrip/lexer"
+	"github.com/jsondrip/jsondrip/partial"
+)
+
+// An evaluator applies a node to the tokens of one value. It follows every branch
+// of every union at once, and fails when no way is left for the value to pass.
+//
+// All its slices are stacks, of which each open value has a frame's worth.
+type evaluator struct {
+	frames []frame
+	checks []check
+	links  []link
+	subs   []int32 // for each check, those of its in-place nodes
+	seen   []bool  // for each check on an object, which of its node's keys have come
+	keys   []byte  // the key of each open member
+
+	newest []int32 // for each node, the last check made of it
+	root   int32
+	epoch  uint32 // of the current trial
+
+	text   []byte // of the open string, if it is needed
+	length int    // its characters
+
+	thorough bool     // it goes on after a failure, to find them all
+	failure  *failure // of the root
+	excerpt  string   // of the text that failed it
+	result   any      // the root's value, if its frame recorded that
+}
+
+// A frame is an open value, or one that is due.
+type frame struct {
+	kind                            partial.Kind // 0 until it begins
+	checks, links, subs, seen, keys int32        // where its part of each stack starts
+	count                           int          // of its members or elements so far
+	place                           *place       // made when first needed
+
+	isKey    bool // it is a key, as propertyNames sees it
+	readText bool
+	record   bool // its untyped value is needed, to compare with others
+	value    any
+}
+
+// A check is one node applied to one value. Those of a frame come after the checks
+// of their in-place nodes.
+type check struct {
+	node    *node
+	failure *failure
+	tally   *tally
+	link    int32 // the first that leads from it, or none
+	subs    int32
+	seen    int32
+	trial   uint32 // the last in which it failed
+}
+
+// A link tells one check of the result of another.
+type link struct {
+	from, to int32
+	next     int32 // with the same from
+	role     role
+}
+
+const none = -1
+
+func (g *graph) newEvaluator() *evaluator {
+	return &evaluator{newest: make([]int32, len(g.nodes)), frames: make([]frame, 0, 6), checks: make([]check, 0, 8), links: make([]link, 0, 8)}
+}
+
+// evaluate finds everything that a node has against a whole value.
+func (g *graph) evaluate(n *node, v partial.Value) *evaluator {
+	e := g.newEvaluator()
+	e.reset(n, true)
+	spell(v, e.feed)
+	return e
+}
+
+func (e *evaluator) reset(root *node, thorough bool) {
+	e.frames, e.checks, e.links, e.subs, e.seen, e.keys = e.frames[:0], e.checks[:0], e.links[:0], e.subs[:0], e.seen[:0], e.keys[:0]
+	e.thorough, e.failure, e.excerpt, e.result, e.text = thorough, nil, "", nil, nil
+	e.push()
+	e.root = e.expand(root)
+}
+
+func (e *evaluator) failed() bool { return e.failure != nil }
+
+// stopped reports whether the evaluator takes no more tokens.
+func (e *evaluator) stopped() bool { return e.failure != nil && !e.thorough }
+
+func (e *evaluator) top() *frame { return &e.frames[len(e.frames)-1] }
+
+// active reports whether a check has more to find out.
+func (e *evaluator) active(i int32) bool { return e.checks[i].failure == nil || e.thorough }
+
+// end returns the index after the checks of the top frame.
+func (e *evaluator) end() int32 { return int32(len(e.checks)) }
+
+func (e *evaluator) feed(t lexer.Token) {
+	if e.stopped() {
+		return
+	}
+	switch t.Kind {
+	case lexer.Key:
+		e.key(t.Text)
+	case lexer.StringPiece:
+		if e.begin(partial.String) {
+			e.grow(t.Text)
+		}
+	case lexer.String:
+		e.lastPiece(t.Text)
+	case lexer.Scalar:
+		if kind := announced(t.Text[0]); kind != 0 {
+			e.begin(kind)
+		}
+	case lexer.Number:
+		if e.begin(partial.Number) {
+			if e.closeNumber(t.Text); e.top().record {
+				e.top().value = json.Number(t.Text)
+			}
+			e.close()
+		}
+	case lexer.True, lexer.False:
+		if e.begin(partial.Bool) {
+			e.top().value = t.Kind == lexer.True
+			e.close()
+		}
+	case lexer.Null:
+		if e.begin(partial.Null) {
+			e.close()
+		}
+	case lexer.ObjectStart:
+		e.begin(partial.Object)
+	case lexer.ArrayStart:
+		e.begin(partial.Array)
+	case lexer.ObjectEnd:
+		e.closeObject()
+		e.close()
+	case lexer.ArrayEnd:
+		e.closeArray()
+		e.close()
+	}
+}
+
+func (e *evaluator) push() {
+	e.frames = append(e.frames, frame{
+		checks: e.end(), links: int32(len(e.links)), subs: int32(len(e.subs)), seen: int32(len(e.seen)), keys: int32(len(e.keys)),
+	})
+}
+
+func (e *evaluator) pop() {
+	f := e.top()
+	e.checks, e.links, e.subs, e.seen, e.keys = e.checks[:f.checks], e.links[:f.links], e.subs[:f.subs], e.seen[:f.seen], e.keys[:f.keys]
+	e.frames = e.frames[:len(e.frames)-1]
+}
+
+// expand returns the top frame's check of a node, making it and those of its
+// in-place nodes if need be.
+func (e *evaluator) expand(n *node) int32 {
+	if i := e.newest[n.id]; i >= e.top().checks && i < e.end() && e.checks[i].node == n {
+		return i
+	}
+	subs := len(e.subs)
+	e.subs = append(e.subs, make([]int32, len(n.inPlace))...)
+	for j, edge := range n.inPlace {
+		sub := e.expand(edge.node)
+		e.subs[subs+j] = sub
+	}
+	i := e.end()
+	e.checks, e.newest[n.id] = append(e.checks, check{node: n, link: none, subs: int32(subs)}), i
+	for j, edge := range n.inPlace {
+		if edge.role <= oneBranch {
+			e.connect(e.subs[subs+j], i, edge.role)
+		}
+	}
+	return i
+}
+
+// apply checks the top frame's value against a child node of the check i.
+func (e *evaluator) apply(child *node, i int32, role role) { e.connect(e.expand(child), i, role) }
+
+func (e *evaluator) connect(from, to int32, role role) {
+	e.links = append(e.links, link{from: from, to: to, next: e.checks[from].link, role: role})
+	e.checks[from].link = int32(len(e.links) - 1)
+}
+
+// sub returns the check of in-place node j of the check i.
+func (e *evaluator) sub(i int32, j int) int32 { return e.subs[int(e.checks[i].subs)+j] }
+
+// due makes the top frame that of the value that comes next. A key does that for
+// a member.
+func (e *evaluator) due() {
+	if e.top().kind == partial.Array {
+		e.element()
+	}
+}
+
+// begin starts a value unless it has started, and reports whether to go on with it.
+func (e *evaluator) begin(kind partial.Kind) bool {
+	if e.due(); e.top().kind != 0 || e.stopped() {
+		return !e.stopped()
+	}
+	f := e.top()
+	f.kind, e.text, e.length = kind, e.text[:0], 0
+	for i := f.checks; i < e.end(); i++ {
+		c := &e.checks[i]
+		if kind == partial.Object {
+			c.seen = int32(len(e.seen))
+			e.seen = append(e.seen, make([]bool, len(c.node.keys))...)
+		}
+		switch {
+		case !c.node.kinds.has(kind):
+			if c.failure == nil {
+				e.mismatch(i, kind)
+			}
+		case kind == partial.String:
+			f.readText = f.readText || c.node.readText
+		case c.node.enum != nil:
+			f.record = true
+		}
+	}
+	if f.record {
+		switch f.readText = true; kind {
+		case partial.Object:
+			f.value = map[string]any{}
+		case partial.Array:
+			f.value = []any{}
+		}
+	}
+	return !e.stopped()
+}
+
+// close ends the top value, whose own kind of keywords have been checked.
+func (e *evaluator) close() {
+	f := e.top()
+	form := ""
+	for i := f.checks; i < e.end(); i++ {
+		n := e.checks[i].node
+		if n.enum != nil && f.kind != partial.String && e.checks[i].failure == nil {
+			if form == "" {
+				form = canonical(f.value)
+			}
+			if !n.enum.others[form] {
+				e.notAllowed(i, f.value, "")
+			}
+		}
+		if n.forks && e.active(i) {
+			e.closeForks(i)
+		}
+		if t := e.checks[i].tally; t != nil && len(t.leftovers) > 0 && e.active(i) {
+			e.closeLeftovers(i)
+		}
+	}
+	switch {
+	case len(e.frames) == 1:
+		e.result = f.value
+	case !f.isKey:
+		e.deliver()
+	}
+	e.pop()
+}
+
+// deliver tells a container of the value in it that has just closed.
+func (e *evaluator) deliver() {
+	f, parent := e.top(), &e.frames[len(e.frames)-2]
+	for _, l := range e.links[f.links:] {
+		switch failure := e.checks[l.from].failure; {
+		case l.role == counted && failure == nil:
+			e.count(l.to)
+		case l.role == leftover && failure != nil:
+			t := e.tally(l.to)
+			t.leftovers = append(t.leftovers, suspect{string(e.keys[f.keys:]), parent.count - 1, failure})
+		}
+	}
+	if f.record && parent.kind == partial.Array {
+		e.checkUnique()
+	}
+	switch children := parent.value.(type) {
+	case map[string]any:
+		children[string(e.keys[f.keys:])] = f.value
+	case []any:
+		parent.value = append(children, f.value)
+	}
+}
+
+// place returns where the value of a frame is.
+func (e *evaluator) place(depth int) *place {
+	f := &e.frames[depth]
+	if f.place == nil && depth > 0 {
+		f.place = &place{parent: e.place(depth - 1), isKey: f.isKey}
+		if parent := &e.frames[depth-1]; parent.kind == partial.Array {
+			f.place.step = strconv.Itoa(parent.count - 1)
+		} else if depth+1 < len(e.frames) {
+			f.place.step = string(e.keys[f.keys:e.frames[depth+1].keys])
+		} else {
+			f.place.step = string(e.keys[f.keys:])
+		}
+	}
+	return f.place
+}
+
+// here returns the place of the top value, and outer that of its container.
+func (e *evaluator) here() *place  { return e.place(len(e.frames) - 1) }
+func (e *evaluator) outer() *place { return e.place(len(e.frames) - 2) }

@@ -1,0 +1,218 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/jsondrip/jsondrip/internal/display"
+	"github.com/jsondrip/jsondrip/partial"
+)
+
+// fail records a fault of the check i at a place. Most faults are those of a branch
+// that was never meant, so the words are made only on demand.
+func (e *evaluator) fail(i int32, at *place, words func() string) {
+	e.spread(i, &failure{at: at, words: words})
+}
+
+// mismatch fails a check whose node does not take the top value's kind. That is 0
+// if the node takes nothing at all.
+func (e *evaluator) mismatch(i int32, kind partial.Kind) {
+	e.spread(i, &failure{at: e.here(), wanted: e.checks[i].node, kind: kind})
+}
+
+// notAllowed fails a check whose enum lacks the top value. The suffix marks a
+// string that goes on.
+func (e *evaluator) notAllowed(i int32, value any, suffix string) {
+	e.spread(i, &failure{at: e.here(), wanted: e.checks[i].node, words: func() string { return show(value) + suffix }})
+}
+
+// spread fails a check, and with it each one that cannot pass without it.
+func (e *evaluator) spread(i int32, cause *failure) {
+	c := &e.checks[i]
+	if c.failure != nil {
+		c.failure.causes = append(c.failure.causes, cause)
+		return
+	}
+	c.failure = &failure{causes: []*failure{cause}}
+	if i == e.root {
+		e.failure, e.excerpt = c.failure, e.quoteText()
+	}
+	for l := c.link; l != none; l = e.links[l].next {
+		switch link := e.links[l]; {
+		case link.role == must:
+			e.spread(link.to, c.failure)
+		case link.role <= oneBranch && e.exhausted(link, e.lost):
+			e.spread(link.to, e.union(link))
+		}
+	}
+}
+
+// quoteText returns the key and the end of the string that are being read.
+func (e *evaluator) quoteText() string {
+	const size = 80
+	f, excerpt := e.top(), ""
+	if key := e.keys[f.keys:]; len(key) > 0 {
+		excerpt = `"` + display.Head(string(key), size) + `": `
+	}
+	if f.kind != partial.String || f.isKey {
+		return excerpt + "…"
+	}
+	if text := []rune(string(e.text[max(0, len(e.text)-4*size):])); len(text) > size {
+		return excerpt + "…" + display.Line(string(text[len(text)-size:]))
+	}
+	return excerpt + `"` + display.Line(string(e.text))
+}
+
+func (e *evaluator) lost(i int32) bool { return e.checks[i].failure != nil }
+
+// exhausted reports whether the union that a link leads to has lost every branch.
+// Branches mostly fail in order, so a live one is soonest found from the end.
+func (e *evaluator) exhausted(l link, lost func(int32) bool) bool {
+	for j, edge := range slices.Backward(e.checks[l.to].node.inPlace) {
+		if edge.role == l.role && !lost(e.sub(l.to, j)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (e *evaluator) union(l link) *failure {
+	depth, _ := slices.BinarySearchFunc(e.frames, l.to+1, func(f frame, i int32) int { return int(f.checks - i) })
+	union := &failure{at: e.place(depth - 1), union: true}
+	for j, edge := range e.checks[l.to].node.inPlace {
+		if edge.role == l.role {
+			union.causes = append(union.causes, e.checks[e.sub(l.to, j)].failure)
+		}
+	}
+	return union
+}
+
+// dooms reports whether the document would fail if those checks of the top frame
+// did for which fails is true. It changes nothing.
+func (e *evaluator) dooms(fails func(i int32) bool) bool {
+	e.epoch++
+	for i := e.top().checks; i < e.end(); i++ {
+		if e.active(i) && fails(i) && e.try(i) {
+			return true
+		}
+	}
+	return false
+}
+
+// try is spread for a trial. It reports whether the failure reaches the root.
+func (e *evaluator) try(i int32) bool {
+	if i == e.root {
+		return true
+	} else if e.checks[i].trial == e.epoch {
+		return false
+	}
+	e.checks[i].trial = e.epoch
+	lost := func(i int32) bool { return e.lost(i) || e.checks[i].trial == e.epoch }
+	for l := e.checks[i].link; l != none; l = e.links[l].next {
+		link := e.links[l]
+		if (link.role == must || link.role <= oneBranch && e.exhausted(link, lost)) && e.try(link.to) {
+			return true
+		}
+	}
+	return false
+}
+
+// passed reports whether the closed check i is sure to have passed.
+func (e *evaluator) passed(i int32) bool { return !e.lost(i) && !e.checks[i].node.dynamic }
+
+// closeForks decides the keywords that need their in-place nodes to have finished.
+func (e *evaluator) closeForks(i int32) {
+	var matches []int
+	branch := 0
+	for j, edge := range e.checks[i].node.inPlace {
+		switch sub := e.sub(i, j); edge.role {
+		case oneBranch:
+			if branch++; e.passed(sub) {
+				matches = append(matches, branch)
+			}
+		case negated:
+			if e.passed(sub) {
+				e.fail(i, e.here(), edge.forbidden)
+			}
+		case consequence, alternative, dependent:
+			if e.lost(sub) && e.applies(i, j) {
+				e.spread(i, e.checks[sub].failure)
+			}
+		}
+	}
+	if len(matches) > 1 {
+		first, second := matches[0], matches[1]
+		e.fail(i, e.here(), func() string {
+			return fmt.Sprintf("must fit exactly one of the alternatives, but fits both number %d and number %d", first, second)
+		})
+	}
+}
+
+// applies reports whether in-place node j of the closed check i is sure to count.
+func (e *evaluator) applies(i int32, j int) bool {
+	edges := e.checks[i].node.inPlace
+	switch edges[j].role {
+	case consequence:
+		return e.passed(e.sub(i, j-1))
+	case alternative:
+		if edges[j-1].role == consequence {
+			j--
+		}
+		return e.lost(e.sub(i, j-1))
+	case dependent:
+		return e.top().kind == partial.Object && e.has(i, edges[j].key)
+	}
+	return true
+}
+
+// A suspect is a member or element that failed unevaluatedProperties or
+// unevaluatedItems. That counts only if no other keyword turns out to cover it.
+type suspect struct {
+	key     string
+	index   int
+	failure *failure
+}
+
+func (e *evaluator) closeLeftovers(i int32) {
+	for _, s := range e.checks[i].tally.leftovers {
+		if !e.covers(i, e.top().kind, s, true) {
+			e.spread(i, s.failure)
+		}
+	}
+}
+
+// covers reports whether the check i evaluates a child of its container by other
+// means than its own unevaluated keywords. Until the container has closed, or if
+// a dynamic reference is involved, it reports whether the check may.
+func (e *evaluator) covers(i int32, kind partial.Kind, s suspect, closed bool) bool {
+	n := e.checks[i].node
+	switch {
+	case n.DynamicRef != nil || n.RecursiveRef != nil:
+		return true
+	case kind == partial.Object && (n.additional != nil || n.names(s.key)):
+		return true
+	case kind == partial.Array && (n.element(s.index) != nil || n.ContainsEval && n.contains != nil && (!closed || e.contained(i, s.index))):
+		return true
+	}
+	for j, edge := range n.inPlace {
+		// A node that must pass has its own say if it fails, so it is taken to have passed.
+		sub := e.sub(i, j)
+		if edge.role == negated || edge.role != must && e.lost(sub) || closed && !n.dynamic && !e.applies(i, j) {
+			continue
+		}
+		if kind == partial.Object && edge.otherKeys != nil || kind == partial.Array && edge.otherItems != nil || e.covers(sub, kind, s, closed) {
+			return true
+		}
+	}
+	return false
+}
+
+// applyLeftover applies unevaluatedProperties or unevaluatedItems to the top value.
+func (e *evaluator) applyLeftover(child *node, i int32) {
+	parent := &e.frames[len(e.frames)-2]
+	if e.covers(i, parent.kind, suspect{key: string(e.keys[e.top().keys:]), index: parent.count - 1}, false) {
+		e.apply(child, i, leftover)
+	} else {
+		e.apply(child, i, must)
+	}
+}

@@ -1,0 +1,174 @@
+package schema
+
+import (
+	"math/big"
+	"regexp"
+	"slices"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/jsondrip/jsondrip/partial"
+)
+
+// A node is a compiled schema, arranged for checking a token at a time. Keywords
+// that need no arranging are read from the library's schema.
+type node struct {
+	*jsonschema.Schema
+	id int
+
+	kinds    kinds // that its own keywords let a value be
+	admitted kinds // that its in-place nodes do too
+	integer  bool
+	enum     *enum
+	bounds   []bound
+	format   *jsonschema.Schema // checks only the format and the encoding of a string
+	readText bool               // some keyword needs the text of a string
+
+	inPlace []edge
+	forks   bool // some in-place node is decided only when the value closes
+
+	members    map[string]*member // every key that a keyword names
+	keys       []*member          // the same, in a fixed order
+	required   []*member
+	patterns   []patternNode
+	additional *node
+	keyNames   *node
+	otherKeys  *node // unevaluatedProperties
+
+	prefix     []*node
+	rest       *node
+	contains   *node
+	otherItems *node // unevaluatedItems
+
+	hook hook
+
+	// dynamic says that a $dynamicRef or $recursiveRef is here or below. Only the
+	// library follows those, so this node's failure is certain but its success is not.
+	dynamic bool
+}
+
+// An edge leads to an in-place node.
+type edge struct {
+	*node
+	role role
+	key  *member // of a dependent
+}
+
+// A role says what the result of one check means to another.
+type role uint8
+
+const (
+	must        role = iota // $ref, allOf and child nodes: it fails if this does
+	anyBranch               // anyOf
+	oneBranch               // oneOf
+	negated                 // not
+	condition               // if
+	consequence             // then
+	alternative             // else
+	dependent               // dependentSchemas
+	counted                 // contains
+	leftover                // unevaluatedProperties and unevaluatedItems
+)
+
+// A member is a key that a node names.
+type member struct {
+	key      string
+	index    int
+	node     *node // nil unless it is among the properties
+	required bool
+	needs    []*member     // dependentRequired
+	fallback partial.Value // its default, if that is to be used
+}
+
+type patternNode struct {
+	pattern *regexp.Regexp
+	node    *node
+}
+
+// A bound is a limit on numbers.
+type bound struct {
+	exact   *big.Rat
+	rounded float64
+	side    int // +1 if numbers must be above it, -1 if below
+	strict  bool
+}
+
+// readLocal arranges the keywords that hold no other schema.
+func (n *node) readLocal() {
+	n.kinds = anyKind
+	if len(n.Types) > 0 {
+		n.kinds = 0
+		for _, name := range n.Types {
+			n.kinds |= 1 << kindOfType[name]
+		}
+		n.integer = slices.Contains(n.Types, "integer") && !slices.Contains(n.Types, "number")
+	}
+	if n.enum = newEnum(n.Enum, n.Constant); n.enum != nil {
+		n.kinds &= n.enum.kinds
+	}
+	if n.Always != nil && !*n.Always {
+		n.kinds = 0
+	}
+
+	for _, b := range []bound{
+		{exact: n.Minimum, side: +1}, {exact: n.ExclusiveMinimum, side: +1, strict: true},
+		{exact: n.Maximum, side: -1}, {exact: n.ExclusiveMaximum, side: -1, strict: true},
+	} {
+		if b.exact != nil {
+			b.rounded, _ = b.exact.Float64()
+			n.bounds = append(n.bounds, b)
+		}
+	}
+
+	if n.Format != "" || n.ContentEncoding != "" || n.ContentMediaType != "" {
+		// Whether these are asserted is unexported, but a copy keeps it.
+		f := *n.Schema
+		f.Ref, f.DynamicRef, f.RecursiveRef, f.Not, f.If, f.AllOf, f.AnyOf, f.OneOf = nil, nil, nil, nil, nil, nil, nil, nil
+		f.Types, f.Enum, f.Constant, f.Pattern, f.Extensions, f.MinLength, f.MaxLength = nil, nil, nil, nil, nil, -1, -1
+		n.format = &f
+	}
+	n.readText = n.enum != nil || n.format != nil || n.Pattern != nil || n.MinLength > 0 || n.MaxLength >= 0
+}
+
+// member returns the entry of a key, adding it if need be.
+func (n *node) member(key string) *member {
+	if n.members[key] == nil {
+		if n.members == nil {
+			n.members = map[string]*member{}
+		}
+		n.members[key] = &member{key: key, index: len(n.keys)}
+		n.keys = append(n.keys, n.members[key])
+	}
+	return n.members[key]
+}
+
+// names reports whether properties or patternProperties covers a key.
+func (n *node) names(key string) bool {
+	if m := n.members[key]; m != nil && m.node != nil {
+		return true
+	}
+	return slices.ContainsFunc(n.patterns, func(p patternNode) bool { return p.pattern.MatchString(key) })
+}
+
+// element returns the node of element i, or nil.
+func (n *node) element(i int) *node {
+	if i < len(n.prefix) {
+		return n.prefix[i]
+	}
+	return n.rest
+}
+
+// below returns the in-place and child nodes.
+func (n *node) below() []*node {
+	nodes := append([]*node{n.additional, n.keyNames, n.otherKeys, n.rest, n.contains, n.otherItems}, n.prefix...)
+	for _, e := range n.inPlace {
+		nodes = append(nodes, e.node)
+	}
+	for _, m := range n.keys {
+		nodes = append(nodes, m.node)
+	}
+	for _, p := range n.patterns {
+		nodes = append(nodes, p.node)
+	}
+	return slices.DeleteFunc(nodes, func(n *node) bool { return n == nil })
+}

@@ -1,0 +1,82 @@
+package schema
+
+import (
+	"cmp"
+	"encoding/json"
+	"math/big"
+	"strconv"
+)
+
+// A number is compared as a float64 where that is sure to give the exact answer.
+type number struct {
+	text  string
+	exact *big.Rat // made when first needed
+}
+
+func (n *number) rat() *big.Rat {
+	if n.exact == nil {
+		n.exact = new(big.Rat)
+		// Only an exponent past a million fails, and the library refuses that in the end.
+		if _, ok := n.exact.SetString(n.text); !ok {
+			n.exact.SetInt64(0)
+		}
+	}
+	return n.exact
+}
+
+func (n *number) within(b bound) bool {
+	// Rounding keeps order, so floats that differ settle it. Out of range gives an infinity.
+	rounded, _ := strconv.ParseFloat(n.text, 64)
+	order := cmp.Compare(rounded, b.rounded)
+	if order == 0 {
+		order = n.rat().Cmp(b.exact)
+	}
+	return order == b.side || order == 0 && !b.strict
+}
+
+func (e *evaluator) closeNumber(text []byte) {
+	var value number
+	for i := e.top().checks; i < e.end(); i++ {
+		n := e.checks[i].node
+		if !n.integer && n.bounds == nil && n.MultipleOf == nil || e.lost(i) {
+			continue
+		}
+		if value.text == "" {
+			value.text = string(text)
+		}
+		if n.integer && !plainInteger(value.text) && !value.rat().IsInt() {
+			e.failNumber(i, value.text, "an integer", nil)
+		}
+		for _, b := range n.bounds {
+			if !value.within(b) {
+				e.failNumber(i, value.text, b.words(), b.exact)
+			}
+		}
+		if n.MultipleOf != nil && !new(big.Rat).Quo(value.rat(), n.MultipleOf).IsInt() {
+			e.failNumber(i, value.text, "a multiple of ", n.MultipleOf)
+		}
+	}
+}
+
+func (e *evaluator) failNumber(i int32, got, wanted string, limit *big.Rat) {
+	e.fail(i, e.here(), func() string {
+		words := "must be " + wanted
+		if limit != nil {
+			digits, _ := limit.FloatPrec()
+			words += show(json.Number(limit.FloatString(digits)))
+		}
+		return words + ", not " + show(json.Number(got))
+	})
+}
+
+func (b bound) words() string {
+	switch {
+	case b.side > 0 && b.strict:
+		return "greater than "
+	case b.side > 0:
+		return "at least "
+	case b.strict:
+		return "less than "
+	}
+	return "at most "
+}

@@ -1,0 +1,120 @@
+package schema
+
+import (
+	"fmt"
+
+	"github.com/jsondrip/jsondrip/internal/display"
+)
+
+// has reports whether the object of the check i has had a key.
+func (e *evaluator) has(i int32, m *member) bool { return e.seen[int(e.checks[i].seen)+m.index] }
+
+// key opens the frame of a member, and fails the checks that forbid its key.
+func (e *evaluator) key(key []byte) {
+	object := e.top()
+	object.count++
+	first, end, count, record := object.checks, e.end(), object.count, object.record
+	e.checkKeyName(key)
+	e.push()
+	e.keys, e.top().record = append(e.keys, key...), record
+
+	for i := first; i < end; i++ {
+		if e.active(i) {
+			e.applyMember(i, key)
+		}
+	}
+	// Failures come after the links are in place, or some checks would not hear of them.
+	for i := first; i < end; i++ {
+		if n := e.checks[i].node; n.MaxProperties == count-1 && e.active(i) {
+			e.fail(i, e.outer(), func() string { return "must have at most " + plural(n.MaxProperties, "key") })
+		}
+	}
+	for _, l := range e.links[e.top().links:] {
+		if e.checks[l.from].node.kinds != 0 || e.lost(l.from) {
+			continue
+		}
+		if owner := e.checks[l.to].node; owner.additional == e.checks[l.from].node {
+			e.fail(l.from, e.here(), owner.unknownKey)
+		} else {
+			e.mismatch(l.from, 0)
+		}
+	}
+}
+
+func (e *evaluator) applyMember(i int32, key []byte) {
+	n, named := e.checks[i].node, false
+	if m := n.members[string(key)]; m != nil {
+		e.seen[int(e.checks[i].seen)+m.index] = true
+		if named = m.node != nil; named {
+			e.apply(m.node, i, must)
+		}
+	}
+	for _, p := range n.patterns {
+		if p.pattern.Match(key) {
+			e.apply(p.node, i, must)
+			named = true
+		}
+	}
+	switch {
+	case named:
+	case n.additional != nil:
+		e.apply(n.additional, i, must)
+	case n.otherKeys != nil:
+		e.applyLeftover(n.otherKeys, i)
+	}
+}
+
+// checkKeyName puts a key through propertyNames, as a string in a frame of its own.
+func (e *evaluator) checkKeyName(key []byte) {
+	depth := len(e.frames)
+	for i, end := e.top().checks, e.end(); i < end; i++ {
+		if n := e.checks[i].node; n.keyNames != nil && e.active(i) {
+			if len(e.frames) == depth {
+				e.push()
+				e.keys, e.top().isKey = append(e.keys, key...), true
+			}
+			e.apply(n.keyNames, i, must)
+		}
+	}
+	if len(e.frames) == depth {
+		return
+	}
+	if e.lastPiece(key); len(e.frames) > depth {
+		e.pop()
+	}
+}
+
+func (e *evaluator) closeObject() {
+	count := e.top().count
+	for i := e.top().checks; i < e.end(); i++ {
+		if !e.active(i) {
+			continue
+		}
+		n := e.checks[i].node
+		for _, m := range n.required {
+			if !e.has(i, m) {
+				e.fail(i, &place{parent: e.here(), step: m.key}, func() string { return "is required, but missing" })
+			}
+		}
+		if len(n.Dependencies)+len(n.DependentRequired) > 0 {
+			e.checkNeeds(i)
+		}
+		if count < n.MinProperties {
+			e.fail(i, e.here(), func() string {
+				return fmt.Sprintf("must have at least %s, not %d", plural(n.MinProperties, "key"), count)
+			})
+		}
+	}
+}
+
+func (e *evaluator) checkNeeds(i int32) {
+	for _, m := range e.checks[i].node.keys {
+		for _, needed := range m.needs {
+			if e.has(i, m) && !e.has(i, needed) {
+				e.fail(i, &place{parent: e.here(), step: needed.key}, func() string {
+					return fmt.Sprintf(`is required along with "%s", but missing`, display.Head(m.key, 80))
+				})
+			}
+		}
+	}
+}

@@ -1,0 +1,179 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jsondrip/jsondrip/internal/display"
+	"github.com/jsondrip/jsondrip/partial"
+)
+
+const maxProblems = 100
+
+// A failure says why a check failed. It is one fault, the causes of one check, or
+// the branches of a union. Checks that share a cause share its failure.
+type failure struct {
+	at    *place
+	words func() string // what is wrong; or, along with wanted, what came
+
+	wanted *node        // whose types or enum the value is not among
+	kind   partial.Kind // what came, if its type was enough
+
+	causes []*failure
+	union  bool
+}
+
+// A place is a path that shares its start with others. That of the root is nil.
+type place struct {
+	parent *place
+	step   string
+	isKey  bool // the key is meant, not its value
+}
+
+var escapeStep = strings.NewReplacer("~", "~0", "/", "~1")
+
+func (p *place) path() string {
+	var steps []string
+	for ; p != nil; p = p.parent {
+		steps = append(steps, "/"+escapeStep.Replace(p.step))
+	}
+	slices.Reverse(steps)
+	return strings.Join(steps, "")
+}
+
+// A finding is a fault, or a union's faults summed up.
+type finding struct {
+	at     *place
+	words  func() string
+	wanted []*node // if there are any, the value had to be one that they take
+	nested bool    // it sums up branches
+}
+
+// A reporter turns failures into findings, visiting each once.
+type reporter map[*failure][]*finding
+
+// problems returns what the root check found.
+func (e *evaluator) problems() []partial.Problem {
+	var problems []partial.Problem
+	for _, f := range (reporter{}).findings(e.failure) {
+		if problem := (partial.Problem{Path: f.at.path(), Message: f.message()}); !slices.Contains(problems, problem) {
+			problems = append(problems, problem)
+		}
+	}
+	return problems
+}
+
+func (f *finding) message() string {
+	message := f.words()
+	if f.wanted != nil {
+		message = expectation(f.wanted, message)
+	}
+	if f.at != nil && f.at.isKey {
+		message = "the key " + message
+	}
+	return display.Head(message, 600)
+}
+
+func (r reporter) findings(f *failure) []*finding {
+	if found, ok := r[f]; ok {
+		return found
+	}
+	var found []*finding
+	switch {
+	case f.union:
+		found = r.union(f)
+	case f.causes != nil:
+		for _, cause := range f.causes {
+			if len(found) == maxProblems {
+				break
+			}
+			for _, finding := range r.findings(cause) {
+				if len(found) < maxProblems && !slices.Contains(found, finding) {
+					found = append(found, finding)
+				}
+			}
+		}
+	case f.wanted == nil:
+		found = []*finding{{at: f.at, words: f.words}}
+	case f.words == nil:
+		found = []*finding{{at: f.at, wanted: []*node{f.wanted}, words: func() string { return noun(f.kind.String()) }}}
+	default:
+		found = []*finding{{at: f.at, wanted: []*node{f.wanted}, words: f.words}}
+	}
+	r[f] = found
+	return found
+}
+
+// union reports on the branch that the writer meant, if that can be told: a branch
+// is ruled out by the value's type, or else by a tag that has another value.
+func (r reporter) union(f *failure) []*finding {
+	var wrongType, wrongTag, meant [][]*finding
+	for _, branch := range f.causes {
+		found := r.findings(branch)
+		if i := slices.IndexFunc(found, func(x *finding) bool { return x.wanted != nil && x.at == f.at }); i >= 0 {
+			wrongType = append(wrongType, found[i:i+1])
+		} else if i := slices.IndexFunc(found, func(x *finding) bool { return x.isTagOf(f.at) }); i >= 0 {
+			wrongTag = append(wrongTag, found[i:i+1])
+		} else {
+			meant = append(meant, found)
+		}
+	}
+	if meant == nil {
+		meant = wrongTag
+	}
+	if meant == nil {
+		meant = wrongType
+	}
+	if len(meant) == 1 {
+		return meant[0]
+	}
+	var firsts []*finding
+	for _, found := range meant {
+		if !slices.Contains(firsts, found[0]) {
+			firsts = append(firsts, found[0])
+		}
+	}
+	return []*finding{merge(f.at, firsts)}
+}
+
+func (f *finding) isTagOf(object *place) bool {
+	return f.at != nil && f.at.parent == object && len(f.wanted) > 0 && f.wanted[0].enum != nil && len(f.wanted[0].enum.values) == 1
+}
+
+// merge makes one finding of the first of each branch of a union.
+func merge(at *place, firsts []*finding) *finding {
+	if len(firsts) == 1 {
+		return firsts[0]
+	}
+	if !slices.ContainsFunc(firsts, func(f *finding) bool { return f.wanted == nil || f.at != firsts[0].at }) {
+		merged := &finding{at: firsts[0].at, words: firsts[0].words}
+		for _, f := range firsts {
+			merged.wanted = append(merged.wanted, f.wanted...)
+			// The branch that lasted longest saw most of a string.
+			if got := f.words(); strings.HasPrefix(got, `"`) && (len(got) > len(merged.words()) || !strings.HasSuffix(got, "…")) {
+				merged.words = f.words
+			}
+		}
+		return merged
+	}
+	if i := slices.IndexFunc(firsts, func(f *finding) bool { return f.nested }); i >= 0 {
+		return firsts[i] // Alternatives within alternatives are past reading; the inner ones are the more exact.
+	}
+	var options []string
+	for _, f := range firsts[:min(len(firsts), 5)] {
+		option := f.message()
+		if f.at != at {
+			option = f.at.path() + " " + option
+		}
+		if !slices.Contains(options, option) {
+			options = append(options, option)
+		}
+	}
+	if len(options) == 1 && len(firsts) <= 5 {
+		return firsts[0]
+	}
+	return &finding{at: at, nested: true, words: func() string {
+		return fmt.Sprintf("fits none of the alternatives: either %s", strings.Join(options, "; or "))
+	}}
+}

@@ -1,0 +1,108 @@
+package schema
+
+import (
+	"cmp"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/jsondrip/jsondrip/partial"
+)
+
+// grow adds a piece to the open string.
+func (e *evaluator) grow(piece []byte) {
+	if !e.top().readText {
+		return
+	}
+	size, length := len(e.text), e.length
+	e.text, e.length = append(e.text, piece...), length+utf8.RuneCount(piece)
+	if !e.overruns(false) {
+		return
+	}
+	// Each check must fail at its own character, or the error would depend on the split.
+	e.text, e.length = e.text[:size], length
+	for len(piece) > 0 && !e.stopped() {
+		_, size := utf8.DecodeRune(piece)
+		e.text, e.length, piece = append(e.text, piece[:size]...), e.length+1, piece[size:]
+		e.overruns(true)
+	}
+}
+
+// overruns reports whether some check that has not failed cannot take the string
+// so far, however it goes on. It fails those checks if told to.
+func (e *evaluator) overruns(fail bool) bool {
+	found := false
+	for i := e.top().checks; i < e.end(); i++ {
+		n := e.checks[i].node
+		if e.lost(i) {
+			continue
+		}
+		if n.MaxLength >= 0 && e.length > n.MaxLength {
+			if found = true; fail {
+				e.fail(i, e.here(), func() string { return "must have at most " + plural(n.MaxLength, "character") })
+			}
+		} else if n.enum != nil {
+			if prefix, _ := n.enum.find(e.text); !prefix {
+				if found = true; fail {
+					e.notAllowed(i, string(e.text), "…")
+				}
+			}
+		}
+	}
+	return found
+}
+
+func (e *evaluator) lastPiece(piece []byte) {
+	if !e.begin(partial.String) {
+		return
+	}
+	if e.grow(piece); e.stopped() {
+		return
+	}
+	f := e.top()
+	for i := f.checks; f.readText && i < e.end(); i++ {
+		if e.checks[i].node.readText && !e.lost(i) {
+			e.closeString(i)
+		}
+	}
+	if f.record {
+		f.value = string(e.text)
+	}
+	e.close()
+}
+
+func (e *evaluator) closeString(i int32) {
+	n := e.checks[i].node
+	if n.enum != nil {
+		if _, whole := n.enum.find(e.text); !whole {
+			e.notAllowed(i, string(e.text), "")
+		}
+	}
+	if length := e.length; length < n.MinLength {
+		e.fail(i, e.here(), func() string {
+			return fmt.Sprintf("must have at least %s, not %d", plural(n.MinLength, "character"), length)
+		})
+	}
+	if n.Pattern != nil && !n.Pattern.Match(e.text) {
+		text := string(e.text)
+		e.fail(i, e.here(), func() string {
+			return fmt.Sprintf("must match the pattern %s, which %s does not", n.Pattern, show(text))
+		})
+	}
+	if n.format == nil {
+		return
+	}
+	if text := string(e.text); validate(n.format, text) != nil {
+		e.fail(i, e.here(), func() string {
+			name := cmp.Or(n.Format, n.ContentMediaType, n.ContentEncoding)
+			return fmt.Sprintf("must have the format %s%s, which %s does not", name, formatSamples[name], show(text))
+		})
+	}
+}
+
+// formatSamples shows the formats whose names do not say how they are written.
+var formatSamples = map[string]string{
+	"date-time": " (as in 2025-01-31T09:30:00Z)",
+	"date":      " (as in 2025-01-31)",
+	"time":      " (as in 09:30:00Z)",
+	"duration":  " (as in P1DT12H)",
+}

@@ -1,0 +1,119 @@
+package schema
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/jsondrip/jsondrip/internal/display"
+)
+
+// encode returns untyped JSON as text. Unlike json.Marshal, it leaves < and & alone.
+func encode(untyped any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(untyped) // What was read from JSON can be written as JSON.
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// show returns the start of a value, as JSON.
+func show(untyped any) string { return display.Head(encode(untyped), 60) }
+
+func plural(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
+
+// list joins the first few of some words, as in "a, b or c".
+func list(words []string, last string) string {
+	const shown = 20
+	if len(words) > shown {
+		words = append(words[:shown:shown], fmt.Sprintf("%d more", len(words)-shown))
+	}
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " " + last + " " + words[len(words)-1]
+}
+
+// options names the values, or else the types, that some nodes take.
+func options(nodes ...*node) string {
+	var words []string
+	seen := map[string]bool{}
+	add := func(word string) {
+		if !seen[word] {
+			words, seen[word] = append(words, word), true
+		}
+	}
+	for _, n := range nodes {
+		if n.enum != nil {
+			for _, value := range n.enum.values {
+				if n.kinds.has(kindOf(value)) {
+					add(show(value))
+				}
+			}
+			continue
+		}
+		for _, name := range n.Types {
+			add(noun(name))
+		}
+	}
+	return list(words, "or")
+}
+
+func expectation(wanted []*node, got string) string {
+	allowed := options(wanted...)
+	if allowed == "" {
+		return "is not allowed; leave it out"
+	}
+	if start, cut := strings.CutSuffix(got, `"…`); cut {
+		got = start + `…"`
+	}
+	return "must be " + allowed + ", not " + got
+}
+
+func (n *node) unknownKey() string {
+	var keys []string
+	for _, m := range n.keys {
+		if m.node != nil && m.node.kinds != 0 {
+			keys = append(keys, show(m.key))
+		}
+	}
+	for _, p := range n.patterns {
+		keys = append(keys, "those that match "+p.pattern.String())
+	}
+	if keys == nil {
+		return "is not allowed; the object must be empty"
+	}
+	return "is not an allowed key; those are " + list(keys, "and")
+}
+
+// forbidden words the failure of a not keyword that holds this node.
+func (n *node) forbidden() string {
+	var keys []string
+	for _, key := range n.Required {
+		keys = append(keys, show(key))
+	}
+	switch {
+	case n.enum != nil:
+		return "must not be " + options(n)
+	case len(keys) > 0 && len(n.below()) == 0:
+		return "must not have " + list(keys, "along with")
+	case n.Pattern != nil:
+		return "must not match the pattern " + n.Pattern.String()
+	}
+	return "must not fit the schema at " + n.where()
+}
+
+// fitting words what a contains keyword that holds this node looks for.
+func (n *node) fitting() string {
+	if n.enum != nil {
+		return " equal to " + options(n)
+	}
+	return " fitting the schema at " + n.where()
+}
+
+func (n *node) where() string { return unescape(libraryWords.Replace(n.Location)) }
