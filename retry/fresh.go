@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/jsondrip/jsondrip/lexer"
+	"github.com/jsondrip/jsondrip/partial"
 )
 
 // A start is a response that may be the model starting over.
@@ -21,7 +22,7 @@ func (s *seam) freshStart(response string, alone survey, end ending) (start, boo
 	}
 	first := alone.docs[0]
 	lead, kind := response[:first.Start], first.Value.Kind()
-	talk := lead == s.text[:s.docs[0].Start] || isChat(afterReasoning(lead, alone))
+	talk := isChat(afterReasoning(lead, alone)) || isChat(strings.TrimSuffix(lead, s.text[:s.docs[0].Start]))
 	return start{response[first.Start:], alone}, talk && (kind == s.docs[0].Value.Kind() || kind == s.last().Value.Kind())
 }
 
@@ -50,7 +51,7 @@ func (s *seam) joinFresh(f start, direct survey, end ending) (join, error) {
 	contested := s.open || len(s.docs) > 1 && s.docs[0].Value.Equal(s.last().Value)
 	goesOn := contested && direct.follows(s.survey)
 	switch {
-	case end == stillOpen && contested && !direct.malformed:
+	case end == stillOpen && contested && !direct.breaks(s.survey):
 		return join{}, errTooSoon
 	case goesOn && (end == cutShort || !direct.open):
 		return join{}, errTwoReadings
@@ -70,9 +71,18 @@ func (s *seam) joinFresh(f start, direct survey, end ending) (join, error) {
 		return join{}, errTwoReadings
 	}
 
-	root := s.docs[0].Value
-	opening := shapeOf(f.docs[0].Value)
+	root, fresh := s.docs[0].Value, f.docs[0].Value
+	switch found, known := rewraps(root, fresh); {
+	case found:
+		return join{}, errRewrapped
+	case !known && end == stillOpen:
+		return join{}, errTooSoon
+	}
+	opening := shapeOf(fresh)
 	alike, nested := opening.admits(shapeOf(root)), opening.within(root)
+	if goesOn && root.Len() == 0 { // Only the text has the first key yet.
+		alike = strings.HasPrefix(f.body, old)
+	}
 	switch {
 	case alike && !nested, !goesOn && strings.HasPrefix(f.body, old):
 		return j, nil
@@ -84,6 +94,40 @@ func (s *seam) joinFresh(f start, direct survey, end ending) (join, error) {
 		return j, nil
 	}
 	return join{}, errTwoReadings
+}
+
+// rewraps reports whether a fresh document is only the rest of the old one, made
+// whole: a container that was open leaves out its first child, and has its last.
+// That is not known until enough of the fresh document has come.
+func rewraps(old, fresh partial.Value) (found, known bool) {
+	known = true
+	for ; old.Len() > 0; old = old.Last() {
+		other := fresh.Get(old.Path())
+		switch {
+		case old.Len() == 1:
+		case old.Kind() == partial.Object:
+			lacksFirst := other.Member(shapeOf(old).key).Kind() == 0
+			found = lacksFirst && fresh.Get(old.Last().Path()).Kind() != 0 && other.State("") == partial.Closed
+			known = known && !lacksFirst
+		default:
+			first, last := other.Index(0), old.Last()
+			found = begins(first, last) && !begins(old.Index(0), last)
+			known = known && first.State("") == partial.Closed
+		}
+		// Paths tell which container is which only as far as the first array.
+		if found || old.Kind() == partial.Array && old.Len() > 1 {
+			break
+		}
+	}
+	return found, known
+}
+
+// begins reports whether v is start, or what start could have grown into.
+func begins(v, start partial.Value) bool {
+	if start.State("") == partial.Closed {
+		return v.Equal(start)
+	}
+	return strings.HasPrefix(v.String(), strings.TrimRight(start.String(), `"]}`))
 }
 
 // closed returns the text of the answer's whole documents.

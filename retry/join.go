@@ -27,6 +27,7 @@ var (
 	errMisfit       = fmt.Errorf("%w: it does not fit the end of the answer", ErrNoJoin)
 	errOverlap      = fmt.Errorf("%w: it may or may not repeat the end of the answer", ErrNoJoin)
 	errTwoReadings  = fmt.Errorf("%w: it may be the next value or a fresh start", ErrNoJoin)
+	errRewrapped    = fmt.Errorf("%w: it is a new document that leaves out the start of the answer", ErrNoJoin)
 	errStoppedShort = fmt.Errorf("%w: it stops before the end of the answer", ErrNoJoin)
 )
 
@@ -107,7 +108,12 @@ func (s *seam) joinPrefilled(response string, end ending) (join, error) {
 	if response != "" && !utf8.RuneStart(response[0]) {
 		return join{len(s.text), response}, nil // The rest of a character can go nowhere else.
 	}
-	prefill, alone := s.text[:s.shown], s.reader.read(response)
+	prefill := s.text[:s.shown]
+	// An echo shows in the prose before the document, however long that is.
+	if n := min(len(prefill), len(response)); min(n, int(s.docs[0].Start)) >= longOverlap && prefill[:n] == response[:n] {
+		return join{0, response}, nil
+	}
+	alone := s.reader.read(response)
 	direct := s.reader.read(prefill + response)
 	fenced := s.open && fenceLine.MatchString(firstLine(response))
 	fits := direct.follows(s.survey) && !fenced
@@ -142,11 +148,11 @@ func (s *seam) joinAfterChat(response, text string, end ending) (join, error) {
 	}
 	// Inside a string, talk cannot be told from text with a raw line break in it.
 	onlyFence := strings.TrimSpace(chat) == trimSpace(firstLine(chat)) && fenceLine.MatchString(chat)
-	notData := onlyFence && s.repairs[lexer.ControlCharacter] == 0 || s.reader.read(prefill+chat).malformed
+	notData := onlyFence && s.repairs[lexer.ControlCharacter] == 0 || s.reader.read(prefill+chat).breaks(s.survey)
 	switch {
 	case !notData || !s.reader.read(prefill+rest).follows(s.survey):
 		return join{}, errMisfit
-	case s.overlap(rest, 1) != "" || s.overlap(trimIndent(rest), 1) != "":
+	case strings.Contains(response, prefill) || s.overlap(rest, 1) != "" || s.overlap(trimIndent(rest), 1) != "":
 		return join{}, errOverlap
 	}
 	return s.resume(rest, end)

@@ -25,7 +25,7 @@ const followUp = `Your reply was cut off. Go on with it. Begin by copying its la
 %s
 %[1]s
 
-Then carry straight on from the last of them, with no line break or space added, even in the middle of a word or a number. Do not start over, and write nothing before them.`
+Then carry straight on from the last of them, with no line break or space added, even in the middle of a word or a number. Do not start over or open a new JSON document, and write nothing before them.`
 
 // addTo adds what asks for the rest of the answer. A nil seam adds nothing.
 func (s *seam) addTo(req Request) Request {

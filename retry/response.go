@@ -18,15 +18,20 @@ type response struct {
 	cancel  context.CancelFunc
 	unwatch func() bool
 
-	text, arguments strings.Builder // of the first choice
-	usage           stream.Usage
-	finish          *stream.Finish // of the first choice
-	marked          bool           // the end marker came
-	refused         bool
-	branched        bool // it has a tool call or a second choice, which no join can continue
+	said
+	usage stream.Usage
 
 	err      error // what ended it; io.EOF if nothing broke
 	closeErr error
+}
+
+// said is what a source takes back when it restarts.
+type said struct {
+	text, arguments strings.Builder // of the first choice
+	finish          *stream.Finish  // of the first choice
+	marked          bool            // the end marker came
+	refused         bool
+	branched        bool // it has a tool call or a second choice, which no join can continue
 }
 
 func open(ctx context.Context, ask Ask, req Request, timeout time.Duration) *response {
@@ -71,6 +76,9 @@ func (r *response) next(d *stream.Delta) bool {
 }
 
 func (r *response) record(d *stream.Delta) {
+	if d.Restart {
+		r.said = said{}
+	}
 	switch {
 	case d.Choice != 0:
 		r.branched = true

@@ -18,6 +18,7 @@ type source struct {
 	cancel context.CancelFunc
 
 	correction Request // what a bad answer adds to every request after it
+	seam       *seam   // where the request continues the answer, if it does
 	response   *response
 	splice     splice
 	queue      []stream.Delta
@@ -66,7 +67,8 @@ func (s *source) request() {
 		s.state, s.end = over, context.Cause(s.ctx)
 		return
 	}
-	req := s.splice.seam.addTo(s.correction)
+	s.splice = splice{seam: s.seam}
+	req := s.seam.addTo(s.correction)
 	if s.requests++; s.response != nil {
 		req.Err, s.spent = s.attempts[len(s.attempts)-1].Err, *s.usage()
 	}
@@ -89,20 +91,23 @@ func (s *source) pass(d *stream.Delta) bool {
 		d.Finish = nil
 	}
 	if d.Restart {
-		s.splice = splice{from: r.text.Len()}
-		if isAnswer(d) {
-			s.splice.from -= len(d.Text)
+		// A source takes back only its own response, not the answer that it continues.
+		if s.splice = (splice{seam: s.seam}); s.seam != nil {
+			d.Restart, s.queue = false, append(s.queue, stream.Delta{Restart: true, Text: s.seam.text})
 		}
 	}
 	switch {
 	case s.splice.seam == nil || d.Kind == stream.ReasoningPart:
 		return true
 	case !isAnswer(d):
+		if d.Call != nil {
+			d.Call = new(*d.Call) // The source may use it again.
+		}
 		s.splice.held = append(s.splice.held, *d)
 		return false
 	}
-	var ok bool
-	if s.queue, ok = s.splice.advance(r.text.String(), stillOpen); !ok {
+	settled, ok := s.splice.advance(r.text.String(), stillOpen)
+	if s.queue = append(s.queue, settled...); !ok {
 		r.end(io.EOF) // The rest would be paid for and not used.
 	}
 	d.Text = ""
@@ -119,7 +124,7 @@ func (s *source) usage() *stream.Usage {
 // the stream how it ended.
 func (s *source) conclude() {
 	r, next := s.response, s.config.first
-	if seam := s.splice.seam; seam != nil && s.splice.doubt == nil {
+	if s.splice.seam != nil && s.splice.doubt == nil {
 		how := finished
 		if r.cut() {
 			how = cutShort
@@ -133,7 +138,7 @@ func (s *source) conclude() {
 		s.endAs(r)
 		return
 	case doubt != nil:
-		next = s.splice.seam.method.after(doubt)
+		next = s.seam.method.after(doubt)
 	case !r.cut() || r.branched:
 		s.queue = append(s.queue, s.splice.held...)
 		s.endAs(r)
@@ -151,7 +156,7 @@ func (s *source) conclude() {
 		return
 	}
 	s.note(seam.cutBy(s.lastCut))
-	s.state, s.splice = asking, splice{seam: seam}
+	s.state, s.seam = asking, seam
 }
 
 // endAs gives the stream the ending of a response.
@@ -166,7 +171,10 @@ func (s *source) note(err error) {
 	if doubt := s.splice.doubt; doubt != nil {
 		err = fmt.Errorf("%w; %w", err, doubt)
 	}
-	s.attempts = append(s.attempts, Attempt{Outcome: partial.OutcomeOf(err), Err: err, Text: r.text.String() + r.arguments.String()})
+	// The stream may yet find a fault in the last text of one that was noted as cut.
+	s.attempts = append(s.attempts[:s.requests-1], Attempt{
+		Outcome: partial.OutcomeOf(err), Err: err, Text: r.text.String() + r.arguments.String(),
+	})
 
 	// A connection that dropped after some text was working, and needs no rest.
 	if s.failures++; !r.broken() || r.text.Len() > 0 && !temporary(r.err) {
@@ -176,9 +184,6 @@ func (s *source) note(err error) {
 
 func (s *source) Retry(result *stream.Result) error {
 	r := s.response
-	if r == nil || len(s.attempts) == s.requests { // Interrupted before a request.
-		return result.Err
-	}
 	stopped := r.err == nil
 	r.end(io.EOF)
 	s.note(result.Err)
@@ -190,7 +195,7 @@ func (s *source) Retry(result *stream.Result) error {
 	if result.Outcome < partial.Truncated || result.Finish.Class == stream.FinishComplete && result.Outcome == partial.Truncated {
 		s.correction = correct(result, s.splice.answer(r.text.String()), stopped)
 	}
-	s.state, s.splice = asking, splice{}
+	s.state, s.seam = asking, nil
 	s.queue = []stream.Delta{{Usage: s.usage()}} // The restart makes the stream forget it.
 	return nil
 }

@@ -48,11 +48,15 @@ func (s survey) last() *partial.Document { return s.docs[len(s.docs)-1] }
 // value written twice or split in two, or the end of a document without its start.
 var scars = []lexer.RepairKind{lexer.ControlCharacter, lexer.InnerQuote, lexer.MissingComma, lexer.ExtraCloser}
 
+// breaks reports whether the text cannot be read as going on from the start of it.
+// An opener that turns out to be prose takes its document with it.
+func (s survey) breaks(start survey) bool {
+	return s.malformed || len(s.docs) < len(start.docs) || s.docs[len(start.docs)-1].Start != start.last().Start
+}
+
 // follows reports whether the text reads as well as the start of it did.
 func (s survey) follows(start survey) bool {
-	// An opener that turns out to be prose takes its document with it.
-	lost := len(s.docs) < len(start.docs) || s.docs[len(start.docs)-1].Start != start.last().Start
-	return !lost && !s.malformed && !slices.ContainsFunc(scars, func(kind lexer.RepairKind) bool {
+	return !s.breaks(start) && !slices.ContainsFunc(scars, func(kind lexer.RepairKind) bool {
 		return s.repairs[kind] > 0 && start.repairs[kind] == 0
 	})
 }

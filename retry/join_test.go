@@ -1,0 +1,187 @@
+package retry_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/retry"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// A joining is a cut text, the reply to the request for the rest, and the result:
+// the documents, after "restart" if the first text was withdrawn, or "no join".
+type joining struct{ name, text, reply, want string }
+
+func testJoins(t *testing.T, prefill bool, tests []joining) {
+	t.Helper()
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			m := script(cut(test.text), whole(test.reply))
+			seen, err := watch(retry.New(t.Context(), m.ask, options(2, prefill)...))
+			got := strings.Repeat("restart ", seen.Restarts) + strings.Join(seen.Docs, " ")
+			if errors.Is(err, retry.ErrNoJoin) && partial.OutcomeOf(err) == partial.Truncated {
+				got = "no join"
+			} else if err != nil {
+				got = err.Error()
+			}
+			if got != test.want {
+				t.Errorf("got %s, want %s", got, test.want)
+			}
+		})
+	}
+}
+
+func TestJoinsAfterAPrefill(t *testing.T) {
+	prose := strings.Repeat("Let me see. ", 40) + "\n"
+	testJoins(t, true, []joining{
+		{"in a string", `{"a":"hel`, `lo"}`, `{"a":"hello"}`},
+		{"in a number", `{"a":25`, `00}`, `{"a":2500}`},
+		{"in an escape", `{"a":"\ud83c\ud`, `f38"}`, `{"a":"🌸"}`},
+		{"in a character", "{\"a\":\"春\xe5", `天"}`, `{"a":"春天"}`},
+		{"in a character, by bytes", "{\"a\":\"春\xe5", "\xa4\xa9\"}", `{"a":"春天"}`},
+		{"in a character that the server replaced", "{\"a\":\"春\ufffd", `天"}`, `restart {"a":"春天"}`},
+		{"after a space in a string", `{"a":"to `, ` be"}`, `{"a":"to be"}`},
+		{"without that space", `{"a":"to `, `be"}`, "no join"},
+		{"with other indentation", "{\"a\":\"x\"\n\t", ` ,"b":2}`, `{"a":"x","b":2}`},
+		{"a number that had ended", `[12 `, `3]`, "no join"},
+		{"an echo of long prose", prose + `["a`, prose + `["ab"]`, `["ab"]`},
+		{"chat, and then prose with a closer again", "x}\n{\"a\":1}", "Sure:\nx}\n{\"a\":1}", `{"a":1}`},
+		{"a nested value like the root", `{"a":`, `{"a":1}}`, `{"a":{"a":1}}`},
+		{"a fresh start where a value is due", `{"a":`, `{"a":1}`, `{"a":1}`},
+		{"a value without the closer after it", `{"a":`, `{"b":1}`, "no join"},
+		{"a reply that is whole either way", `["a`, `["]"]`, `restart ["]"]`},
+		{"text that repeats itself", `["abababababab`, `abababababab"]`, `["abababababababababababab"]`},
+		{"the last words again", `{"a":"the quick brown fo`, `quick brown fox"}`, "no join"},
+		{"the open element again", `[{"id":1},{"id":2,"n`, `{"id":2,"n":3}]`, "no join"},
+		{"a fence", `{"a":"hel`, "```json\np\"}\n```", `{"a":"help"}`},
+		{"a fence and part of a word again", `{"a":"bro`, "```json\nbrown\"}\n```", "no join"},
+		{"chat between values", `[1,`, "Here is the rest:\n2]", `[1,2]`},
+		{"chat in a string", `["a`, "Here is the rest:\nb\"]", "no join"},
+		{"a bad value is not chat", `[1,`, "NaN,\n2]", "no join"},
+		{"raw line breaks as before", "[\"a\nb", "c.\nd\"]", `["a\nbc.\nd"]`},
+		{"a different answer", `{"name":"Al`, `{"name":"Bob"}`, `restart {"name":"Bob"}`},
+		{"an answer in another order", `{"a":1,"b":"x`, `{"b":"y","a":2}`, `restart {"b":"y","a":2}`},
+		{"between documents", "{\"a\":1}\n", "}\n{\"a\":1}", `{"a":1} {"a":1}`},
+		{"between documents, started over", "{\"a\":1}\n", "{\"a\":1}\n{\"a\":2}", `{"a":1} {"a":2}`},
+		{"between documents, either", "{\"a\":1}\n", `{"a":2}`, "no join"},
+		{"between documents, nothing", "{\"a\":1}\n", ``, "no join"},
+		{"a closed document that goes on", "{\"a\":1}\n", `,"b":2}`, "no join"},
+		{"other prose after the document", "{\"a\":1}\nHope", "}\nBye", `restart {"a":1}`},
+		{"less prose after the document", "{\"a\":1}\nHope", "}", `{"a":1}`},
+		{"in reasoning", `<think>Perhaps {"a":0} `, "or not.</think>\n{\"a\":1}", `{"a":1}`},
+	})
+}
+
+func TestJoinsAfterAFollowUp(t *testing.T) {
+	const (
+		anchor = `{"id":2,"name":"Bo"},{"id":3,"na`
+		text   = `{"items":[{"id":1},` + anchor
+		rest   = `me":"Cy"}]}`
+	)
+	testJoins(t, false, []joining{
+		{"the anchor", text, anchor + rest, text + rest},
+		{"chat and a fence", text, "Sure! Going on with \"items\":\n\n```json\n" + anchor + rest + "\n```", text + rest},
+		{"long reasoning", text, "<think>" + strings.Repeat("Hm, [so]. ", 900) + "</think>" + anchor + rest, text + rest},
+		{"no anchor", text, rest, "no join"},
+		{"the anchor in a sentence", text, "From `" + anchor + "` on:\n" + rest, "no join"},
+		{"the anchor on a line of its own", text, anchor + "\n" + rest, "no join"},
+		{"a line break that splits a number", `[1,23`, "[1,23\n45]", "no join"},
+		{"a line break between values", `[1,23,`, "[1,23,\n45]", `[1,23,45]`},
+		{"data before the anchor", text, "me\":\"Cy\"},\n" + anchor + rest, "no join"},
+		{"a nested array for an anchor", `[`, `["a"],["b"]]`, "no join"},
+		{"the open element again", text, `{"id":3,"name":"Cy"}]}`, "no join"},
+		{"the open element alone", text, `{"id":3,"name":"Cy"}`, "no join"},
+		{"the last elements wrapped up", text, `{"items":[{"id":3,"name":"Cy"}]}`, "no join"},
+		{"the last members wrapped up", `{"a":1,"b":"x`, `{"b":"xy"}`, "no join"},
+		{"started over", text, text + rest, text + rest},
+		{"started over differently", text, `Here it is: {"items":[]}`, `restart {"items":[]}`},
+		{"started over with other keys", `{"a":"x`, `{"b":1}`, `restart {"b":1}`},
+		{"only talk", text, strings.Repeat("I have finished. ", 200), "no join"},
+		{"in reasoning, which is asked for again", `<think>Perhaps`, `{"a":1}`, `restart {"a":1}`},
+		{"in a long run, which is asked for again", "[" + strings.Repeat("0,", 600), `[0]`, `restart [0]`},
+	})
+}
+
+func TestAStringAtTheRootIsContinued(t *testing.T) {
+	got, err := stream.Decode[string](retry.New(t.Context(), script(cut(`"once upon`), whole(`"once upon a time"`)).ask))
+	if got != "once upon a time" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestWhatAContinuationAsksFor(t *testing.T) {
+	tests := []struct {
+		name    string
+		prefill bool
+		replies []*reply
+		want    [][2]string // the prefill and the anchor of each request after the first
+	}{
+		{"no space at the end", true, []*reply{cut("{\"a\": \n"), whole("1}")}, [][2]string{{`{"a":`, ""}}},
+		{
+			"whole characters", false, []*reply{cut(`["` + strings.Repeat("春", 5) + "眠不觉晓处处闻啼鸟\xe5"), whole(`[]`)},
+			[][2]string{{"", "春春眠不觉晓处处闻啼鸟"}},
+		},
+		{
+			"an anchor long enough to be the only one", false, []*reply{cut(`[7,` + strings.Repeat("0,", 20)), whole(`[7,` + strings.Repeat("0,", 20) + "0]")},
+			[][2]string{{"", `[7,` + strings.Repeat("0,", 20)}},
+		},
+		{
+			"a shorter prefill when a cut reply may be a fresh start", true,
+			[]*reply{cut(`{"a":[`), cut(`{"a":1`), whole(`: [{"a":1}]}`)}, [][2]string{{`{"a":[`, ""}, {`{"a"`, ""}},
+		},
+		{
+			"a follow-up when nothing would be left of that", true,
+			[]*reply{cut(`[[`), cut(`[1`), whole(`[[[1]]]`)}, [][2]string{{`[[`, ""}, {"", `[[`}},
+		},
+		{
+			"a follow-up when the prefill is ignored, and then everything again", true,
+			[]*reply{cut(`["a`), whole("Sure:\nb\"]"), whole(`b"]`), whole(`["ab"]`)}, [][2]string{{`["a`, ""}, {"", `["a`}, {}},
+		},
+		{
+			"the same again when a fresh start is cut sooner", true,
+			[]*reply{cut(`{"a":"hello`), cut(`{"a":"he`), whole(`"}`)}, [][2]string{{`{"a":"hello`, ""}, {`{"a":"hello`, ""}},
+		},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			m := script(test.replies...)
+			if err := retry.New(t.Context(), m.ask, options(4, test.prefill)...).Wait().Err; err != nil {
+				t.Error(err)
+			}
+			var got [][2]string
+			for _, req := range m.requests[1:] {
+				got = append(got, [2]string{req.Prefill, req.Anchor})
+			}
+			if diff := cmp.Diff(test.want, got); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestAContinuationIsPassedOnWhileItArrives(t *testing.T) {
+	text := `{"items":[` + strings.Repeat(`{"name":"春天","tags":[1,2]},`, 9) + `{"name":"last but many"},` + strings.Repeat(`{"name":"x"},`, 500) + "{}]}"
+	at := strings.Index(text, "but many")
+	for name, test := range map[string]struct {
+		prefill bool
+		reply   string
+	}{
+		"prefill":      {true, text[at-1:]},
+		"echo":         {true, text},
+		"follow-up":    {false, text[at-33:]},
+		"started over": {false, text},
+	} {
+		t.Run(name, func(t *testing.T) {
+			second := whole(test.reply)
+			s := retry.New(t.Context(), script(cut(text[:at]), second).ask, options(2, test.prefill)...)
+			defer s.Close()
+			if _, err := stream.Until[struct{}](s, "/items/10"); err != nil || second.read > 200 {
+				t.Errorf("got %v after %d of %d deltas", err, second.read, len(second.deltas))
+			}
+		})
+	}
+}

@@ -1,0 +1,300 @@
+package retry_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/retry"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+type count struct {
+	N int `json:"n"`
+}
+
+// A busyError is a provider's error that says whether it will pass, and when.
+type busyError struct {
+	passes bool
+	delay  time.Duration
+}
+
+func (busyError) Error() string               { return "busy" }
+func (e busyError) Temporary() bool           { return e.passes }
+func (e busyError) RetryDelay() time.Duration { return e.delay }
+
+func of(deltas ...stream.Delta) *reply { return &reply{deltas: deltas} }
+
+func finish(class stream.FinishClass) stream.Delta {
+	return stream.Delta{Finish: &stream.Finish{Class: class}}
+}
+
+func call(arguments string) stream.Delta {
+	return stream.Delta{Call: &stream.Call{Name: "count"}, Text: arguments}
+}
+
+func TestWhatIsRetried(t *testing.T) {
+	const good = `{"n":1}`
+	tests := []struct {
+		name  string
+		first *reply
+		want  string // the outcome, and the roles of the messages added to a second request
+	}{
+		{"nothing wrong", whole(good), "complete"},
+		{"only an end marker", of(stream.Delta{Text: good}, stream.Delta{End: true}), "complete"},
+		{"dropped after the finish", &reply{deltas: whole(good).deltas, err: stream.ErrDropped}, "complete"},
+		{"the token limit", cut(`{"n":`), "complete [assistant user]"},
+		{"a pause", says(`{"n":`, stream.FinishPaused), "complete [assistant user]"},
+		{"dropped", fails(`{"n":`, stream.ErrDropped), "complete [assistant user]"},
+		{"no finish", says(`{"n":`, 0), "complete [assistant user]"},
+		{"overloaded midway", fails(`{"n":`, busyError{passes: true}), "complete [assistant user]"},
+		{"overloaded at once", fails("", busyError{passes: true}), "complete []"},
+		{"cut in reasoning", of(stream.Delta{Kind: stream.ReasoningPart, Text: "Hm"}, finish(stream.FinishLength)), "complete []"},
+		{"a cut call", of(stream.Delta{Text: "{"}, call(`{"n":`), finish(stream.FinishLength)), "complete []"},
+		{"two choices", of(stream.Delta{Text: "{"}, stream.Delta{Choice: 1, Text: "{"}, finish(stream.FinishLength)), "complete []"},
+		{"left open", whole(`{"n":`), "complete [user]"},
+		{"malformed", whole(`{"n":one}`), "complete [user]"},
+		{"the wrong type", whole(`{"n":"one"}`), "complete [user]"},
+		{"no JSON", whole(`One.`), "complete [user]"},
+		{"refused", says(`{"n":`, stream.FinishRefused), "refused"},
+		{"a refusal that is cut", of(stream.Delta{Text: "{"}, stream.Delta{Kind: stream.RefusalPart, Text: "No"}, finish(stream.FinishLength)), "refused"},
+		{"filtered", says(`{"n":`, stream.FinishFiltered), "filtered"},
+		{"filtered and malformed at once", of(stream.Delta{Text: `{"n":one}`, Finish: &stream.Finish{Class: stream.FinishFiltered}}), "malformed"},
+		{"an unknown finish", says(`{"n":`, stream.FinishFailed), "failed"},
+		{"a wrong key", fails("", busyError{}), "failed"},
+		{"busy for an hour", fails("", busyError{true, time.Hour}), "failed"},
+		{"cancelled by the source", fails(`{"n":`, fmt.Errorf("%w: %w", stream.ErrDropped, context.Canceled)), "failed"},
+		{"a limit", whole(`{"n":` + strings.Repeat("[", 2000)), "failed"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				m := script(test.first, whole(good))
+				value, err := stream.Decode[count](retry.New(t.Context(), m.ask))
+				got := partial.OutcomeOf(err).String()
+				for _, req := range m.requests[1:] {
+					var roles []string
+					for _, message := range req.Messages {
+						roles = append(roles, message.Role)
+					}
+					if got += fmt.Sprint(" ", roles); req.Attempt != 2 || req.Err == nil {
+						t.Errorf("the second request is %+v", req)
+					}
+				}
+				if got != test.want || err == nil && value.N != 1 || errors.Is(err, retry.ErrExhausted) {
+					t.Errorf("got %s (%v, %v), want %s", got, value, err, test.want)
+				}
+				for _, r := range m.replies[:len(m.requests)] {
+					if r.closed != 1 {
+						t.Errorf("a response was closed %d times", r.closed)
+					}
+				}
+			})
+		})
+	}
+}
+
+func TestTheErrorHoldsEveryAttempt(t *testing.T) {
+	m := script(whole("One."), cut(`{"n":`), whole("Two."), cut(`{"n":1`), cut(`{"n":1,"n":2`), of(call(`{"n"`)))
+	result := retry.New(t.Context(), m.ask, retry.Attempts(6)).Wait()
+	failure, ok := errors.AsType[*retry.Error](result.Err)
+	if !ok || !errors.Is(failure, retry.ErrExhausted) || result.Outcome != partial.Truncated || result.Attempts != 6 {
+		t.Fatalf("got %+v", result)
+	}
+	var got []string
+	for _, attempt := range failure.Attempts {
+		got = append(got, fmt.Sprint(attempt.Outcome, " ", attempt.Text, " ", errors.Is(attempt.Err, retry.ErrNoJoin)))
+	}
+	want := []string{
+		"no_json One. false", `truncated {"n": false`, "truncated Two. true",
+		`truncated {"n":1 false`, `malformed {"n":1,"n":2 false`, `truncated {"n" false`,
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	const message = "after 6 attempts (no_json, truncated, truncated, truncated, malformed, truncated): output cut by a dropped connection"
+	if !strings.HasPrefix(failure.Error(), message) {
+		t.Errorf("got %q", failure)
+	}
+	if continued := m.requests[2].Messages; len(continued) != 3 || continued[0] != m.requests[1].Messages[0] {
+		t.Errorf("the continuation of a corrected answer has lost the correction: %q", continued)
+	}
+}
+
+func TestARefusedContinuationKeepsWhatWasRead(t *testing.T) {
+	refusal := of(stream.Delta{Kind: stream.RefusalPart, Text: "No."}, finish(stream.FinishComplete))
+	result := retry.New(t.Context(), script(cut(`{"n":1} {"n":`), refusal).ask, stream.Keep()).Wait()
+	if result.Outcome != partial.Refused || result.Attempts != 2 || len(result.Parts[0].Documents()) != 1 {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestACallInAContinuationOutlivesARestart(t *testing.T) {
+	second := of(call(`{"n":3}`), stream.Delta{Text: `{"n":2}`}, finish(stream.FinishComplete))
+	calls, err := retry.New(t.Context(), script(cut(`{"n":1`), second).ask).SafeCalls()
+	if err != nil || len(calls) != 1 || calls[0].Raw() != `{"n":3}` {
+		t.Errorf("got %v, %v", calls, err)
+	}
+}
+
+func TestASourceMayRestartByItself(t *testing.T) {
+	m := script(
+		of(stream.Delta{Text: "[1"}, stream.Delta{Restart: true, Text: "[2"}),
+		of(stream.Delta{Text: strings.Repeat(",0", 200)}, stream.Delta{Restart: true, Text: ",3]", End: true}),
+	)
+	got, err := watch(retry.New(t.Context(), m.ask, retry.Prefill()))
+	if diff := cmp.Diff(seen{[]string{"[2,3]"}, 2}, got); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
+
+func TestConsumersAreToldOfANewAttempt(t *testing.T) {
+	doomed := whole(`{"a":[1,2,oops,` + strings.Repeat("3,", 100) + "4]}")
+	s := retry.New(t.Context(), script(doomed, cut(`{"a":[5,6`), whole(`{"a":[5,67]}`)).ask)
+	var got []string
+	for range 2 {
+		for n, err := range stream.Each[int](s, "/a/*") {
+			got = append(got, fmt.Sprint(n, " ", errors.Is(err, stream.ErrWithdrawn)))
+		}
+	}
+	if diff := cmp.Diff([]string{"1 false", "2 false", "0 true", "5 false", "67 false"}, got); diff != "" {
+		t.Error(diff)
+	}
+	if doomed.read > 6 || doomed.closed != 1 {
+		t.Errorf("the doomed response was read for %d deltas and closed %d times", doomed.read, doomed.closed)
+	}
+}
+
+func TestUsageAddsUp(t *testing.T) {
+	replies := []*reply{cut(`{"n":`), whole(`{"n":"one"}`), whole(`{"n":1}`)}
+	for _, r := range replies {
+		r.deltas = append([]stream.Delta{{Usage: &stream.Usage{Input: 10}}}, r.deltas...)
+		r.deltas = append(r.deltas, stream.Delta{Usage: &stream.Usage{Input: 10, Output: 5, Reasoning: 1}})
+	}
+	s := retry.New(t.Context(), script(replies...).ask)
+	if _, err := stream.Decode[count](s); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(stream.Usage{Input: 30, Output: 15, Reasoning: 3}, s.Wait().Usage); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestMaxBytesCountsEveryAttempt(t *testing.T) {
+	m := script(whole("No JSON here."), cut(`{"n":`), whole(`{"n":1}`))
+	result := retry.New(t.Context(), m.ask, retry.MaxBytes(24), retry.Attempts(9)).Wait()
+	limit, ok := errors.AsType[*partial.LimitError](result.Err)
+	if !ok || limit.Max != 24 || result.Attempts != 3 || errors.Is(result.Err, retry.ErrExhausted) {
+		t.Errorf("got %+v", result)
+	}
+}
+
+// stalls returns a source that gives some text and then blocks until it is interrupted.
+func stalls(text string) stream.Source {
+	pieces := make(chan string, 1)
+	pieces <- text
+	return stream.FromChan(pieces)
+}
+
+func TestATimedOutAttemptIsACut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		started := time.Now()
+		result := retry.New(t.Context(), func(ctx context.Context, req retry.Request) (stream.Source, error) {
+			if req.Attempt == 2 {
+				<-ctx.Done()
+				return nil, ctx.Err()
+			}
+			return stalls(map[int]string{1: `{"n":1`, 3: `2,`}[req.Attempt]), nil
+		}, retry.Timeout(time.Minute), retry.Prefill()).Wait()
+		cut, ok := errors.AsType[*partial.TruncatedError](result.Err)
+		if !ok || cut.Snapshot.String() != `{"n":12}` || result.Outcome != partial.Truncated ||
+			!errors.Is(result.Err, retry.ErrTimeout) || time.Since(started).Truncate(time.Second) != 3*time.Minute {
+			t.Errorf("after %v: %+v", time.Since(started), result)
+		}
+	})
+}
+
+func TestWaitsBetweenFailures(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		failures := []error{busyError{passes: true}, io.EOF, busyError{true, 30 * time.Second}, busyError{passes: true}}
+		var waits []time.Duration
+		last := time.Now()
+		err := retry.New(t.Context(), func(_ context.Context, req retry.Request) (stream.Source, error) {
+			waits, last = append(waits, time.Since(last)), time.Now()
+			return nil, failures[req.Attempt-1]
+		}, retry.Attempts(4), retry.Timeout(0)).Wait().Err
+		if !errors.Is(err, retry.ErrExhausted) || !errors.Is(err, failures[3]) || partial.OutcomeOf(err) != partial.Failed {
+			t.Errorf("got %v", err)
+		}
+		for i, most := range []time.Duration{0, time.Second / 2, time.Second, 30 * time.Second} {
+			if waits[i] > most || waits[i] < most*3/4 {
+				t.Errorf("wait %d is %v, want about %v", i, waits[i], most)
+			}
+		}
+	})
+}
+
+func TestCancellationIsNeverRetried(t *testing.T) {
+	for name, first := range map[string]func() stream.Source{
+		"while reading": func() stream.Source { return stalls(`{"n":`) },
+		"while waiting": func() stream.Source { return fails("", busyError{true, 30 * time.Second}) },
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			defer cancel()
+			ask := func(context.Context, retry.Request) (stream.Source, error) { return first(), nil }
+			for _, s := range []*stream.Stream{retry.New(t.Context(), ask, stream.Context(ctx)), retry.New(ctx, ask)} {
+				_, err := retry.DecodeOr(s, count{})
+				if result := s.Wait(); !errors.Is(err, context.DeadlineExceeded) || result.Attempts > 1 || result.Elapsed > time.Second {
+					t.Errorf("%s: got %+v", name, result)
+				}
+			}
+		})
+	}
+}
+
+func TestCloseEndsTheOpenAttemptAndStartsNone(t *testing.T) {
+	m := script(whole(`{"n":1} {"n":2}`))
+	if retry.New(t.Context(), m.ask).Close(); len(m.requests) != 0 {
+		t.Fatal("a stream that was never read made a request")
+	}
+	s := retry.New(t.Context(), m.ask)
+	if _, err := stream.Next[count](s); err != nil {
+		t.Fatal(err)
+	}
+	if s.Close(); len(m.requests) != 1 || m.replies[0].closed != 1 {
+		t.Errorf("%d requests, %d closes", len(m.requests), m.replies[0].closed)
+	}
+}
+
+func TestAnAskThatReturnsNothingFails(t *testing.T) {
+	err := retry.New(t.Context(), func(context.Context, retry.Request) (stream.Source, error) { return nil, nil }).Wait().Err
+	if want := "retry: the Ask function returned neither a source nor an error"; fmt.Sprint(err) != want {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestDecodeOr(t *testing.T) {
+	tests := []struct {
+		reply *reply
+		want  string
+	}{
+		{whole(`{"n":1}`), "{1} false complete complete"},
+		{whole(`{"n":"one"}`), "{-1} true invalid complete"},
+		{says("", stream.FinishRefused), "{0} false complete refused"},
+	}
+	for _, test := range tests {
+		answer, err := retry.DecodeOr(retry.New(t.Context(), script(test.reply).ask, retry.Attempts(1)), count{-1})
+		if got := fmt.Sprint(answer.Value, answer.Fallback, partial.OutcomeOf(answer.Cause), partial.OutcomeOf(err)); got != test.want {
+			t.Errorf("got %s, want %s", got, test.want)
+		}
+	}
+}
