@@ -85,8 +85,8 @@ func expand(names []string, skip func(error)) []string {
 	return files
 }
 
-// progressInterval is how often a long run tells of its progress. Tests change it.
-var progressInterval = time.Second
+// progressInterval is how often a long run tells of its progress.
+const progressInterval = time.Second
 
 // A progress counts outputs on standard error: in place on a terminal, and
 // elsewhere in lines that come less and less often.

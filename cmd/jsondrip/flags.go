@@ -40,6 +40,7 @@ type config struct {
 	delay                              time.Duration
 
 	schema           string
+	refs             []string
 	defaults, coerce bool
 
 	limits limits
@@ -134,6 +135,7 @@ func (c *config) formatFlag(f *pflag.FlagSet) {
 
 func (c *config) readingFlags(f *pflag.FlagSet) {
 	f.StringVar(&c.schema, "schema", "", "check each document against the JSON Schema in `FILE`")
+	f.StringArrayVar(&c.refs, "ref", nil, "supply the `[URL=]FILE` that a $ref names; URL is the file's own name by default; repeatable")
 	f.BoolVar(&c.defaults, "defaults", false, "fill in the schema's defaults")
 	f.BoolVar(&c.coerce, "coerce", false, `convert values to the schema's types where nothing is lost, such as "25" to 25`)
 	f.BoolVar(&c.strict, "strict", false, "accept only RFC 8259 values: no prose and no repairs")
@@ -159,8 +161,8 @@ func (c *config) check(flags *pflag.FlagSet) error {
 		return errors.New("--schema needs a file name")
 	case c.schema == stdinName && slices.Contains(c.files, stdinName):
 		return errors.New("the schema and the input cannot both be standard input")
-	case (c.defaults || c.coerce) && c.schema == "":
-		return errors.New("--defaults and --coerce need --schema")
+	case (c.defaults || c.coerce || c.refs != nil) && c.schema == "":
+		return errors.New("--defaults, --coerce and --ref need --schema")
 	case c.strict && c.inReasoning:
 		return errors.New("--in-reasoning cannot be used with --strict, which allows no reasoning")
 	case flags.Changed("chunk") && c.chunk < 1:

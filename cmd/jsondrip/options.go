@@ -2,9 +2,14 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
 
+	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/schema"
 	"github.com/jsondrip/jsondrip/sse"
 	"github.com/jsondrip/jsondrip/stream"
 )
@@ -29,7 +34,51 @@ func streamOptions(ctx context.Context, c *config, stdin io.Reader) ([]stream.Op
 	add(c.inReasoning, partial.InReasoning())
 	add(c.failFast, stream.FailFast())
 	add(c.output == "result", stream.Keep())
+	if c.schema != "" {
+		s, err := loadSchema(ctx, c, stdin)
+		if err != nil {
+			return nil, err
+		}
+		opts = append(opts, partial.Validate(s))
+	}
 	return opts, nil
+}
+
+func loadSchema(ctx context.Context, c *config, stdin io.Reader) (*schema.Schema, error) {
+	readFile := func(name string) (data []byte, err error) {
+		err = withText(ctx, name, stdin, func(text io.Reader) error {
+			data, err = io.ReadAll(io.LimitReader(text, lexer.DefaultMaxSize+1)) // Compile refuses more.
+			return err
+		})
+		return data, err
+	}
+	var opts []schema.Option
+	if c.defaults {
+		opts = append(opts, schema.Defaults())
+	}
+	if c.coerce {
+		opts = append(opts, schema.Coerce())
+	}
+	for _, ref := range c.refs {
+		url, name := filepath.Base(ref), ref
+		if i := strings.LastIndexByte(ref, '='); i >= 0 {
+			url, name = ref[:i], ref[i+1:]
+		}
+		data, err := readFile(name)
+		if err != nil {
+			return nil, err
+		}
+		opts = append(opts, schema.Resource(url, data))
+	}
+	data, err := readFile(c.schema)
+	if err != nil {
+		return nil, err
+	}
+	s, err := schema.Compile(data, opts...)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.schema, err)
+	}
+	return s, nil
 }
 
 func wireOptions(c *config) []sse.Option {

@@ -67,7 +67,10 @@ func read(ctx context.Context, c *config, stdin io.Reader, con *console) (int, e
 		if report.prints(event.Part) {
 			out.event(&event)
 		}
-		report.event(&event)
+		// The stream stops after the delta that has the fault, and the output at the fault.
+		if report.event(&event); c.failFast && report.toldOfFault() {
+			break
+		}
 	}
 
 	result := s.Wait()

@@ -59,6 +59,8 @@ func (r *reporter) badDocument(p *stream.Part, err error) {
 	}
 }
 
+func (r *reporter) toldOfFault() bool { return r.told[partial.Malformed] || r.told[partial.Invalid] }
+
 func (r *reporter) withdraw(p *stream.Part, first *partial.Document) {
 	newest, ok := r.newest[p]
 	if first.Err != nil {

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/jsondrip/jsondrip/internal/display"
@@ -21,6 +22,9 @@ type causeKey struct {
 	text  string
 }
 
+// valueFound matches the end of a schema's message, where it quotes the value.
+var valueFound = regexp.MustCompile(`(?s), (not|which) .*`)
+
 // causesOf words a verdict without what is particular to one output, such as an
 // offset or an index, so that like faults are counted together.
 func causesOf(verdict error) []causeKey {
@@ -29,7 +33,7 @@ func causesOf(verdict error) []causeKey {
 	if invalid, ok := errors.AsType[*partial.InvalidError](verdict); ok {
 		var causes []causeKey
 		for _, problem := range invalid.Problems {
-			problem.Path = fieldOf(problem.Path)
+			problem.Path, problem.Message = fieldOf(problem.Path), valueFound.ReplaceAllString(problem.Message, "")
 			causes = append(causes, causeKey{class, problem.String()})
 		}
 		return causes

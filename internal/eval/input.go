@@ -88,3 +88,5 @@ func (r fileReader) Read(p []byte) (int, error) {
 	}
 	return n, err
 }
+
+func (e readError) Unwrap() error { return e.error }
