@@ -1,6 +1,7 @@
 package lexer
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -11,15 +12,26 @@ var (
 	space      = setOf(" \t\r\n")
 	numeric    = setOf("0123456789+-.eE")
 	endsNumber = setOf(",]}\n") // a space does too, but what follows it needs a look
-
-	// ordinary holds the bytes that stand for themselves in a string, quotes aside.
-	ordinary = func() (set [256]bool) {
-		for c := ' '; c < utf8.RuneSelf; c++ {
-			set[c] = c != '\\'
-		}
-		return set
-	}()
 )
+
+// A class is a set of reasons for a byte to stop a run of plain text in a string.
+type class uint8
+
+const (
+	doubleQuote class = 1 << iota
+	singleQuote
+	special // a backslash, a control character, or not ASCII
+)
+
+var classes = func() (table [256]class) {
+	for c := range table {
+		if c < ' ' || c == '\\' || c >= utf8.RuneSelf {
+			table[c] = special
+		}
+	}
+	table['"'], table['\''] = doubleQuote, singleQuote
+	return table
+}()
 
 func setOf(members string) (set [256]bool) {
 	for i := range len(members) {
@@ -30,18 +42,23 @@ func setOf(members string) (set [256]bool) {
 
 // Masks for looking at eight bytes in one word.
 const (
+	wordSize = 8
 	lowBits  = 0x0101010101010101
 	highBits = 0x8080808080808080
 )
 
-// specials sets the high bit of the first byte of word that is not ordinary or
-// is a quote. The bits above that one mean nothing.
-func specials(word, quotes uint64) uint64 {
-	return ((word - lowBits*' ') | (word ^ quotes - lowBits) | (word ^ lowBits*'\\' - lowBits) | word) & highBits
+// wordAt reads eight bytes of the window, of which some may be slack.
+func wordAt(b []byte, i int) uint64 { return binary.LittleEndian.Uint64(b[i : i+wordSize]) }
+
+// stops sets the high bit of the first byte of word that is special or the quote.
+// The bits above it mean nothing. The first XOR swaps the quote with the space, so
+// that one subtraction finds it along with the control characters.
+func stops(word uint64, quote byte) uint64 {
+	return ((word ^ lowBits*uint64(quote^' ') - lowBits*(' '+1)) | (word ^ lowBits*'\\' - lowBits)) & highBits
 }
 
 func skipSpace(b []byte, i int) int {
-	for i < len(b) && space[b[i]] {
+	for uint(i) < uint(len(b)) && b[i] <= ' ' && space[b[i]] {
 		i++
 	}
 	return i
@@ -74,7 +91,9 @@ func isOpener(r rune) bool { return r == '{' || r == '[' }
 
 func isCloser(r rune) bool { return r == '}' || r == ']' }
 
-func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' }
+func isSpace(r rune) bool {
+	return (r <= ' ' || r > '~') && (unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b')
+}
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 

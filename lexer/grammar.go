@@ -1,7 +1,6 @@
 package lexer
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"unicode/utf8"
 )
@@ -14,7 +13,6 @@ import (
 // to the next: a call or a dispatch per token would double the cost.
 func (l *Lexer) scan() []Token {
 	l.tokens, l.decoded = l.tokens[:0], l.decoded[:0]
-	l.clamp()
 	var c byte
 
 dispatch:
@@ -39,7 +37,7 @@ dispatch:
 	}
 
 key:
-	if i = skipSpace(b, i); i >= len(b) {
+	if i = skipSpace(b, i); uint(i) >= uint(len(b)) {
 		goto done
 	}
 	if c = b[i]; c != '"' {
@@ -49,32 +47,24 @@ key:
 		goto aside
 	}
 	i++
-	s, l.from, l.mark, l.str = inKey, i, i, stringState{quote: '"'}
+	s, l.from, l.mark, l.str = inKey, i, i, stringState{quote: '"', stops: special | doubleQuote}
 
 text:
-	for quotes := lowBits * uint64(l.str.quote); ; i += 8 {
-		if i+8 > len(b) {
-			for i < len(b) && ordinary[b[i]] && b[i] != l.str.quote {
-				i++
-			}
-			break
+	for uint(i) < uint(len(b)) && b[i] != l.str.quote {
+		found := stops(wordAt(b, i), l.str.quote)
+		if found == 0 {
+			i += wordSize
+			continue
 		}
-		if found := specials(binary.LittleEndian.Uint64(b[i:]), quotes); found != 0 {
-			i += bits.TrailingZeros64(found) / 8
-			break
-		}
+		i += bits.TrailingZeros64(found) >> 3
+		break
 	}
-	if i >= len(b) {
+	if uint(i) >= uint(len(b)) {
+		i = len(b)
 		goto piece
 	}
-	if c = b[i]; c != '"' || l.str.odd {
-		if c >= utf8.RuneSelf {
-			if next := skipWide(b, i); next > i {
-				i = next
-				goto text
-			}
-		}
-		goto aside
+	if c = b[i]; c != l.str.quote || l.str.odd {
+		goto mark
 	}
 	if s == inKey {
 		l.emit(Key, l.from, b[l.from:i])
@@ -94,6 +84,22 @@ text:
 	i++
 	goto comma
 
+mark:
+	l.pos, l.state = i, s
+	switch {
+	case c >= utf8.RuneSelf:
+		i = skipWide(b, i)
+	case c == '\\' && !l.str.invalidEscape:
+		i = l.unescape()
+	}
+	if i > l.pos {
+		goto text
+	}
+	if c == '\\' && i+1 == len(b) {
+		goto piece
+	}
+	goto aside
+
 piece:
 	if s == inString && (i > l.mark || !l.str.begun) {
 		l.emit(StringPiece, l.mark, b[l.mark:i])
@@ -102,7 +108,7 @@ piece:
 	goto done
 
 colon:
-	if i = skipSpace(b, i); i >= len(b) {
+	if i = skipSpace(b, i); uint(i) >= uint(len(b)) {
 		goto done
 	}
 	if b[i] != ':' {
@@ -112,13 +118,13 @@ colon:
 	s = atValue
 
 value:
-	if i = skipSpace(b, i); i >= len(b) {
+	if i = skipSpace(b, i); uint(i) >= uint(len(b)) {
 		goto done
 	}
 	switch c = b[i]; {
 	case c == '"':
 		i++
-		s, l.mark, l.str = inString, i, stringState{quote: '"'}
+		s, l.mark, l.str = inString, i, stringState{quote: '"', stops: special | doubleQuote}
 		goto text
 	case isDigit(c) || c == '-':
 		s, l.from = inNumber, i
@@ -182,7 +188,7 @@ comma:
 		goto aside
 	}
 	s = atComma
-	if i = skipSpace(b, i); i >= len(b) {
+	if i = skipSpace(b, i); uint(i) >= uint(len(b)) {
 		goto done
 	}
 	if c = b[i]; c == ',' {

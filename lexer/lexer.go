@@ -70,17 +70,25 @@ type Lexer struct {
 
 // New returns a lexer at the start of a text.
 func New(opts Options) *Lexer {
+	l := &Lexer{tokens: make([]Token, 0, 8), outer: make([]byte, 0, 16)}
+	l.ResetWith(opts)
+	return l
+}
+
+// ResetWith makes the lexer as good as one from [New], but keeps its smaller buffers.
+func (l *Lexer) ResetWith(opts Options) {
 	opts.MaxDepth = cmp.Or(opts.MaxDepth, DefaultMaxDepth)
 	opts.MaxSize = cmp.Or(opts.MaxSize, DefaultMaxSize)
-	l := &Lexer{opts: opts, tokens: make([]Token, 0, 8), outer: make([]byte, 0, 16)}
+	if l.opts, l.roots = opts, 0; cap(l.buf) > 8*minWindow {
+		l.buf, l.decoded, l.key = nil, nil, nil
+	}
 	l.Reset()
-	return l
 }
 
 // Reset readies the lexer for another text. It keeps its options and buffers.
 func (l *Lexer) Reset() {
 	*l = Lexer{
-		window:  window{buf: l.buf[:0], room: cap(l.buf), limit: math.MaxInt64},
+		window:  window{buf: l.buf[:0], limit: math.MaxInt64},
 		state:   l.outside(),
 		tokens:  l.tokens[:0],
 		outer:   l.outer[:0],
@@ -94,26 +102,6 @@ func (l *Lexer) Reset() {
 
 // Admit lets more kinds of value be documents, from here on.
 func (l *Lexer) Admit(roots Roots) { l.roots |= roots }
-
-// Scan reads the next piece of text and returns the tokens that it settles.
-// They are valid until the next call that returns tokens. Memory grows with the
-// piece, so hand over a large text a few kilobytes at a time.
-func (l *Lexer) Scan(piece []byte) []Token {
-	if len(l.buf)+len(piece) > l.room {
-		l.makeRoom(len(piece))
-	}
-	l.buf = append(l.buf, piece...)
-	return l.scan()
-}
-
-// ScanString is [Lexer.Scan] for a string.
-func (l *Lexer) ScanString(piece string) []Token {
-	if len(l.buf)+len(piece) > l.room {
-		l.makeRoom(len(piece))
-	}
-	l.buf = append(l.buf, piece...)
-	return l.scan()
-}
 
 // Close says that the writer has finished, and returns the tokens of the held
 // text. A document that gets no End token is cut short.

@@ -28,7 +28,7 @@ func (l *Lexer) plainlyEnds(b []byte, i int) bool {
 	if i+1 >= len(b) || l.closer == 0 {
 		return false
 	}
-	return b[i+1] == l.closer || b[i+1] == ',' && (!l.mayStandAlone(b[i-1]) || i+2 < len(b) && b[i+2] == '"')
+	return b[i+1] == l.closer || b[i+1] == ',' && (b[i] != '"' || !l.mayStandAlone(b[i-1]) || i+2 < len(b) && b[i+2] == '"')
 }
 
 // mayStandAlone reports whether a double quote after this byte needs no

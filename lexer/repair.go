@@ -10,12 +10,21 @@ func (l *Lexer) slip() bool {
 	if l.opts.Strict {
 		return l.unexpected(l.expected())
 	}
-	p := l.peekAt(l.pos)
-	r := p.char()
-	size := p.size
+	if l.pos == len(l.buf) {
+		return false
+	}
+	r, size := rune(l.buf[l.pos]), 1
+	if r >= utf8.RuneSelf {
+		p := l.peekAt(l.pos)
+		r = p.char()
+		size = p.size
+	}
 	switch {
 	case r == nothing:
 		return false
+	case r == '\'' && l.atAnyValue():
+		l.openOddString(inString, r, size)
+		return true
 	case l.state == atKey || l.state == atFirstKey:
 		if startsWord(r) {
 			return l.bareKey()
@@ -38,11 +47,11 @@ func (l *Lexer) slip() bool {
 		l.pos += size
 		return true
 	case r == '/' || r == '#':
-		return l.beginComment(&p)
+		return l.beginComment()
 	case l.punctuation(r, size):
 		return true
 	case l.state == atComma:
-		return l.missingComma(&p)
+		return l.missingComma()
 	case l.state == atColon:
 	case closingQuote(r) != 0 && l.atAnyKey():
 		l.openOddString(inKey, r, size)
@@ -62,13 +71,15 @@ func (l *Lexer) slip() bool {
 	return l.unexpected(l.expected())
 }
 
+func (l *Lexer) atAnyValue() bool { return atValue <= l.state && l.state <= atElement }
+
 func (l *Lexer) atAnyKey() bool { return l.state == atKey || l.state == atFirstKey }
 
 // punctuation reads full-width punctuation, or a closer after a comma. It
 // reports false if r is neither, or does not fit here.
 func (l *Lexer) punctuation(r rune, size int) bool {
 	closes := l.closer != 0 && r == rune(l.closer) && l.state != atColon && l.state != atValue
-	opens := isOpener(r) && (l.state == atValue || l.state == atFirstElement || l.state == atElement)
+	opens := isOpener(r) && l.atAnyValue()
 	separates := r == ',' && l.state == atComma || r == ':' && l.state == atColon
 	if !closes && !opens && !separates {
 		return false
@@ -96,8 +107,9 @@ func (l *Lexer) punctuation(r rune, size int) bool {
 	return true
 }
 
-// missingComma supplies a comma if another member starts at p.
-func (l *Lexer) missingComma(p *peek) bool {
+// missingComma supplies a comma if another member starts at the position.
+func (l *Lexer) missingComma() bool {
+	p := l.peekAt(l.pos)
 	r := p.char()
 	before, _ := utf8.DecodeLastRune(l.buf[:l.pos])
 	var follows bool
@@ -110,7 +122,7 @@ func (l *Lexer) missingComma(p *peek) bool {
 	default:
 		follows = !isDigit(r) && p.key()
 	}
-	if l.mustWait(p) {
+	if l.mustWait(&p) {
 		return false
 	}
 	if !follows && !p.starved {
@@ -124,15 +136,20 @@ func (l *Lexer) missingComma(p *peek) bool {
 }
 
 func (l *Lexer) bareKey() bool {
-	p := l.peekAt(l.pos)
-	p.left = peekBytes
-	key := p.takeWhile(inWord)
-	isKey := p.colon() || p.atComment()
-	if p.starved {
-		return false
+	key := l.buf[l.pos:min(l.pos+peekBytes, len(l.buf))]
+	end := 0
+	for end < len(key) && asciiWord[key[end]] {
+		end++
 	}
-	if !isKey {
-		return l.unexpected(l.expected())
+	if end < len(key) && key[end] == ':' {
+		key = key[:end]
+	} else {
+		p := l.peekAt(l.pos)
+		p.left = peekBytes
+		key = p.takeWhile(inWord)
+		if isKey := p.colon() || p.atComment(); p.starved || !isKey {
+			return !p.starved && l.unexpected(l.expected())
+		}
 	}
 	l.repaired(BareKey, l.offset())
 	l.emit(Key, l.pos, key)
@@ -158,7 +175,8 @@ func (l *Lexer) oddLiteral() bool {
 	return true
 }
 
-func (l *Lexer) beginComment(p *peek) bool {
+func (l *Lexer) beginComment() bool {
+	p := l.peekAt(l.pos)
 	next, found := p.comment()
 	if p.starved {
 		return false

@@ -2,17 +2,17 @@ package lexer
 
 import (
 	"fmt"
-	"unicode/utf16"
 	"unicode/utf8"
 )
 
 // stringState is what the lexer remembers of the open string or key.
 type stringState struct {
-	quote  byte // the ASCII quote that needs a look
-	odd    bool // the grammar's loop cannot end this string by itself
-	begun  bool // a piece has been reported
-	curly  int  // how many “ in it are still open
-	closer rune // the quote that ends it, if not the ASCII double one
+	quote  byte  // the ASCII quote that needs a look
+	stops  class // that quote, and the special bytes
+	odd    bool  // the grammar's loop cannot end this string by itself
+	begun  bool  // a piece has been reported
+	curly  int32 // how many “ in it are still open
+	closer rune  // the quote that ends it, if not the ASCII double one
 
 	unpaired bool // an inner quote waits for its partner
 	lenient  bool // one may have been an inch mark, so they need not pair up
@@ -23,9 +23,9 @@ type stringState struct {
 
 // openOddString starts a string or key at a quote that JSON does not allow.
 func (l *Lexer) openOddString(next state, quote rune, size int) {
-	l.str = stringState{quote: '"', odd: true, closer: closingQuote(quote)}
+	l.str = stringState{quote: '"', stops: special | doubleQuote, odd: true, closer: closingQuote(quote)}
 	if quote == '\'' {
-		l.str.quote = '\''
+		l.str.quote, l.str.stops, l.str.odd = '\'', special|singleQuote, next == inKey
 		l.repaired(SingleQuotes, l.offset())
 	} else {
 		l.repaired(CurlyQuotes, l.offset())
@@ -64,11 +64,20 @@ func invalidUTF8(c byte) string {
 	return fmt.Sprintf("expected UTF-8, found the byte %#02x; the text may be in another encoding", c)
 }
 
+// piece takes text as the content from the mark up to buf[end].
+func (l *Lexer) piece(text []byte, end int) {
+	if l.state == inKey {
+		l.key, l.str.odd = append(l.key, text...), true
+	} else {
+		l.emit(StringPiece, l.mark, text)
+	}
+	l.mark, l.str.begun = end, true
+}
+
 // flush reports the content of a string value up to the position.
 func (l *Lexer) flush() {
 	if l.state == inString && (l.pos > l.mark || !l.str.begun) {
-		l.emit(StringPiece, l.mark, l.buf[l.mark:l.pos])
-		l.mark, l.str.begun = l.pos, true
+		l.piece(l.buf[l.mark:l.pos], l.pos)
 	}
 }
 
@@ -87,18 +96,11 @@ func (l *Lexer) keep(kind RepairKind, size int) {
 
 // substitute takes text as the content of the next size bytes.
 func (l *Lexer) substitute(text []byte, size int) {
-	if l.state == inKey {
-		l.key = append(append(l.key, l.buf[l.mark:l.pos]...), text...)
-		l.str.odd = true
-	} else {
-		if l.pos > l.mark {
-			l.emit(StringPiece, l.mark, l.buf[l.mark:l.pos])
-		}
-		l.emit(StringPiece, l.pos, text)
-		l.str.begun = true
+	if l.pos > l.mark {
+		l.piece(l.buf[l.mark:l.pos], l.pos)
 	}
 	l.pos += size
-	l.mark = l.pos
+	l.piece(text, l.pos)
 }
 
 // endString ends the string or key at a quote of size bytes.
@@ -123,84 +125,4 @@ func (l *Lexer) failInString(at int, cause string) bool {
 	l.fail(at, cause)
 	l.wreck.quote = l.str.quote
 	return true
-}
-
-// unescaped maps the letter of a two-character escape to what it stands for.
-var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
-
-// escape reads the escape at the position, whole or not at all.
-func (l *Lexer) escape() bool {
-	text := l.buf[l.pos:]
-	if len(text) < 2 {
-		return l.hold()
-	}
-	if letter := int(text[1]); unescaped[letter] != 0 {
-		if letter != '"' && letter != '/' {
-			if l.str.doubtfulEscape = true; l.str.invalidEscape {
-				return l.failInString(l.pos, mixedEscapes)
-			}
-		}
-		l.substitute(unescaped[letter:letter+1], 2)
-		return true
-	}
-
-	r, size := unicodeEscape(text)
-	switch {
-	case size == 0:
-		return l.hold()
-	case size > 0:
-		var buf [utf8.UTFMax]byte
-		l.substitute(l.own(utf8.AppendRune(buf[:0], r)...), size)
-	case l.opts.Strict:
-		return l.failInString(l.pos, `expected one of "\/bfnrt, or u and four hex digits, after the backslash`)
-	case text[1] == '\'':
-		l.keep(InvalidEscape, 0)
-		l.substitute(text[1:2], 2)
-	case l.str.doubtfulEscape:
-		return l.failInString(l.pos, mixedEscapes)
-	default:
-		l.str.invalidEscape = true
-		l.keep(InvalidEscape, 1)
-	}
-	return true
-}
-
-const mixedEscapes = "the string has both an invalid escape and a valid one, so a backslash could mean either"
-
-// unicodeEscape decodes \uXXXX, or a surrogate pair of them. The size is 0 if
-// more text is needed and -1 if text holds no such escape.
-func unicodeEscape(text []byte) (r rune, size int) {
-	r, size = codeUnit(text)
-	if size <= 0 || !utf16.IsSurrogate(r) {
-		return r, size
-	}
-	if r < 0xdc00 {
-		low, more := codeUnit(text[size:])
-		if more == 0 {
-			return 0, 0
-		}
-		if pair := utf16.DecodeRune(r, low); pair != utf8.RuneError {
-			return pair, size + more
-		}
-	}
-	return utf8.RuneError, size
-}
-
-func codeUnit(text []byte) (r rune, size int) {
-	const whole = len(`\uXXXX`)
-	for i, c := range text[:min(len(text), whole)] {
-		switch {
-		case i < 2 && c == `\u`[i]:
-		case i >= 2 && isDigit(c):
-			r = r<<4 | rune(c-'0')
-		case i >= 2 && 'a' <= c|0x20 && c|0x20 <= 'f':
-			r = r<<4 | rune(c|0x20-'a'+10)
-		default:
-			return 0, -1
-		}
-	}
-	if len(text) < whole {
-		return 0, 0
-	}
-	return r, whole
 }

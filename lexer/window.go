@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	minWindow = 512
+	minWindow = 1024
+	slack     = 16 // spare bytes after the text, so that a word can be read or written at its end
 	history   = 48 // bytes kept behind the held text, for excerpts
 )
 
@@ -19,7 +20,7 @@ type window struct {
 	pos  int   // the next byte to read
 	mark int   // where the unreported content of the open string or key starts
 	from int   // where the open key or number starts
-	room int   // how long buf may grow before makeRoom must run
+	room int   // how long buf may grow before makeRoom and clamp must run
 	base int64 // offset of buf[0] in the text
 
 	limit  int64 // the offset that the open document may not pass
@@ -29,8 +30,11 @@ type window struct {
 	latest place // the last one located
 }
 
-// makeRoom drops what has been read, so that n more bytes fit.
+// makeRoom sees to it that n more bytes fit, dropping what has been read if need be.
 func (l *Lexer) makeRoom(n int) {
+	if len(l.buf)+n+slack <= cap(l.buf) {
+		return
+	}
 	held := l.pos
 	if l.state == inKey || l.state == inNumber {
 		held = l.from
@@ -39,12 +43,11 @@ func (l *Lexer) makeRoom(n int) {
 	l.origin = l.placeOf(drop)
 
 	kept := l.buf[drop:]
-	need := len(kept) + n
+	need := len(kept) + n + slack
 	if size := max(minWindow, need+min(need, len(kept)+minWindow)); need > cap(l.buf) || cap(l.buf) > 8*size {
 		l.buf = make([]byte, 0, size)
 	}
 	l.buf = append(l.buf[:0], kept...)
-	l.room = cap(l.buf)
 	l.base += int64(drop)
 	l.pos, l.mark, l.from = l.pos-drop, l.mark-drop, l.from-drop
 }
@@ -52,6 +55,7 @@ func (l *Lexer) makeRoom(n int) {
 // clamp hides the text past the size limit, so that a document that is too
 // large gives the same tokens however it was split.
 func (w *window) clamp() {
+	w.room = int(min(int64(cap(w.buf)-slack), w.limit-w.base))
 	if over := w.base + int64(len(w.buf)) - w.limit; over > 0 {
 		w.beyond += int(over)
 		w.buf = w.buf[:len(w.buf)-int(over)]
@@ -93,9 +97,11 @@ func (w *window) placeOf(i int) place {
 // utf8.RuneCount, it adds up over any split of the text.
 func characters(text []byte) int {
 	n := len(text)
-	for ; len(text) >= 8; text = text[8:] {
-		word := binary.LittleEndian.Uint64(text)
-		n -= bits.OnesCount64(word &^ (word << 1) & highBits)
+	continuing := func(word uint64) uint64 { return word &^ (word << 1) & highBits }
+	for le := binary.LittleEndian; len(text) >= 32; text = text[32:] {
+		if a, b, c, d := le.Uint64(text), le.Uint64(text[8:]), le.Uint64(text[16:]), le.Uint64(text[24:]); (a|b|c|d)&highBits != 0 {
+			n -= bits.OnesCount64(continuing(a) | continuing(b)>>1 | continuing(c)>>2 | continuing(d)>>3)
+		}
 	}
 	for _, c := range text {
 		if !utf8.RuneStart(c) {

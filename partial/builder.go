@@ -10,154 +10,171 @@ const (
 
 // A builder writes one document's tokens to a tape.
 type builder struct {
-	nodes []node
-	text  []byte
-	tape  *tape // what snapshots hold; stale once either slice has moved
+	tape *tape // nil until there is a node
+	edge
+	used uint32 // bytes of text
 
-	open     int32 // the innermost open node, or none
-	inString bool  // and it is a string
-	keyed    bool  // a key waits for its value
+	// The tape's slices, and before there is one, the room that the last document left.
+	nodeRoom []node
+	textRoom []byte
+
+	inString bool // the innermost open node is one
+	keyed    bool // a key waits for its value
 	key      uint32
 
 	level
 	outer []level
+	room  [4]level
 
 	allowRepeats bool
-	repeats      bool
 	maxDigits    int
 }
 
 // reset starts a document in the room that the last one left. Snapshots of that
 // one never look there.
 func (b *builder) reset() {
-	if len(b.nodes) > 4*minNodes || len(b.text) > 4*minText {
-		b.nodes, b.text = nil, nil // A small document must not keep a large one alive.
+	if b.nodes > 4*minNodes || b.used > 4*minText {
+		b.nodeRoom, b.textRoom = nil, nil // A small document must not keep a large one alive.
+	} else {
+		b.nodeRoom, b.textRoom = b.nodeRoom[b.nodes:], b.textRoom[b.used:]
 	}
-	b.nodes, b.text, b.tape = b.nodes[len(b.nodes):], b.text[len(b.text):], nil
-	b.open, b.inString, b.keyed, b.repeats = none, false, false, false
+	if len(b.textRoom) < shortText {
+		b.textRoom = make([]byte, minText)
+	}
+	b.tape, b.edge, b.used, b.inString, b.keyed = nil, edge{open: none}, 0, false, false
 	clear(b.outer)
 	b.level, b.outer = level{}, b.outer[:0]
 }
 
 // reserve makes room for a text of known size.
 func (b *builder) reserve(size int) {
-	b.nodes, b.text = make([]node, 0, size/12+4), make([]byte, 0, size)
+	b.nodeRoom, b.textRoom = make([]node, size/12+4), make([]byte, size+shortText)
 }
 
-func (b *builder) edge() edge {
-	e := edge{nodes: int32(len(b.nodes)), open: b.open}
-	if b.inString {
-		e.text = uint32(len(b.text))
-	}
-	return e
-}
-
-func (b *builder) snapshot() Value { return b.snapshotAt(b.edge()) }
-
-func (b *builder) snapshotAt(e edge) Value {
-	if e.nodes == 0 {
+func (b *builder) snapshot() Value {
+	if b.tape == nil {
 		return Value{}
 	}
-	if b.tape == nil {
-		b.publish()
-	}
-	return Value{tape: b.tape, edge: e}
+	return Value{tape: b.tape, edge: b.edge}
 }
 
-func (b *builder) publish() {
-	b.tape = &tape{nodes: b.nodes[:cap(b.nodes)], text: b.text[:cap(b.text)], repeats: b.repeats, maxDigits: b.maxDigits}
+// publish gives later snapshots a tape of their own.
+func (b *builder) publish(repeats bool) {
+	repeats = repeats || b.tape != nil && b.tape.repeats
+	b.tape = &tape{nodes: b.nodeRoom, text: b.textRoom, repeats: repeats, maxDigits: b.maxDigits}
 }
 
 // add writes tokens until one is not part of a value, or is a key that its
 // object already has. It returns how many it wrote.
 func (b *builder) add(tokens []lexer.Token) int {
 	for i := range tokens {
-		switch t := &tokens[i]; t.Kind {
+		t := &tokens[i]
+		switch t.Kind {
+		case lexer.StringPiece:
+			if !b.inString {
+				b.open, b.inString = b.nodes, true
+				b.node(String, 0)
+			}
+			b.text = b.used + uint32(len(t.Text))
 		case lexer.Key:
-			if b.hasKey(t.Text) {
+			if b.mayHaveKey(t.Text) && b.hasKey(t.Text) {
 				if !b.allowRepeats {
 					return i
 				}
-				if !b.repeats {
-					b.repeats, b.tape = true, nil
+				if !b.tape.repeats {
+					b.publish(true)
 				}
 			}
-			b.key, b.keyed = uint32(len(b.text)), true
-			b.write(t.Text)
-		case lexer.StringPiece:
-			if !b.inString {
-				b.open, b.inString = b.node(String, 0), true
-			}
-			b.write(t.Text)
+			b.key, b.keyed = b.used, true
 		case lexer.String:
-			if !b.inString {
+			if b.inString {
+				b.nodeRoom[b.open].end = b.used + uint32(len(t.Text))
+				b.open, b.inString, b.text = b.nodeRoom[b.open].parent(), false, 0
+			} else {
 				b.node(String, len(t.Text))
-				b.write(t.Text)
-				break
 			}
-			b.write(t.Text)
-			b.close(len(b.text))
-			b.inString = false
 		case lexer.Number:
 			b.node(Number, len(t.Text))
-			b.write(t.Text)
-		case lexer.True:
-			b.node(Bool|trueBit, 0)
-		case lexer.False:
-			b.node(Bool, 0)
-		case lexer.Null:
-			b.node(Null, 0)
+		case lexer.True, lexer.False, lexer.Null:
+			b.node(literals[t.Kind-lexer.True], 0)
+			continue
 		case lexer.ObjectStart:
 			b.enter(Object)
+			continue
 		case lexer.ArrayStart:
 			b.enter(Array)
+			continue
 		case lexer.ObjectEnd, lexer.ArrayEnd:
-			b.close(len(b.nodes))
-			top := len(b.outer) - 1
-			b.level, b.outer[top].keys = b.outer[top], nil
-			b.outer = b.outer[:top]
+			b.exit()
+			continue
 		default:
 			return i
+		}
+
+		// Most text is short, and comes with room to spare. To copy a fixed length,
+		// whatever lies past its end, saves a call.
+		if text, at := t.Text, int(b.used); len(text) <= shortText && cap(text) >= shortText && at+shortText <= len(b.textRoom) {
+			*(*[shortText]byte)(b.textRoom[at : at+shortText]) = [shortText]byte(text[:shortText])
+			b.used += uint32(len(text))
+		} else {
+			b.write(text)
 		}
 	}
 	return len(tokens)
 }
 
+const shortText = 16
+
+var literals = [...]Kind{Bool | trueBit, Bool, Null}
+
 // node adds a value whose text, of this size, is about to be written.
-func (b *builder) node(kind Kind, size int) int32 {
-	if len(b.nodes) == cap(b.nodes) {
-		b.nodes, b.tape = grow(b.nodes, 1, minNodes), nil
+func (b *builder) node(kind Kind, size int) {
+	if int(b.nodes) == len(b.nodeRoom) || b.tape == nil {
+		b.nodeRoom = grow(b.nodeRoom, int(b.nodes), 1, minNodes)
+		b.publish(false)
 	}
-	key, text := b.count, uint32(len(b.text))
+	key := b.count
 	if b.keyed {
 		key, b.keyed = b.key, false
 	}
+	b.nodeRoom[b.nodes] = node{link: b.link | uint32(kind), key: key, text: b.used, end: b.used + uint32(size)}
+	b.nodes++
 	b.count++
-	b.nodes = append(b.nodes, node{link: newLink(b.open, kind), key: key, text: text, end: text + uint32(size)})
-	return int32(len(b.nodes) - 1)
 }
 
 func (b *builder) enter(kind Kind) {
-	b.open = b.node(kind, 0)
-	b.outer, b.level = append(b.outer, b.level), level{}
+	b.open = b.nodes
+	b.node(kind, 0)
+	b.outer, b.level = append(b.outer, b.level), level{link: linkTo(b.open)}
 }
 
-func (b *builder) close(end int) {
-	n := &b.nodes[b.open]
-	n.end, b.open = uint32(end), n.parent()
+func (b *builder) exit() {
+	n := &b.nodeRoom[b.open]
+	n.end, b.open = uint32(b.nodes), n.parent()
+	top := &b.outer[len(b.outer)-1]
+	if b.level = *top; top.keys != nil {
+		top.keys = nil
+	}
+	b.outer = b.outer[:len(b.outer)-1]
 }
 
 func (b *builder) write(text []byte) {
-	if len(b.text)+len(text) > cap(b.text) {
-		b.text, b.tape = grow(b.text, len(text), minText), nil
+	if int(b.used)+len(text) > len(b.textRoom) {
+		b.textRoom = grow(b.textRoom, int(b.used), len(text), minText)
+		b.publish(false)
 	}
-	b.text = append(b.text, text...)
+	b.used += uint32(copy(b.textRoom[b.used:], text))
 }
 
-// grow doubles. Left to append, a large slice grows by a quarter, and copying
-// becomes most of the builder's work.
-func grow[E node | byte](s []E, more, least int) []E {
-	return append(make([]E, 0, max(2*len(s), len(s)+more, least)), s...)
+// grow returns room for more after what is used. It doubles: left to append, a
+// large slice grows by a quarter, and copying becomes most of the builder's work.
+func grow[E node | byte](room []E, used, more, least int) []E {
+	if used+more <= len(room) {
+		return room
+	}
+	larger := make([]E, max(2*used, used+more, least))
+	copy(larger, room[:used])
+	return larger
 }
 
 // path returns where the next byte would land: in the open value, or under the
@@ -165,7 +182,7 @@ func grow[E node | byte](s []E, more, least int) []E {
 func (b *builder) path() string {
 	path := b.snapshot().move(b.open).appendPath(nil)
 	if b.keyed {
-		path = appendKey(path, frozen(b.text[b.key:]))
+		path = appendKey(path, frozen(b.textRoom[b.key:b.used]))
 	}
 	return string(path)
 }

@@ -65,7 +65,7 @@ func (d Draft) AllowsDuplicateKeys() bool { return d.p.config.allowRepeats }
 func (d Draft) MaxDigits() int { return d.p.config.maxDigits }
 
 func (p *Parser) check(t *lexer.Token) {
-	before, repairs := p.builder.edge(), len(p.doc.Repairs)
+	before, repairs := p.builder.edge, len(p.doc.Repairs)
 	var err error
 	if t.Kind == lexer.Number {
 		err = checkDigits(string(t.Text), p.config.maxDigits)

@@ -2,6 +2,7 @@ package partial
 
 // A level is what the builder knows of one open container.
 type level struct {
+	link  uint32 // that its children get
 	count uint32 // of its children
 
 	// An object finds a repeated key in one of two ways. While it is small, each
@@ -13,24 +14,22 @@ type level struct {
 
 const wideObject = 24
 
-// hasKey records a key of the open object, and reports whether it was there.
-func (b *builder) hasKey(key []byte) bool {
-	hash := uint32(len(key))
-	if len(key) > 0 {
-		hash += uint32(key[0])<<8 + uint32(key[len(key)/2])<<16 + uint32(key[len(key)-1])<<24
+// mayHaveKey sets a key's bit, and reports whether hasKey must be asked.
+func (l *level) mayHaveKey(key []byte) bool {
+	hash := len(key)
+	if hash > 0 {
+		hash += int(key[0])*5 + int(key[hash-1])*11
 	}
-	bit := uint64(1) << (hash * 0x9e3779b1 >> 26)
-	if b.bits&bit == 0 && b.count < wideObject {
-		b.bits |= bit
-		return false
-	}
-	return b.findKey(key)
+	before := l.bits
+	l.bits |= 1 << (hash & 63)
+	return l.bits == before || l.count >= wideObject
 }
 
-func (b *builder) findKey(key []byte) bool {
-	t := tape{nodes: b.nodes, text: b.text}
+// hasKey reports whether the open object has a key, and in a wide one, records it.
+func (b *builder) hasKey(key []byte) bool {
+	t := b.tape
 	if b.count < wideObject {
-		for i := b.open + 1; int(i) < len(t.nodes); i = t.after(i) {
+		for i := b.open + 1; i < b.nodes; i = t.after(i) {
 			if t.keyOf(i) == string(key) {
 				return true
 			}
@@ -39,7 +38,7 @@ func (b *builder) findKey(key []byte) bool {
 	}
 	if b.keys == nil {
 		b.keys = make(map[string]struct{}, 2*wideObject)
-		for i := b.open + 1; int(i) < len(t.nodes); i = t.after(i) {
+		for i := b.open + 1; i < b.nodes; i = t.after(i) {
 			b.keys[t.keyOf(i)] = struct{}{}
 		}
 	}

@@ -3,6 +3,7 @@ package partial
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/lexer"
@@ -15,13 +16,15 @@ const pieceSize = 512
 // only the newest document; a [Cursor] tells of the others. It is for one
 // goroutine, though its snapshots are not.
 type Parser struct {
-	lexer   *lexer.Lexer
+	lexer   *lexer.Lexer // nil once the text has ended
 	builder builder
 	config  config
 	checker Checker
 	cursor  *Cursor
 
 	doc      *Document // the open one, unless it has failed
+	direct   bool      // its tokens go straight to the builder
+	shown    Value     // the snapshot while none is open
 	last     *Document // the newest one that closed or failed
 	doomed   bool      // last is invalid, and its text goes on
 	began    int       // how many documents have begun
@@ -35,104 +38,133 @@ type Parser struct {
 	faults  []error
 	prose   []byte // the start of it
 	stopped error  // ends the reading
-	closed  bool
 }
 
 // NewParser returns a parser at the start of a text.
 func NewParser(opts ...Option) *Parser {
-	p := &Parser{config: config{maxDigits: DefaultMaxDigits}, batch: &batch{}}
+	p := &Parser{}
+	p.start(opts)
+	return p
+}
+
+// lexers holds those of parsers that have ended. Their buffers are most of what
+// a short text would otherwise allocate.
+var lexers = sync.Pool{New: func() any { return lexer.New(lexer.Options{}) }}
+
+func (p *Parser) start(opts []Option) {
+	p.config.maxDigits, p.batch = DefaultMaxDigits, &batch{}
 	for _, opt := range opts {
 		opt.apply(&p.config)
 	}
 	p.config.lexer.Announce = p.config.schema != nil
-	p.lexer = lexer.New(p.config.lexer)
-	p.builder = builder{allowRepeats: p.config.allowRepeats, maxDigits: p.config.maxDigits, outer: make([]level, 0, 4)}
+	p.lexer = lexers.Get().(*lexer.Lexer)
+	p.lexer.ResetWith(p.config.lexer)
+	p.builder.allowRepeats, p.builder.maxDigits, p.builder.outer = p.config.allowRepeats, p.config.maxDigits, p.builder.room[:0]
 	if p.config.schema != nil {
 		p.checker = p.config.schema.NewChecker()
 		p.Admit(p.config.schema.Roots())
 	}
-	return p
 }
 
 // Admit lets more kinds of value be documents, from here on. See [RootsOf].
-func (p *Parser) Admit(roots lexer.Roots) { p.lexer.Admit(roots) }
+func (p *Parser) Admit(roots lexer.Roots) {
+	if p.lexer != nil {
+		p.lexer.Admit(roots)
+	}
+}
 
 var errClosed = errors.New("write to a closed parser")
 
 // Write reads the next piece of the text. It fails only if reading cannot go on:
 // a limit was passed, or a [Strict] text is malformed. A bad document does not
 // stop the others; [Parser.Err] and [Parser.Close] report it.
-func (p *Parser) Write(text []byte) (int, error) {
-	return write(p, text, (*lexer.Lexer).Scan)
-}
+func (p *Parser) Write(text []byte) (int, error) { return p.WriteString(borrowed(text)) }
 
 // WriteString is [Parser.Write] for a string.
 func (p *Parser) WriteString(text string) (int, error) {
-	return write(p, text, (*lexer.Lexer).ScanString)
+	if len(text) > pieceSize || p.stopped != nil {
+		return p.writePieces(text)
+	}
+	tokens := p.lexer.ScanString(text)
+	if len(tokens) > 0 && p.direct {
+		if n := p.builder.add(tokens); n < len(tokens) {
+			tokens = tokens[n:]
+		} else {
+			tokens = nil
+		}
+	}
+	if len(tokens) > 0 || p.lexer.Err() != nil {
+		p.take(tokens)
+	}
+	return len(text), p.stopped
 }
 
-func write[Text []byte | string](p *Parser, text Text, scan func(*lexer.Lexer, Text) []lexer.Token) (int, error) {
-	n := 0
-	for n < len(text) && p.stopped == nil {
-		piece := text[n:min(n+pieceSize, len(text))]
-		p.take(scan(p.lexer, piece))
-		n += len(piece)
+func (p *Parser) writePieces(text string) (n int, err error) {
+	for err = p.stopped; n < len(text) && err == nil; n += pieceSize {
+		_, err = p.WriteString(text[n:min(n+pieceSize, len(text))])
 	}
-	return n, p.stopped
+	return min(n, len(text)), err
 }
 
 // Snapshot returns the newest document as it stands, in constant time. It is
 // absent before the first document, and after one is withdrawn.
 func (p *Parser) Snapshot() Value {
-	switch {
-	case p.doc != nil:
+	if p.doc != nil {
 		return p.builder.snapshot()
-	case p.last != nil && !p.last.Withdrawn():
-		return p.last.Value
 	}
-	return Value{}
+	return p.shown
 }
 
 // Close says that the writer has finished, and returns [Parser.Err]. It is a
 // [*TruncatedError] if a document is still open.
 func (p *Parser) Close() error {
-	p.end((*lexer.Lexer).Close, "the end of the text")
+	if p.stopped == nil {
+		p.take(p.lexer.Close())
+	}
+	if p.unfinished() {
+		_ = p.cut("the end of the text") // Err has it.
+	}
+	p.release()
 	return p.Err()
 }
 
-// Cut says that the text stops before the writer had finished, for a reason such
-// as "the token limit". It returns where the cut fell, which may be between
-// documents. [Parser.Err] goes on to judge the text alone.
+// Cut is in place of [Parser.Close] when the text stops before the writer had
+// finished, for a reason such as "the token limit". It returns where the cut fell,
+// which may be between documents. [Parser.Err] goes on to judge the text alone.
 func (p *Parser) Cut(reason string) *TruncatedError {
-	if cut := p.end((*lexer.Lexer).Cut, reason); cut != nil {
-		return cut
+	if p.lexer == nil {
+		return &TruncatedError{Reason: reason}
 	}
-	return p.truncation(reason)
-}
-
-func (p *Parser) end(lastTokens func(*lexer.Lexer) []lexer.Token, reason string) (cut *TruncatedError) {
 	if p.stopped == nil {
-		p.take(lastTokens(p.lexer))
+		p.take(p.lexer.Cut())
 	}
-	if p.stopped == nil && (p.doc != nil || p.doomed) {
-		cut = p.truncation(reason)
-		if cut.Path, cut.Snapshot = p.builder.path(), p.builder.snapshot(); p.doomed {
-			cut.Snapshot = p.last.Value
-		}
-		p.fail(cut, cut.Offset, p.builder.edge())
-	}
-	if p.closed = true; p.stopped == nil {
-		p.stopped = errClosed
-	}
-	return cut
+	defer p.release()
+	return p.cut(reason)
 }
 
-func (p *Parser) truncation(reason string) *TruncatedError {
+func (p *Parser) unfinished() bool { return p.stopped == nil && (p.doc != nil || p.doomed) }
+
+// cut describes the end of the text, and fails the document that it falls in.
+func (p *Parser) cut(reason string) *TruncatedError {
 	at := p.lexer.Locate(p.lexer.Offset())
 	if fault, ok := errors.AsType[*lexer.SyntaxError](p.lexer.Err()); ok {
 		at = fault.Position // Nothing was read after it.
 	}
-	return &TruncatedError{Reason: reason, Offset: at.Offset, Excerpt: display.Line(at.Before)}
+	cut := &TruncatedError{Reason: reason, Offset: at.Offset, Excerpt: display.Line(at.Before)}
+	if p.unfinished() {
+		cut.Path, cut.Snapshot = p.builder.path(), p.Snapshot()
+		p.fail(cut, cut.Offset, p.builder.edge)
+	}
+	return cut
+}
+
+func (p *Parser) release() {
+	if p.lexer != nil {
+		lexers.Put(p.lexer)
+	}
+	if p.lexer = nil; p.stopped == nil {
+		p.stopped = errClosed
+	}
 }
 
 // Err returns the gravest fault so far, as [Outcome] ranks them, or nil. Once
@@ -141,7 +173,7 @@ func (p *Parser) Err() error {
 	if len(p.faults) > 0 {
 		return slices.MaxFunc(p.faults, func(a, b error) int { return int(OutcomeOf(a)) - int(OutcomeOf(b)) })
 	}
-	if p.closed && p.standing == 0 {
+	if p.lexer == nil && p.standing == 0 {
 		return &NoJSONError{Excerpt: display.Head(string(p.prose), excerptSize)}
 	}
 	return nil

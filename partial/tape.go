@@ -14,7 +14,7 @@ type tape struct {
 
 // A node is one value. It has no pointers, so the collector skips the tape.
 type node struct {
-	link uint32 // see newLink
+	link uint32 // linkTo its parent, with its kind and trueBit
 	key  uint32 // where a member's key starts in the text; an element's index
 	text uint32 // where the key ends and the value's own text starts
 
@@ -33,8 +33,7 @@ const (
 	largestDocument = 512 << 20
 )
 
-// newLink packs a node's parent with its kind and, for true, trueBit.
-func newLink(parent int32, kind Kind) uint32 { return uint32(parent+1)<<4 | uint32(kind) }
+func linkTo(parent int32) uint32 { return uint32(parent+1) << 4 }
 
 func (n *node) kind() Kind    { return Kind(n.link & kindMask) }
 func (n *node) parent() int32 { return int32(n.link>>4) - 1 }

@@ -13,7 +13,7 @@ import (
 // take acts on the lexer's tokens. Those of values go to the builder in runs.
 func (p *Parser) take(tokens []lexer.Token) {
 	for len(tokens) > 0 {
-		if p.doc != nil && p.checker == nil {
+		if p.direct {
 			if tokens = tokens[p.builder.add(tokens):]; len(tokens) == 0 {
 				break
 			}
@@ -58,14 +58,15 @@ func (p *Parser) takeOne(t *lexer.Token) {
 		if p.checker != nil {
 			p.check(t)
 		} else {
-			p.fail(p.repeatedKey(t), t.Offset, p.builder.edge())
+			p.fail(p.repeatedKey(t), t.Offset, p.builder.edge)
 		}
 	}
 }
 
 func (p *Parser) begin(t *lexer.Token) {
 	p.builder.reset()
-	p.doc, p.last = &Document{Index: p.began, Origin: t.Origin, Start: t.Offset, batch: p.batch}, nil
+	p.doc, p.last, p.shown = &Document{Index: p.began, Origin: t.Origin, Start: t.Offset, batch: p.batch}, nil, Value{}
+	p.direct = p.checker == nil
 	p.began++
 	p.notify(Event{Kind: DocumentOpened, Document: p.doc})
 	if p.checker != nil {
@@ -80,12 +81,20 @@ func (p *Parser) closeDocument(t *lexer.Token) {
 	if p.doomed = false; p.doc == nil {
 		return
 	}
-	p.doc.Value, p.doc.End = p.builder.snapshot(), t.Offset
-	p.doc, p.last = nil, p.doc
+	p.leave(p.builder.edge, t.Offset)
 	if p.standing++; p.keep {
 		p.kept = append(p.kept, p.last)
 	}
 	p.notify(Event{Kind: DocumentClosed, Document: p.last, Value: p.last.Value})
+}
+
+// leave makes the open document final.
+func (p *Parser) leave(at edge, offset int64) {
+	if at.nodes > 0 {
+		p.shown = Value{tape: p.builder.tape, edge: at}
+	}
+	p.doc.Value, p.doc.End = p.shown, offset
+	p.doc, p.last, p.direct = nil, p.doc, false
 }
 
 // fail gives up the open document, which last stood at the edge.
@@ -94,13 +103,13 @@ func (p *Parser) fail(err error, offset int64, at edge) {
 	if p.doomed = OutcomeOf(err) == Invalid; p.doc == nil {
 		return
 	}
-	p.doc.Value, p.doc.End, p.doc.Err = p.builder.snapshotAt(at), offset, err
-	p.doc, p.last = nil, p.doc
+	p.doc.Err = err
+	p.leave(at, offset)
 	p.notify(Event{Kind: DocumentFailed, Document: p.last, Value: p.last.Value})
 }
 
 func (p *Parser) malformed(offset int64, path, cause string) {
-	p.fail(newSyntaxError(p.lexer.Locate(offset), path, cause), offset, p.builder.edge())
+	p.fail(newSyntaxError(p.lexer.Locate(offset), path, cause), offset, p.builder.edge)
 }
 
 func (p *Parser) repeatedKey(t *lexer.Token) error {
@@ -148,7 +157,7 @@ func (p *Parser) reopened(t *lexer.Token) {
 	if p.record(err); p.last.Err != nil {
 		return
 	}
-	p.last.batch = &batch{withdrawn: true}
+	p.last.batch, p.shown = &batch{withdrawn: true}, Value{}
 	if p.standing--; len(p.kept) > 0 {
 		p.kept = p.kept[:len(p.kept)-1]
 	}
@@ -160,7 +169,7 @@ func (p *Parser) withdrawDrafts() {
 	if drafts.first == p.began {
 		return
 	}
-	drafts.withdrawn = true
+	drafts.withdrawn, p.shown = true, Value{}
 	p.batch, p.standing, p.faults, p.kept = &batch{first: p.began}, 0, nil, nil
 	p.notify(Event{Kind: Withdrawn, Document: &Document{Index: drafts.first, batch: drafts}})
 }
@@ -168,7 +177,7 @@ func (p *Parser) withdrawDrafts() {
 func (p *Parser) lexerStopped(err error) {
 	if limit, ok := errors.AsType[*lexer.LimitError](err); ok {
 		at := p.lexer.Locate(p.lexer.Offset())
-		p.fail(&LimitError{Limit: limit.Limit, Max: limit.Max, Excerpt: display.Line(at.Before)}, at.Offset, p.builder.edge())
+		p.fail(&LimitError{Limit: limit.Limit, Max: limit.Max, Excerpt: display.Line(at.Before)}, at.Offset, p.builder.edge)
 	}
 	p.stopped = p.Err()
 }

@@ -7,3 +7,6 @@ import "unsafe"
 //
 // A copy would make reading a growing string cost its whole length per token.
 func frozen(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// borrowed returns the bytes as a string for a call that keeps none of it.
+func borrowed(b []byte) string { return frozen(b) }

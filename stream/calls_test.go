@@ -77,6 +77,15 @@ func TestARestartReplacesCalls(t *testing.T) {
 	expect(t, fmt.Sprint(show(seen[0].Name, seen[0].Safe()), " ", show(seen[1].Name, seen[1].Safe())), "withdrawn g")
 }
 
+func TestUpdates(t *testing.T) {
+	var got []string
+	for event, err := range open(deltas{text(`{a: [1, "b`), text(`"]}`), stop}).Updates() {
+		got = append(got, fmt.Sprintf("%s:%s", event.Kind, show(event.Value, err)))
+	}
+	expect(t, strings.ReplaceAll(strings.Join(got, " "), ":null", ""),
+		`part_opened document_opened document_grew:{"a":[1,"b"]} received document_closed:{"a":[1,"b"]} received finished`)
+}
+
 func TestEventsOfSeveralParts(t *testing.T) {
 	s := open(deltas{{Kind: stream.ReasoningPart, Text: "Hm"}, text("{}"), {Restart: true}, call(0, "f", ""), stop})
 	var got []string

@@ -46,10 +46,16 @@ func (t *told) forgetDelta() { t.part, t.reasoned = nil, false }
 // Events yields everything that happens in every part, in order. A bad document
 // is an event and reading goes on; the only error is the verdict, after Finished.
 // A reasoning part's text comes as [partial.Reasoning] events.
-func (s *Stream) Events() iter.Seq2[Event, error] {
+func (s *Stream) Events() iter.Seq2[Event, error] { return s.events(false) }
+
+// Updates is [Stream.Events] for a consumer of snapshots, and costs less. It has
+// one [partial.DocumentGrew] in place of a delta's repairs and events of values.
+func (s *Stream) Updates() iter.Seq2[Event, error] { return s.events(true) }
+
+func (s *Stream) events(leap bool) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		for {
-			if event, ok := s.nextEvent(); ok {
+			if event, ok := s.nextEvent(leap); ok {
 				if !yield(event, nil) {
 					return
 				}
@@ -65,7 +71,7 @@ func (s *Stream) Events() iter.Seq2[Event, error] {
 	}
 }
 
-func (s *Stream) nextEvent() (Event, bool) {
+func (s *Stream) nextEvent(leap bool) (Event, bool) {
 	t := &s.told
 	if t.restarts < s.restarts {
 		t.restarts = s.restarts
@@ -77,7 +83,7 @@ func (s *Stream) nextEvent() (Event, bool) {
 			p.current.announced = true
 			return eventOf(PartOpened, p, ""), true
 		}
-		if event, ok := p.step(false); ok {
+		if event, ok := p.step(leap); ok {
 			return Event{event, p}, true
 		}
 		if p.queued = false; len(s.pending) == 1 {

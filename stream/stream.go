@@ -23,6 +23,7 @@ type Stream struct {
 
 	result   *Result // once there is a verdict
 	closeErr error
+	contexts []context.Context
 	unwatch  []func() bool
 
 	started    time.Time
@@ -56,12 +57,21 @@ type choice struct {
 func New(source Source, opts ...Option) *Stream {
 	s := &Stream{source: source, config: newConfig(opts), started: time.Now()}
 	s.answer = s.newPart(partKey{})
-	if interrupter, ok := source.(Interrupter); ok {
-		for _, ctx := range s.config.contexts {
-			s.unwatch = append(s.unwatch, context.AfterFunc(ctx, interrupter.Interrupt))
-		}
+	for _, ctx := range s.config.contexts {
+		s.Bind(ctx)
 	}
 	return s
+}
+
+// Bind is the option [Context], for a stream that other code has made.
+func (s *Stream) Bind(ctx context.Context) {
+	if s.result != nil {
+		return
+	}
+	s.contexts = append(s.contexts, ctx)
+	if interrupter, ok := s.source.(Interrupter); ok {
+		s.unwatch = append(s.unwatch, context.AfterFunc(ctx, interrupter.Interrupt))
+	}
 }
 
 // Wait reads to the end, dropping the events that no call has taken, and returns
@@ -129,7 +139,7 @@ func (s *Stream) read() {
 
 // cancelled reports whether a context is done, and if so fails the stream.
 func (s *Stream) cancelled() bool {
-	for _, ctx := range s.config.contexts {
+	for _, ctx := range s.contexts {
 		if ctx.Err() != nil {
 			s.failure = context.Cause(ctx)
 			return true

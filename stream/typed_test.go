@@ -143,13 +143,13 @@ func TestChoicesAndRoots(t *testing.T) {
 
 func TestRoute(t *testing.T) {
 	var log []string
-	note := func(format string, value any) error { log = append(log, fmt.Sprintf(format, value)); return nil }
+	note := func(tag string, value any) { log = append(log, fmt.Sprintf("%s%v", tag, value)) }
 	handlers := []stream.Handler{
-		stream.On("a", func(v pair) error { return note("a%v", v) }),
-		stream.Watch("b", func(v *pair, _ partial.Value) error { return note("b%v", *v) }),
+		stream.On("a", func(v pair) error { note("a", v); return nil }),
+		stream.Watch("b", func(v *pair, _ partial.Value) error { note("b", *v); return nil }),
 		stream.On("stop", func(pair) error { return errors.New("stopped") }),
 	}
-	otherwise := stream.Otherwise(func(v partial.Value) error { return note("other%v", v) })
+	otherwise := stream.Otherwise(func(v partial.Value) error { note("other", v); return nil })
 	tests := []struct {
 		pieces []string
 		extra  []stream.Handler
@@ -176,7 +176,7 @@ func TestRoute(t *testing.T) {
 type again struct {
 	script
 	answers []string
-	offered []partial.Outcome
+	offered []string
 }
 
 func (a *again) Attempts() int { return len(a.offered) + 1 }
@@ -185,7 +185,7 @@ func (a *again) Retry(r *stream.Result) error {
 	if len(a.answers) == 0 {
 		return r.Err
 	}
-	a.offered = append(a.offered, r.Outcome)
+	a.offered = append(a.offered, r.Outcome.String())
 	a.script, a.answers = script{deltas: byteByByte(a.answers[0])}, a.answers[1:]
 	return nil
 }
@@ -206,6 +206,6 @@ func TestRetriers(t *testing.T) {
 	for _, test := range tests {
 		source := &again{script: script{deltas: byteByByte(test.answers[0])}, answers: test.answers[1:]}
 		got := run(stream.New(source), test.calls)
-		expect(t, fmt.Sprint(got, " ", source.offered), test.want)
+		expect(t, fmt.Sprintf("%s %v", got, source.offered), test.want)
 	}
 }
