@@ -47,7 +47,7 @@ func (a *anthropic) decode(payload value, e event, out *output) {
 
 func (a *anthropic) message(message value, out *output) {
 	index := 0
-	for block := range out.list(message, "content").each {
+	for block := range out.list(message.get("content")).each {
 		a.block(index, block, out)
 		index++
 	}

@@ -2,12 +2,15 @@ package sse
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"strings"
+
+	"github.com/jsondrip/jsondrip/lexer"
 )
 
 const (
-	readSize      = 4 << 10
+	readSize      = 2 << 10 // an open stream holds about four buffers of this size
 	byteOrderMark = "\xEF\xBB\xBF"
 )
 
@@ -218,16 +221,24 @@ func (b *body) readObject() error {
 			return err
 		}
 		if err := b.payload.extend(b.object.String()); err != nil {
-			if _, known := formatOf(b.payload.root()); !known && !b.begun && !isLimit(err) {
-				return notResponse(b.object.String())
-			}
-			return unreadable(err, b.object.String())
+			return b.badObject(err)
 		}
 	}
 	if b.payload.whole {
 		b.object, b.inObject, b.begun = strings.Builder{}, false, true
 	}
 	return nil
+}
+
+func (b *body) badObject(cause error) error {
+	text := b.object.String()
+	if fault, ok := errors.AsType[*lexer.SyntaxError](cause); ok {
+		text = text[:min(int(fault.Offset)+1, len(text))] // What follows depends on the size of the reads.
+		if _, known := formatOf(b.payload.root()); !known && !b.begun {
+			return notResponse(text)
+		}
+	}
+	return unreadable(cause, text)
 }
 
 // finish deals with what is open when the bytes end, and returns how they ended.

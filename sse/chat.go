@@ -47,7 +47,7 @@ func (c *chat) decode(payload value, e event, out *output) {
 	for member := range payload.each {
 		switch member.key() {
 		case "choices":
-			for choice := range out.list(payload, "choices").each {
+			for choice := range out.list(member).each {
 				c.choice(choice, out)
 			}
 			if e.bare && !c.streamed && member.first().get("message").isObject() {
@@ -124,7 +124,7 @@ func (c *chat) message(choice int, message value, out *output) {
 		case "refusal":
 			refusal = member
 		case "tool_calls":
-			calls = out.list(message, "tool_calls")
+			calls = out.list(member)
 		case "function_call":
 			oldCall = member
 		}

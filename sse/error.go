@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -62,6 +63,27 @@ func (e *Error) Error() string {
 	}
 	return text
 }
+
+// Temporary reports whether the same request may succeed later: the provider was
+// overloaded, timed out, limited the rate or had a fault of its own. A spent quota
+// is not temporary.
+func (e *Error) Temporary() bool {
+	switch {
+	case e.Code == "insufficient_quota" || e.Status == http.StatusNotImplemented:
+		return false
+	case e.Status != 0:
+		return e.Status == http.StatusRequestTimeout || e.Status == http.StatusTooManyRequests || e.Status >= http.StatusInternalServerError
+	}
+	return slices.Contains(temporaryCodes, e.Code)
+}
+
+// temporaryCodes are for errors within a stream, which have no status.
+var temporaryCodes = []string{
+	"overloaded_error", "api_error", "rate_limit_error", "timeout_error", "server_error", "rate_limit_exceeded",
+}
+
+// RetryDelay returns RetryAfter, for package retry.
+func (e *Error) RetryDelay() time.Duration { return e.RetryAfter }
 
 // isError reports whether a payload has the shape of any provider's error.
 func isError(payload value) bool {
@@ -126,13 +148,7 @@ func unreadable(cause error, text string) error {
 	if limit, ok := errors.AsType[*lexer.LimitError](cause); ok {
 		return &partial.LimitError{Limit: "a payload's " + limit.Limit, Max: limit.Max}
 	}
-	// A SyntaxError holds text of the payload that nothing would blank out.
-	return &textError{errors.New("a payload is unreadable: " + cause.Error()), text}
-}
-
-func isLimit(err error) bool {
-	_, ok := errors.AsType[*lexer.LimitError](err)
-	return ok
+	return &textError{fmt.Errorf("a payload is unreadable: %w", cause), text}
 }
 
 // presentable makes the provider's text in an error fit to log. Secrets go before
@@ -146,7 +162,11 @@ func presentable(err error, request *http.Request) error {
 	}
 	switch e := err.(type) { //nolint:errorlint // It is replaced, which a wrapped one could not be.
 	case *textError:
-		return &textError{e.cause, excerpt(e.text)}
+		if errors.Is(e.cause, ErrNotResponse) {
+			return &textError{e.cause, excerpt(e.text)}
+		}
+		// A syntax error holds some of the text too.
+		return &textError{errors.New(clean(e.cause.Error(), maxMessage)), excerpt(e.text)}
 	case *Error:
 		shown := &Error{Status: e.Status, Code: clean(e.Code, maxCode), Message: clean(e.Message, maxMessage), RetryAfter: e.RetryAfter}
 		if e.excerpt {

@@ -37,7 +37,7 @@ func (p *eventParser) parse(events []byte) {
 func (p *eventParser) run(pause func(struct{}) bool) {
 	p.pause = pause
 	// It has no error to give: the body enforces the size, and Read only ends.
-	for e := range gosse.Read(p, &gosse.ReadConfig{MaxEventSize: math.MaxInt32}) {
+	for e := range gosse.Read(p, &gosse.ReadConfig{MaxEventSize: math.MaxInt32}) { //nolint:errcheck // See above.
 		p.events = append(p.events, Event{Type: e.Type, Data: e.Data})
 	}
 }

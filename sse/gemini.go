@@ -22,7 +22,7 @@ func isGemini(payload value) bool {
 }
 
 func (g *gemini) decode(payload value, _ event, out *output) {
-	for candidate := range out.list(payload, "candidates").each {
+	for candidate := range out.list(payload.get("candidates")).each {
 		g.candidate(candidate, out)
 	}
 	feedback := payload.get("promptFeedback")
@@ -48,7 +48,7 @@ func (g *gemini) candidate(candidate value, out *output) {
 		finish = explained(cmp.Or(numberedReasons[reason], reason), candidate.get("finishMessage"))
 	}
 	var ending *streamedCall
-	for part := range out.list(candidate.get("content"), "parts").each {
+	for part := range out.list(candidate.get("content").get("parts")).each {
 		if call := part.get("functionCall"); call.given() {
 			ending.close(out)
 			ending = g.call(choice, call, out)
@@ -69,7 +69,7 @@ func (g *gemini) candidate(candidate value, out *output) {
 
 // call reads a functionCall, and returns the streamed call that it ends, if any.
 func (g *gemini) call(choice int, call value, out *output) *streamedCall {
-	name, entries, continues := call.get("name").text(), out.list(call, "partialArgs"), call.get("willContinue").isTrue()
+	name, entries, continues := call.get("name").text(), out.list(call.get("partialArgs")), call.get("willContinue").isTrue()
 	open := g.open[choice]
 	if name != "" || open == nil && entries.filled() {
 		to := out.begin(choice, call.get("id").text(), name, false)

@@ -22,7 +22,7 @@ func (ollama) decode(payload value, _ event, out *output) {
 	if message := payload.get("message"); message.isObject() {
 		out.add(reasoning, message.get("thinking"))
 		out.add(answer, message.get("content"))
-		for entry := range out.list(message, "tool_calls").each {
+		for entry := range out.list(message.get("tool_calls")).each {
 			function := entry.get("function")
 			out.add(out.begin(0, entry.get("id").text(), function.get("name").text(), false), function.get("arguments"))
 		}

@@ -87,10 +87,9 @@ func (o *output) fail(err error) {
 }
 
 // list returns a member that holds content, and so must be an array if it is given.
-func (o *output) list(of value, key string) value {
-	v := of.get(key)
+func (o *output) list(v value) value {
 	if v.given() && !v.isArray() {
-		o.fail(unreadable(errors.New(key+" is not an array"), v.p.text))
+		o.fail(unreadable(errors.New(v.key()+" is not an array"), v.p.text))
 		return value{}
 	}
 	return v

@@ -18,22 +18,22 @@ type payload struct {
 	lexer   *lexer.Lexer
 	text    string
 	nodes   []node // every value, in the order they begin
-	decoded []byte // the strings and keys that have escapes
+	decoded []byte // the strings that have escapes
 
-	open     int32 // the innermost open container, or -1
-	next     node  // what is known of the value to come
+	open     int32  // the innermost open container, or -1
+	key      string // of the value to come
 	inString bool
 	whole    bool // the root has closed
 }
 
 // A node is one value.
 type node struct {
-	key, content span
-	at           int32 // where it starts in the text
-	end          int32 // the node after its last descendant; while it is open, its parent
-
-	kind                    lexer.Kind
-	keyEscaped, textEscaped bool // the span is of decoded, not of the text
+	key     string
+	content span
+	at      int32 // where the content starts in the text
+	end     int32 // the node after its last descendant; while it is open, its parent
+	kind    lexer.Kind
+	escaped bool // content is a span of decoded, not of the text
 }
 
 type span struct{ from, to int32 }
@@ -49,16 +49,23 @@ func (p *payload) reset() {
 	}
 	p.lexer.Reset()
 	p.text, p.nodes, p.decoded = "", p.nodes[:0], p.decoded[:0]
-	p.open, p.next, p.inString, p.whole = -1, node{}, false, false
+	p.open, p.key, p.inString, p.whole = -1, "", false, false
 }
 
 // parse indexes a text that should be one whole value.
 func (p *payload) parse(text string) error {
+	if p.revise(text) {
+		return nil
+	}
 	p.reset()
-	if err := p.extend(text); err != nil || p.whole {
+	if err := p.extend(text); err != nil {
+		p.whole = false
 		return err
 	}
-	return errUnfinished
+	if !p.whole {
+		return errUnfinished
+	}
+	return nil
 }
 
 // extend indexes what is new in text, which starts with the text so far.
@@ -81,8 +88,10 @@ func (p *payload) index(tokens []lexer.Token) error {
 		content := span{at, at + int32(len(t.Text))}
 		switch t.Kind {
 		case lexer.Key:
-			if p.next.key = content; !p.verbatim(content) {
-				p.next.key, p.next.keyEscaped = p.decode(t.Text), true
+			if p.verbatim(content) {
+				p.key = p.text[content.from:content.to]
+			} else {
+				p.key = string(t.Text)
 			}
 		case lexer.StringPiece:
 			p.addPiece(t)
@@ -116,20 +125,18 @@ func (p *payload) index(tokens []lexer.Token) error {
 func (p *payload) verbatim(s span) bool { return p.text[s.to] == '"' && p.text[s.to-1] != '\\' }
 
 func (p *payload) add(kind lexer.Kind, content span) *node {
-	p.nodes = append(p.nodes, node{
-		key: p.next.key, keyEscaped: p.next.keyEscaped,
-		kind: kind, content: content, at: content.from, end: int32(len(p.nodes) + 1),
-	})
-	p.next.keyEscaped = false
-	p.next.key = span{}
-	return &p.nodes[len(p.nodes)-1]
+	p.nodes = append(p.nodes, node{}) // Filling it in place saves a copy.
+	n := &p.nodes[len(p.nodes)-1]
+	n.key, p.key = p.key, ""
+	n.kind, n.content, n.at, n.end = kind, content, content.from, int32(len(p.nodes))
+	return n
 }
 
 func (p *payload) addPiece(t *lexer.Token) {
 	piece := p.decode(t.Text)
 	if !p.inString {
 		n := p.add(lexer.String, piece)
-		n.at, n.textEscaped, p.inString = int32(t.Offset), true, true
+		n.at, n.escaped, p.inString = int32(t.Offset), true, true
 	}
 	p.nodes[len(p.nodes)-1].content.to = piece.to
 }
@@ -148,11 +155,11 @@ func (p *payload) close(to int32) {
 // root returns the top value, or as much of it as has been read. The payload
 // cannot be extended afterwards.
 func (p *payload) root() value {
-	for p.open >= 0 {
-		p.close(int32(len(p.text)))
-	}
 	if len(p.nodes) == 0 {
 		return value{}
+	}
+	for p.open >= 0 {
+		p.close(int32(len(p.text)))
 	}
 	return value{p, 0}
 }

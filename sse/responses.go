@@ -194,7 +194,7 @@ func (r *responses) whole(it *item, body value, given kinds, out *output) {
 		}
 		return
 	case kind == "message":
-		for part := range out.list(body, "content").each {
+		for part := range out.list(body.get("content")).each {
 			add(stream.TextPart, part.get("text"))
 			add(stream.RefusalPart, part.get("refusal"))
 		}
@@ -207,7 +207,7 @@ func (r *responses) whole(it *item, body value, given kinds, out *output) {
 // conclude reads a whole response: the last event's, or one that is not streamed.
 func (r *responses) conclude(response value, status string, out *output) {
 	given, calls := r.given, 0
-	for body := range out.list(response, "output").each {
+	for body := range out.list(response.get("output")).each {
 		it := new(item)
 		if isCall(body) {
 			it = cmp.Or(r.byOrder[calls], it)

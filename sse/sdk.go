@@ -28,8 +28,7 @@ type SDKStream[E SDKEvent] interface {
 // The SDKs keep [DONE] to themselves, so a Chat response that never gives a finish
 // reason counts as cut, where [Read] would see it end normally.
 //
-// Cancelling calls the stream's Close during its Next. Give the request the same
-// context as well if its Close does not allow that.
+// Cancelling calls the stream's Close during its Next, which both SDKs allow.
 func FromSDK[E SDKEvent](events SDKStream[E], opts ...Option) *Source {
 	s := newSource(events.Close, opts)
 	s.feed = &sdkFeed[E]{events, s}
@@ -63,7 +62,7 @@ func (s *Source) sdkError(err error) error {
 		SDKEvent
 	}](err); ok {
 		text := reported.RawJSON()
-		resp := responseOf(reported)
+		resp := responseOf(reported) //nolint:bodyclose // The SDK has closed it.
 		if s.request = resp.Request; text == "" && resp.Body != nil {
 			body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // The SDKs leave a copy there.
 			text = string(body)

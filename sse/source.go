@@ -136,11 +136,19 @@ func (s *Source) notObject(e Event, cause error) error {
 	case e.Type == "error" && (!cut || s.out.finish != 0):
 		return errorIn(s.payload.root(), data)
 	case cut:
-		return errCutEvent
+		return s.cutShort()
 	case data == "" || e.Type == "ping" || e.Type == "keepalive":
 		return nil
 	}
 	return unreadable(cmp.Or(cause, errNotObject), data)
+}
+
+// cutShort returns why the body ended inside its last event.
+func (s *Source) cutShort() error {
+	if _, err := s.feed.next(); errors.Is(err, stream.ErrDropped) {
+		return err
+	}
+	return errCutEvent
 }
 
 // done handles [DONE]. Gateways append it to other formats however those ended,
@@ -222,7 +230,7 @@ func (s *Source) decodeCustom(e Event) error {
 		s.out.deltas, s.out.ended = append(s.out.deltas, d), s.out.ended || d.End
 	}
 	if _, reported := errors.AsType[*Error](err); err != nil && e.Cut && !reported {
-		return errCutEvent
+		return s.cutShort()
 	}
 	return err
 }

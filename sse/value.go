@@ -54,7 +54,7 @@ func (v value) get(key string) value {
 	}
 	nodes := v.p.nodes[:v.p.nodes[v.i].end]
 	for i := v.i + 1; int(i) < len(nodes); i = nodes[i].end {
-		if n := &nodes[i]; int(n.key.to-n.key.from) == len(key) && (value{v.p, i}).key() == key {
+		if nodes[i].key == key {
 			return value{v.p, i}
 		}
 	}
@@ -62,17 +62,7 @@ func (v value) get(key string) value {
 }
 
 // key returns the name of a member.
-func (v value) key() string {
-	n := &v.p.nodes[v.i]
-	return v.p.slice(n.key, n.keyEscaped)
-}
-
-func (p *payload) slice(s span, escaped bool) string {
-	if escaped {
-		return string(p.decoded[s.from:s.to])
-	}
-	return p.text[s.from:s.to]
-}
+func (v value) key() string { return v.p.nodes[v.i].key }
 
 // each yields an array's elements or an object's members.
 func (v value) each(yield func(value) bool) {
@@ -101,7 +91,10 @@ func (v value) text() string {
 		return strconv.FormatBool(v.isTrue())
 	}
 	n := &v.p.nodes[v.i]
-	return v.p.slice(n.content, n.textEscaped)
+	if n.escaped {
+		return string(v.p.decoded[n.content.from:n.content.to])
+	}
+	return v.p.text[n.content.from:n.content.to]
 }
 
 // written returns a string's content as it was written, escapes and all.

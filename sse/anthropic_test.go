@@ -1,0 +1,54 @@
+package sse_test
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestAnthropic(t *testing.T) {
+	start := func(index int, block string) string {
+		return fmt.Sprintf(`{"type":"content_block_start","index":%d,"content_block":{%s}}`, index, block)
+	}
+	add := func(index int, delta string) string {
+		return fmt.Sprintf(`{"delta":{%s}  ,"index":%d,"type":"content_block_delta"  }`, delta, index)
+	}
+	input := func(index int, text string) string {
+		return add(index, `"type":"input_json_delta","partial_json":"`+text+`"`)
+	}
+	reason := func(word string) string { return `{"type":"message_delta","delta":{"stop_reason":"` + word + `"}}` }
+	const (
+		tool = `"type":"tool_use","id":"t","name":"f","input":{}`
+		end  = `{"type":"message_stop"}`
+	)
+	text := add(0, `"type":"text_delta","text":"{}"`)
+	checkReadings(t, "anthropic", []reading{
+		{"every kind of block", events(
+			`{"type":"ping"}`, start(0, `"type":"thinking","thinking":"h"`), add(0, `"type":"thinking_delta","thinking":"m"`),
+			add(0, `"type":"signature_delta","signature":"s"`), start(1, `"type":"text","text":"o"`), add(1, `"type":"text_delta","text":"k"`),
+			start(2, `"type":"mcp_tool_use","id":"m","name":"g","input":{}`), input(2, "{"), start(3, `"type":"mcp_tool_result","content":[{"text":"r"}]`),
+			add(4, `"type":"compaction_delta","content":"c"`), start(5, tool), input(5, `{\"a\"`), input(5, ":1}"), reason("tool_use"), end,
+		), `complete/tool_use | reasoning=hm | text=ok | server(m g)={ | tool(t f)={"a":1}`, ""},
+		{"no arguments", events(start(0, tool), input(0, ""), reason("tool_use")), "complete/tool_use | tool(t f)=", ""},
+		{"cut before any argument", events(start(0, tool), reason("max_tokens"), end), "truncated/max_tokens | tool(t f)=", ""},
+		{"input in the start", events(start(0, `"type":"tool_use","id":"t","name":"f","input":{"a": 1}`), end), `complete | tool(t f)={"a": 1}`, ""},
+		{"input with no start", events(input(0, "{"), input(0, "}"), end), "complete | tool( )={}", ""},
+		{
+			"all in message_start",
+			events(`{"type":"message_start","message":{"content":[{"type":"tool_use","id":"t","name":"f","input":{"a":1}}],"stop_reason":"tool_use"}}`, end),
+			`complete/tool_use | tool(t f)={"a":1}`, "",
+		},
+		{"counts replace", events(
+			`{"type":"message_start","message":{"usage":{"input_tokens":3,"cache_read_input_tokens":10,"output_tokens":1}}}`,
+			`{"type":"message_delta","delta":{"stop_reason":null},"usage":{"output_tokens":7}}`,
+		), "truncated | usage={13 7 0}", ""},
+		{"refusal", events(text, `{"type":"message_delta","delta":{"stop_reason":"refusal","stop_details":{"explanation":"why"}}}`), "refused/refusal | text={}", "why"},
+		{"pause", events(text, reason("pause_turn"), end), "truncated/pause_turn | text={}", "pause"},
+		{"a gateway's marker is no finish", events(text, "[DONE]"), "truncated | text={}", ""},
+		{"error body", `{"type":"error","error":{"type":"api_error","message":"oops"},"request_id":"r"}`, "failed", "(api_error): oops"},
+		{
+			"not streamed",
+			`{"type":"message","content":[{"type":"text","text":"ok"},{` + tool + `}],"stop_reason":"tool_use","usage":{"input_tokens":1,"output_tokens":2}}`,
+			"complete/tool_use | text=ok | tool(t f)= | usage={1 2 0}", "",
+		},
+	})
+}

@@ -1,0 +1,184 @@
+package sse_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+func TestFraming(t *testing.T) {
+	whole, text := events(opening, closing, stop), events(opening, closing)
+	const complete, cut, failed = `complete/stop | text={"a":1}`, `truncated | text={"a":1}`, `failed | text={"a":1}`
+	multiline := text + "data: {\"choices\":\ndata: [{\"finish_reason\":\"stop\"}]}\n\n"
+	checkReadings(t, "openai-chat", []reading{
+		{"CRLF", strings.ReplaceAll(multiline, "\n", "\r\n"), complete, ""},
+		{"CR", strings.ReplaceAll(multiline, "\n", "\r"), complete, ""},
+		{"byte order mark and blank lines", "\uFEFF\r\n \n\n" + whole, complete, ""},
+		{"no space after the colon", strings.ReplaceAll(whole, "data: ", "data:"), complete, ""},
+		{"comments and other fields", ": PROCESSING\n:\n\nid: 1\nretry: 5\n" + text + "x-trace: 9\ndata\n\nevent: ping\ndata: pong\n\n" + events(stop), complete, ""},
+		{"a gateway speaks first", events(`{"queue":3}`) + whole, complete, ""},
+		{"no last blank line", strings.TrimSuffix(whole, "\n"), complete, ""},
+		{"no last newline", strings.TrimSpace(whole), complete, ""},
+		{"marker with no newline", text + "data: [DONE]", `complete | text={"a":1}`, ""},
+		{"NDJSON", "\uFEFF\n" + opening + "\r\n\r\n" + closing + stop, complete, ""},
+
+		{"cut in a field's name", text + "da", cut, ""},
+		{"cut after the event's type", text + "event: error\n", cut, ""},
+		{"cut in a payload", text + "data: " + stop[:len(stop)-1], cut, ""},
+		{"cut between data lines", text + "data: {\"choices\":\n", cut, ""},
+		{"cut in the marker", text + "data: [DO", cut, ""},
+		{"cut after the finish", whole + `data: {"usage":{"pro`, complete, ""},
+		{"cut in an error after the finish", whole + "event: error\ndata: {\"err", `failed/stop | text={"a":1}`, "reported an error"},
+
+		{"unfinished payload in a whole event", text + events(`{"choices":[`, stop), failed, "stops short"},
+		{"bad payload", text + events(`{"choices":oops}`, stop), failed, `it starts: {"choices":oops}`},
+		{"bad last payload", text + `data: {"choices":oops,`, failed, "unreadable"},
+		{"two payloads in one event", text + events(stop+stop), failed, "more after"},
+		{"not an object", text + events(`[1]`, stop), failed, "not a JSON object"},
+		{"invalid UTF-8", text + events(delta("\"content\":\"\xcb\xd5\""), stop), failed, "UTF-8"},
+		{"too deep", text + events(strings.Repeat(`{"a":`, 2000)), failed, "depth"},
+
+		{"error field", text + `error: {"code":500,"message":"context is full"}` + "\n\n" + events("[DONE]"), failed, "context is full"},
+		{"error event in plain text", text + "event: error\ndata: it broke\n\n", failed, "it broke"},
+		{"error event as a string", text + "event: error\ndata: \"it \\u0062roke\"\n\n", failed, ": it broke"},
+		{"error with only a code", text + events(`{"code":"Throttling","message":"wait"}`), failed, "(Throttling): wait"},
+		{"bare error right after data", strings.TrimSuffix(text, "\n") + `{"detail":"gone"}`, failed, "gone"},
+		{"stray text", text + "upstream connect error", failed, "upstream connect error"},
+		{"stray page", text + "<html>\n<title>502</title>\n", failed, "<html> <title>502</title>"},
+	})
+}
+
+func TestNotResponse(t *testing.T) {
+	for _, body := range []string{
+		"Sure! Here it is.", "Note: a\n", "Error: no\n", "```json\n{}\n```", "<!doctype html>\n<p>", "\xef\xbc\xa1\n", `{"name":"Ada"}`, `{name: 1}`,
+		`{"choices":["a"]}`, `{"type":"message"}`, `[1, 2]`, `[]`, `[{"a":1}]`, events(`{"a":1}`), strings.Repeat(events(`{"a":1}`), 20) + events(stop),
+	} {
+		if result := wait(sse.FromReader(strings.NewReader(body))); result.Outcome != partial.Failed || !errors.Is(result.Err, sse.ErrNotResponse) {
+			t.Errorf("%q: %v, want ErrNotResponse", body, result.Err)
+		}
+		if sse.IsResponse([]byte(body)) {
+			t.Errorf("IsResponse(%q) is true", body)
+		}
+	}
+}
+
+func TestIsResponse(t *testing.T) {
+	for head, want := range map[string]bool{
+		"": false, "data:": false, `data: {"id":"1"`: false, `{"error":"x"`: false, `{"error":"x","score":3}`: false,
+		`{"error":"x"}`: true, `data: {"object":"chat.completion.chunk","cho`: true, `[{"candidates":[{"content":{`: true,
+		": hi\n\nevent: error\ndata: {\"message\":\"m\"}\n\n": true,
+	} {
+		if got := sse.IsResponse([]byte(head)); got != want {
+			t.Errorf("IsResponse(%q) = %v", head, got)
+		}
+	}
+}
+
+func TestBrokenConnection(t *testing.T) {
+	reset := errors.New("reset by peer")
+	for _, tt := range []struct {
+		body string
+		err  error
+		want partial.Outcome
+	}{
+		{"", reset, partial.Truncated},
+		{events(opening, closing) + `data: {"cho`, reset, partial.Truncated},
+		{events(opening, closing), io.EOF, partial.Truncated},
+		{events(opening, closing, stop), reset, partial.Complete},
+	} {
+		broken := iotest.ErrReader(&url.Error{Op: "Post", URL: "/v1?key=private", Err: tt.err})
+		result := wait(sse.FromReader(io.MultiReader(strings.NewReader(tt.body), broken)))
+		if result.Outcome != tt.want || tt.want == partial.Truncated && !errors.Is(result.Err, tt.err) || strings.Contains(fmt.Sprint(result.Err), "private") {
+			t.Errorf("%q: %v (%v), want %v caused by %v, with no URL", tt.body, result.Outcome, result.Err, tt.want, tt.err)
+		}
+	}
+}
+
+// A delta must not wait for any byte after its event.
+func TestNoWaiting(t *testing.T) {
+	for _, body := range []string{events(opening), "data: " + opening + "\r\n\r", opening, "[" + candidate(`{"text":"{\"a\":"}`, "")} {
+		source := sse.FromReader(io.MultiReader(strings.NewReader(body), readerFunc(func([]byte) (int, error) {
+			t.Errorf("%q: read past the event", body)
+			return 0, io.EOF
+		})))
+		if got, err := source.Next(); got.Text != `{"a":` || err != nil {
+			t.Errorf("%q: %+v, %v", body, got, err)
+		}
+		source.Close()
+	}
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(buf []byte) (int, error) { return f(buf) }
+
+func endless(pattern string) io.Reader {
+	return readerFunc(func(buf []byte) (int, error) {
+		return copy(buf, strings.Repeat(pattern, len(buf)/len(pattern))), nil
+	})
+}
+
+func TestEventSize(t *testing.T) {
+	small := sse.MaxEventSize(1000)
+	after := func(head, pattern string) io.Reader { return io.MultiReader(strings.NewReader(head), endless(pattern)) }
+	large := delta(`"content":"` + strings.Repeat("x", 1000) + `"`)
+	piped, pusher := sse.Pipe(small)
+	go func() { pusher.Close(pusher.Push([]byte(large))) }()
+	for name, source := range map[string]*sse.Source{
+		"default":    sse.FromReader(after("data: ", "x"), sse.MaxEventSize(0)),
+		"data lines": sse.FromReader(endless("data: x\n"), small),
+		"comment":    sse.FromReader(after(":", "x"), small),
+		"object":     sse.FromReader(after(`{"a":"`, "}"), small),
+		"element":    sse.FromReader(after(`[{"a":`, " "), small),
+		"SDK":        sse.FromSDK(&fakeSDK{payloads: []string{large}}, small),
+		"pipe":       piped,
+	} {
+		err := wait(source).Err
+		if _, ok := errors.AsType[*partial.LimitError](err); !ok || !strings.Contains(err.Error(), "size") {
+			t.Errorf("%s: %v, want a limit on size", name, err)
+		}
+	}
+
+	keepAlives := strings.Repeat(": ping\n", 1000) + events(opening, closing, stop)
+	if err := wait(sse.FromReader(strings.NewReader(keepAlives), small)).Err; err != nil {
+		t.Errorf("comments count towards the limit: %v", err)
+	}
+}
+
+func TestLargeEvent(t *testing.T) {
+	want := strings.Repeat("苏州 \n", 100_000)
+	large := delta(`"reasoning":"` + strings.ReplaceAll(want, "\n", `\n`) + `"`)
+	for _, body := range []string{events(opening, large, closing, stop), opening + large + closing + stop} {
+		result := wait(sse.FromReader(iotest.HalfReader(strings.NewReader(body))))
+		if result.Err != nil || result.Parts[1].Raw() != want {
+			t.Errorf("verdict %v, or the text differs", result.Err)
+		}
+	}
+}
+
+func TestTablesAreBounded(t *testing.T) {
+	source, pusher := sse.Pipe()
+	go func() {
+		for n := 0; ; n += 1000 {
+			var calls strings.Builder
+			for i := range 1000 {
+				fmt.Fprintf(&calls, `{"index":%d,"id":"a"},`, n+i)
+			}
+			if pusher.Push([]byte(fragments(calls.String()+"{}"))) != nil {
+				return
+			}
+		}
+	}()
+	err := stream.New(source, stream.MaxParts(1<<20)).Wait().Err
+	if limit, ok := errors.AsType[*partial.LimitError](err); !ok || limit.Max != 100_000 {
+		t.Errorf("verdict %v, want the limit on calls", err)
+	}
+}

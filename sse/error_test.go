@@ -1,0 +1,115 @@
+package sse_test
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/sse"
+)
+
+const secret = "sk-0123456789/abcdef"
+
+func respond(status int, header http.Header, body io.Reader) *http.Response {
+	request := httptest.NewRequest(http.MethodPost, "/v1/chat?alt=sse&key=query-key", nil)
+	request.Header = http.Header{"Authorization": {"Bearer " + secret}, "X-Tenant": {"tenant-of-the-caller"}, "Content-Type": {"application/json"}}
+	return &http.Response{StatusCode: status, Header: header, Body: io.NopCloser(body), Request: request}
+}
+
+func wantError(t *testing.T, source *sse.Source, want sse.Error) {
+	t.Helper()
+	result := wait(source)
+	got, _ := errors.AsType[*sse.Error](result.Err)
+	if diff := cmp.Diff(&want, got, cmpopts.IgnoreUnexported(want)); diff != "" || result.Outcome != partial.Failed {
+		t.Errorf("%v: %v (-want +got):\n%s", result.Outcome, result.Err, diff)
+	}
+}
+
+func TestProviderErrors(t *testing.T) {
+	tests := []struct {
+		name   string
+		status int
+		body   string
+		want   sse.Error
+	}{
+		{"OpenAI", 429, `{"error":{"message":"m","type":"t","code":"c"}}`, sse.Error{Status: 429, Code: "c", Message: "m"}},
+		{"null code", 400, `{"error":{"message":"m","type":"t","code":null}}`, sse.Error{Status: 400, Code: "t", Message: "m"}},
+		{"numeric code", 400, `{"error":{"message":"m","code":1301}}`, sse.Error{Status: 400, Code: "1301", Message: "m"}},
+		{"Mistral", 400, `{"object":"error","message":"m","code":"1500"}`, sse.Error{Status: 400, Code: "1500", Message: "m"}},
+		{"detail", 422, `{"detail":[{"msg":"m"}]}`, sse.Error{Status: 422, Message: `[{"msg":"m"}]`}},
+		{"string", 404, `{"error":"没有模型"}`, sse.Error{Status: 404, Message: "没有模型"}},
+		{
+			"Gemini", 429, `[{"error":{"code":429,"message":"m","status":"S","details":[{},{"retryDelay":"1.5s"}]}}]`,
+			sse.Error{Status: 429, Code: "S", Message: "m", RetryAfter: 1500 * time.Millisecond},
+		},
+		{"unknown JSON", 500, `{"oops": 1}`, sse.Error{Status: 500, Message: `{"oops": 1}`}},
+		{"empty", 302, ``, sse.Error{Status: 302}},
+		{"a stream under a bad status", 500, "data: [DONE]\n\n", sse.Error{Status: 500, Message: "data: [DONE]"}},
+		{"page", 502, "<p>\n  " + strings.Repeat("x", 1<<20), sse.Error{Status: 502, Message: "<p> " + strings.Repeat("x", 296) + "…"}},
+		{"long message", 400, `{"error":"` + strings.Repeat("x", 5000) + `"}`, sse.Error{Status: 400, Message: strings.Repeat("x", 2000) + "…"}},
+		{"control characters", 400, `{"error":{"message":"\u001b[2J\n","code":"\u0007"}}`, sse.Error{Status: 400, Code: `\a`, Message: `\x1b[2J\n`}},
+		{"status in the stream", 200, events(`{"error":{"code":502,"message":"m"}}`), sse.Error{Status: 502, Message: "m"}},
+		{
+			"echoed request", 401, `{"error":"` + secret + ` query-key tenant-of-the-caller /v1/chat?alt=sse&key=query-key application/json sse"}`,
+			sse.Error{Status: 401, Message: "[redacted] [redacted] [redacted] [redacted] application/json sse"},
+		},
+		{"key at the cut", 401, strings.Repeat("x", 290) + secret, sse.Error{Status: 401, Message: strings.Repeat("x", 290) + "[redacted]"}},
+		{"key in the stream", 200, events(`{"error":"` + secret + `"}`), sse.Error{Message: "[redacted]"}},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			wantError(t, sse.Read(respond(tt.status, nil, strings.NewReader(tt.body))), tt.want) //nolint:bodyclose // The source closes it.
+		})
+	}
+}
+
+func TestNoKeyInOtherErrors(t *testing.T) {
+	for _, body := range []string{"your key is " + secret, events(`{"key":"` + secret + `" oops}`), `{"key":"` + strings.ReplaceAll(secret, "/", `\/`) + `"}`} {
+		err := wait(sse.Read(respond(200, nil, strings.NewReader(body)))).Err //nolint:bodyclose // The source closes it.
+		if text := err.Error(); strings.Contains(text, "0123456789") || !strings.Contains(text, "[redacted]") {
+			t.Errorf("the key is not blanked out of %q", text)
+		}
+	}
+}
+
+func TestRetryAfter(t *testing.T) {
+	for _, tt := range []struct {
+		header http.Header
+		want   time.Duration
+	}{
+		{http.Header{"Retry-After": {"20"}}, 20 * time.Second},
+		{http.Header{"Retry-After": {"1"}, "Retry-After-Ms": {"250"}}, 250 * time.Millisecond},
+		{http.Header{"Retry-After": {"Wed, 21 Oct 2015 07:28:30 GMT"}, "Date": {"Wed, 21 Oct 2015 07:28:00 GMT"}}, 30 * time.Second},
+		{http.Header{"Retry-After": {"Wed, 21 Oct 2015 07:28:30 GMT"}}, 0},
+		{http.Header{"Retry-After": {"-3"}}, 0},
+		{http.Header{"Retry-After": {"NaN"}}, 0},
+		{http.Header{"Retry-After": {"1e300"}}, 1 << 62},
+	} {
+		wantError(t, sse.Read(respond(429, tt.header, http.NoBody)), sse.Error{Status: 429, RetryAfter: tt.want}) //nolint:bodyclose // The source closes it.
+	}
+}
+
+func TestTemporary(t *testing.T) {
+	for e, want := range map[sse.Error]bool{
+		{Status: 408}: true, {Status: 429, RetryAfter: time.Second}: true, {Status: 529}: true, {Code: "overloaded_error"}: true,
+		{Status: 429, Code: "insufficient_quota"}: false, {Status: 400, Code: "server_error"}: false, {Status: 501}: false, {Message: "m"}: false,
+	} {
+		if e.Temporary() != want || e.RetryDelay() != e.RetryAfter {
+			t.Errorf("%v: temporary %v, delay %v", &e, e.Temporary(), e.RetryDelay())
+		}
+	}
+}
+
+func TestNoResponse(t *testing.T) {
+	if result := wait(sse.Read(nil)); result.Outcome != partial.Failed || !strings.Contains(result.Err.Error(), "no response") {
+		t.Errorf("%v: %v", result.Outcome, result.Err)
+	}
+}

@@ -1,0 +1,70 @@
+package sse_test
+
+import "testing"
+
+func TestResponses(t *testing.T) {
+	event := func(name, members string) string { return `{"type":"response.` + name + `",` + members + `}` }
+	end := func(name, members string) string { return event(name, `"response":{`+members+`}`) }
+	const (
+		message = `{"type":"message","content":[{"type":"output_text","text":"{}"}]}`
+		call    = `{"type":"function_call","id":"i","call_id":"c","name":"f","arguments":"{}"}`
+		thought = `{"type":"reasoning","summary":[{"text":"hm"}]}`
+		output  = `"output":[` + thought + `,` + message + `,{"type":"web_search_call"},` + call + `]`
+		all     = "complete/completed | reasoning=hm | text={} | tool(c f)={}"
+	)
+	var (
+		text      = event("output_text.delta", `"output_index":1,"delta":"{}"`)
+		added     = event("output_item.added", `"output_index":3,"item":{"type":"function_call","call_id":"c","name":"f"}`)
+		completed = end("completed", `"error":null,"output":[]`)
+		itemsDone = []string{
+			event("output_item.done", `"output_index":0,"item":`+thought), event("output_item.done", `"output_index":1,"item":`+message),
+			event("output_item.done", `"output_index":3,"item":`+call), end("completed", output),
+		}
+	)
+	checkReadings(t, "openai-responses", []reading{
+		{"repeats are not added", events(
+			event("reasoning_text.delta", `"output_index":0,"delta":"hm"`), event("reasoning_summary_text.done", `"output_index":0,"text":"hm"`),
+			text, event("output_text.done", `"output_index":1,"text":"{}"`), `{"type":"keepalive"}`, added,
+			event("function_call_arguments.delta", `"output_index":3,"item_id":"rotated","delta":"{}"`),
+			event("function_call_arguments.done", `"output_index":3,"arguments":"{}"`),
+		) + events(itemsDone...), all, ""},
+		{"only finished texts", events(
+			event("reasoning_text.done", `"output_index":0,"text":"hm"`), event("output_text.done", `"output_index":1,"text":"{"`),
+			event("output_text.done", `"output_index":1,"text":"}"`), added, event("function_call_arguments.done", `"output_index":3,"arguments":"{}"`),
+		) + events(itemsDone...), all, ""},
+		{"only finished items", events(itemsDone...), all, ""},
+		{"only the last event", events(end("done", output)), all, ""},
+		{"arguments only in the last event", events(added, end("completed", `"output":[`+call+`]`)), "complete/completed | tool(c f)={}", ""},
+		{"name only when done", events(event("function_call_arguments.delta", `"output_index":3,"delta":"{}"`), itemsDone[2], completed), "complete/completed | tool(c f)={}", ""},
+		{"no output_index", events(
+			event("output_item.added", `"item":{"type":"function_call","call_id":"a","name":"f"}`),
+			event("output_item.added", `"item":{"type":"function_call","id":"i","call_id":"c","name":"f"}`),
+			event("function_call_arguments.delta", `"item_id":"a","delta":"[{}]"`), event("function_call_arguments.delta", `"delta":"{}"`),
+			event("output_item.done", `"item":`+call), completed,
+		), "complete/completed | tool(a f)=[{}] | tool(c f)={}", ""},
+		{"the provider's call", events(
+			event("output_item.added", `"output_index":0,"item":{"type":"mcp_call","id":"m","name":"ask"}`),
+			event("mcp_call_arguments.delta", `"output_index":0,"delta":"{}"`), event("code_interpreter_call_code.delta", `"delta":"{"`), completed,
+		), "no_json/completed | server(m ask)={}", ""},
+		{"type only in the event field", events(text) + "event: response.completed\ndata: {}\n\n", "complete/completed | text={}", ""},
+		{"refusal", events(event("refusal.delta", `"delta":"no"`), event("refusal.done", `"refusal":"no"`), completed), "refused/completed | refusal=no", ""},
+		{"token limit", events(text, end("incomplete", `"incomplete_details":{"reason":"max_output_tokens"}`)), "truncated/max_output_tokens | text={}", ""},
+		{"filter", events(text, end("completed", `"status":"incomplete","incomplete_details":{"reason":"content_filter"}`)), "filtered/content_filter | text={}", ""},
+		{
+			"a cut call in a completed response",
+			events(added, event("output_item.done", `"output_index":3,"item":{"type":"function_call","status":"incomplete","arguments":""}`), completed),
+			"truncated/incomplete | tool(c f)=", "",
+		},
+		{"a gateway's marker is no finish", events(text, "[DONE]"), "truncated | text={}", ""},
+		{"failed", events(text, end("failed", `"error":{"code":"server_error","message":"oops"}`)), "failed | text={}", "(server_error): oops"},
+		{"cancelled", events(text, end("cancelled", ``)), "failed/cancelled | text={}", ""},
+		{"flat error", events(`{"type":"error","code":"c","message":"flat"}`), "failed", "(c): flat"},
+		{"nested error", events(`{"type":"error","sequence_number":2,"error":{"code":"c","message":"nested"}}`), "failed", "(c): nested"},
+		{
+			"not streamed",
+			`{"object":"response","status":"completed","error":null,` + output + `,"usage":{"input_tokens":1,"output_tokens":4,"output_tokens_details":{"reasoning_tokens":2}}}`,
+			all + " | usage={1 4 2}", "",
+		},
+		{"not finished", `{"object":"response","status":"in_progress","output":[` + message + `]}`, "truncated | text={}", ""},
+	})
+}

@@ -1,0 +1,78 @@
+package sse_test
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/sse"
+)
+
+type rawEvent string
+
+func (e rawEvent) RawJSON() string { return string(e) }
+
+// fakeSDK has the methods of an SDK's stream. Module e2e tests the real ones.
+type fakeSDK struct {
+	payloads []string
+	err      error
+	taken    int
+	closed   int
+}
+
+func (f *fakeSDK) Next() bool        { f.taken++; return f.taken <= len(f.payloads) }
+func (f *fakeSDK) Current() rawEvent { return rawEvent(f.payloads[f.taken-1]) }
+func (f *fakeSDK) Err() error        { return f.err }
+func (f *fakeSDK) Close() error      { f.closed++; return nil }
+
+type apiError struct {
+	rawEvent
+	Response *http.Response
+}
+
+func (*apiError) Error() string { return "POST /v1?key=private" }
+
+func TestSDKEndings(t *testing.T) {
+	text, finished := []string{opening, closing}, []string{opening, closing, stop}
+	for _, tt := range []struct {
+		name string
+		sdk  fakeSDK
+		want partial.Outcome
+	}{
+		{"finished", fakeSDK{payloads: finished}, partial.Complete},
+		{"no finish reason", fakeSDK{payloads: text}, partial.Truncated},
+		{"aborted", fakeSDK{payloads: text, err: io.ErrUnexpectedEOF}, partial.Truncated},
+		{"reset", fakeSDK{payloads: text, err: &net.OpError{Op: "read", Err: errors.New("reset")}}, partial.Truncated},
+		{"HTTP/2", fakeSDK{payloads: text, err: errors.New("stream error: stream ID 1; INTERNAL_ERROR")}, partial.Truncated},
+		{"aborted after the finish", fakeSDK{payloads: finished, err: io.ErrUnexpectedEOF}, partial.Complete},
+		{"the SDK's own failure", fakeSDK{payloads: finished, err: bufio.ErrTooLong}, partial.Failed},
+		{"never sent", fakeSDK{err: &url.Error{Op: "Post", URL: "/v1?key=private", Err: io.EOF}}, partial.Failed},
+	} {
+		result := wait(sse.FromSDK(&tt.sdk))
+		if result.Outcome != tt.want || tt.sdk.closed != 1 || strings.Contains(fmt.Sprint(result.Err), "private") {
+			t.Errorf("%s: %v (%v), closed %d times; want %v, once, and no URL", tt.name, result.Outcome, result.Err, tt.sdk.closed, tt.want)
+		}
+	}
+}
+
+func TestSDKProviderErrors(t *testing.T) {
+	limited := respond(429, http.Header{"Retry-After": {"2"}}, strings.NewReader("<p>wait"))
+	defer limited.Body.Close()
+	for err, want := range map[error]sse.Error{
+		&apiError{`{"code":"c","message":"` + secret + `"}`, limited}: {Status: 429, Code: "c", Message: "[redacted]", RetryAfter: 2 * time.Second},
+		&apiError{"", limited}: {Status: 429, Message: "<p>wait", RetryAfter: 2 * time.Second},
+		fmt.Errorf("wrapped: %w", &apiError{rawEvent: `{"error":{"message":"m"}}`}): {Message: "m"},
+		errors.New(`received error while streaming: {"type":"t","message":"m"}`):    {Code: "t", Message: "m"},
+		errors.New(`received error while streaming: plain`):                         {Message: "plain"},
+	} {
+		wantError(t, sse.FromSDK(&fakeSDK{err: err}), want)
+	}
+}

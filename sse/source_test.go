@@ -1,0 +1,163 @@
+package sse_test
+
+import (
+	"context"
+	"errors"
+	"io"
+	"runtime"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// These tests run under synctest, which fails them if a call hangs or a goroutine
+// is left behind.
+
+// stalled returns a body that stays open after its text.
+func stalled(text string) io.ReadCloser {
+	r, w := io.Pipe()
+	go func() { _, _ = io.WriteString(w, text) }()
+	return r
+}
+
+func TestCancel(t *testing.T) {
+	for name, open := range map[string]func() *sse.Source{
+		"body": func() *sse.Source { return sse.FromReader(stalled(events(opening) + "data: {")) },
+		"error's body": func() *sse.Source {
+			resp := respond(500, nil, nil) //nolint:bodyclose // The source closes it.
+			resp.Body = stalled("<p>")
+			return sse.Read(resp)
+		},
+		"pipe": func() *sse.Source { source, _ := sse.Pipe(); return source },
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			defer cancel()
+			if err := stream.New(open(), stream.Context(ctx)).Wait().Err; !errors.Is(err, context.DeadlineExceeded) {
+				t.Errorf("%s: %v, want the context's error", name, err)
+			}
+		})
+	}
+}
+
+func TestCloseEarly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		body := stalled(events(opening, closing))
+		source := sse.FromReader(body)
+		if _, err := source.Next(); err != nil {
+			t.Fatal(err)
+		}
+		if err := errors.Join(source.Close(), source.Close()); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := source.Next(); !errors.Is(err, stream.ErrClosed) {
+			t.Errorf("Next after Close: %v", err)
+		}
+		if _, err := body.Read(nil); !errors.Is(err, io.ErrClosedPipe) {
+			t.Errorf("the body is still open: %v", err)
+		}
+	})
+}
+
+func TestServerLingersAfterTheEndMarker(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		if err := wait(sse.FromReader(stalled(events(opening, closing, "[DONE]")))).Err; err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+func TestPipe(t *testing.T) {
+	reset := errors.New("reset")
+	synctest.Test(t, func(t *testing.T) {
+		source, pusher := sse.Pipe()
+		go func() {
+			buf := []byte(opening)
+			_ = pusher.Push(buf)
+			clear(buf)
+			pusher.Close(reset)
+			pusher.Close(nil)
+		}()
+		if result := wait(source); summary(result) != `truncated | text={"a":` || !errors.Is(result.Err, reset) {
+			t.Errorf("%s: %v", summary(result), result.Err)
+		}
+		if err := pusher.Push([]byte(closing)); !errors.Is(err, io.ErrClosedPipe) {
+			t.Errorf("Push after the end: %v", err)
+		}
+	})
+}
+
+func TestNamedFormat(t *testing.T) {
+	for body, want := range map[string]string{events(opening): "it looks like openai-chat", `{"a":1}`: `it starts: {"a":1}`} {
+		err := wait(sse.FromReader(strings.NewReader(body), sse.As(sse.Anthropic))).Err
+		if !errors.Is(err, sse.ErrNotResponse) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v, want it to say %q", body, err, want)
+		}
+	}
+	tooBare := `{"response":"{}"}{"done":true}`
+	if got := summary(wait(sse.FromReader(strings.NewReader(tooBare), sse.As(sse.Ollama)))); got != "complete | text={}" {
+		t.Errorf("a body that only its name can tell: %s", got)
+	}
+	if _, err := sse.FormatNamed("claude"); err == nil || !strings.Contains(err.Error(), "anthropic") {
+		t.Errorf("an unknown name: %v, want the known ones", err)
+	}
+}
+
+func TestOwnFormat(t *testing.T) {
+	format := sse.NewFormat("mine", func() sse.Decoder {
+		return func(e sse.Event) ([]stream.Delta, error) {
+			if e.Type == "error" {
+				return nil, &sse.Error{Message: e.Data}
+			}
+			token, err := partial.Parse[struct {
+				Text string
+				End  bool
+			}](e.Data)
+			return []stream.Delta{{Text: token.Text, End: token.End}}, err
+		}
+	})
+	const text = `{"Text":"{}"}`
+	for body, want := range map[string]string{
+		events(text, `{"End":true}`):          "complete",
+		"[" + text + `,{"End":true}]`:         "complete",
+		"[" + text + "]":                      "truncated",
+		events(text) + `data: {"End":`:        "truncated",
+		events(text, `{"End":`):               "failed",
+		events(text) + "event: error\ndata:x": "failed",
+	} {
+		source := sse.FromReader(strings.NewReader(body), sse.As(format))
+		if got := summary(wait(source)); got != want+" | text={}" || source.Format() != "mine" {
+			t.Errorf("%q: %s in %q, want %s", body, got, source.Format(), want)
+		}
+	}
+}
+
+func TestOpenStreamIsSmall(t *testing.T) {
+	huge := `{"padding":"` + strings.Repeat("x", 100_000) + `"}`
+	body := events(opening, huge) + strings.Repeat(events(delta(`"content":" "`)), 200)
+	held := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc + stats.StackInuse)
+	}
+	const count = 100
+	before := held()
+	for range count {
+		source := sse.FromReader(strings.NewReader(body))
+		defer source.Close()
+		for range 150 {
+			if _, err := source.Next(); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	if each := (held() - before) / count; each > 24<<10 {
+		t.Errorf("an open source holds %d bytes after a large event", each)
+	}
+}
