@@ -1,0 +1,100 @@
+package fuzz_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/retry"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// FuzzContinuation has a model write a text over several responses that are cut
+// anywhere. It goes on as asked or starts over, with or without talk. The stream
+// must give the documents of the uncut text, or say that it could not join them.
+func FuzzContinuation(f *testing.F) {
+	habits := recipes(40, 16)
+	for i, input := range seedTexts(f) {
+		f.Add(input, habits[i%len(habits)], i%2 == 0)
+	}
+	f.Fuzz(func(t *testing.T, input, habits string, prefill bool) {
+		m := model{text: textOf(input), dice: dice(habits)}
+		values, err := partial.ParseAll[partial.Value](m.text)
+		if err != nil {
+			return
+		}
+		var want []string
+		for _, v := range values {
+			want = append(want, v.String())
+		}
+
+		m.cuts = 1 + m.roll(3)
+		opts := []stream.Option{retry.Attempts(m.cuts + 1)}
+		if prefill {
+			opts = append(opts, retry.Prefill())
+		}
+		got, err := closedDocuments(retry.New(t.Context(), m.answer, opts...))
+		if errors.Is(err, retry.ErrNoJoin) && errors.Is(err, partial.ErrTruncated) {
+			return
+		}
+		if err != nil || !slices.Equal(got, want) {
+			t.Fatalf("prefill=%t, the responses %q give %q and the error %v, want %q", prefill, m.responses, got, err, want)
+		}
+	})
+}
+
+// A model means to write one text.
+type model struct {
+	text string
+	dice
+	cuts      int // how many of its responses are cut
+	responses []string
+}
+
+func (m *model) answer(_ context.Context, req retry.Request) (stream.Source, error) {
+	response := m.text
+	if req.Anchor != "" || req.Prefill != "" {
+		if rest, ok := strings.CutPrefix(m.text, req.Messages[0].Content); ok && m.roll(3) < 2 {
+			response = req.Anchor + rest
+		}
+		response = pick(&m.dice, "", "", "", "Here is the rest.\n", "好的，我继续：\n\n", "```json\n", "<think>Go on.</think>\n") + response
+	}
+	finish := stream.Finish{Class: stream.FinishComplete}
+	if req.Attempt <= m.cuts {
+		response = response[:(m.roll(256)*(len(response)+1))/256]
+		finish.Class = stream.FinishLength
+	}
+	m.responses = append(m.responses, response)
+
+	var deltas []stream.Delta
+	for _, piece := range split(response, fmt.Sprintf("%c", m.roll(128))) {
+		deltas = append(deltas, stream.Delta{Text: piece})
+	}
+	return stream.FromDeltas(append(deltas, stream.Delta{Finish: &finish})...), nil
+}
+
+// closedDocuments returns what a consumer of the events is left with.
+func closedDocuments(s *stream.Stream) ([]string, error) {
+	var docs []*partial.Document
+	for event, err := range s.Events() {
+		switch {
+		case err != nil:
+			return nil, err
+		case event.Kind == stream.Restarted:
+			docs = nil
+		case event.Kind == partial.Withdrawn:
+			docs = slices.DeleteFunc(docs, func(doc *partial.Document) bool { return doc.Index >= event.Document.Index })
+		case event.Kind == partial.DocumentClosed:
+			docs = append(docs, event.Document)
+		}
+	}
+	var texts []string
+	for _, doc := range docs {
+		texts = append(texts, doc.Value.String())
+	}
+	return texts, nil
+}
