@@ -22,7 +22,7 @@ const (
 // The root has an address of its own, or the library would use the working directory.
 const (
 	baseURL = "mem:///"
-	rootURL = baseURL + "(schema)"
+	rootURL = baseURL + "root-schema"
 )
 
 func (s *Schema) compile(text string) (err error) {
@@ -40,11 +40,11 @@ func (s *Schema) compile(text string) (err error) {
 	compiler.RegisterExtension(hookName, nil, steps)
 
 	for _, r := range s.resources {
-		if _, err := addResource(compiler, r); err != nil {
+		if _, err := s.addResource(compiler, r); err != nil {
 			return fmt.Errorf("resource %s: %w", display.Line(r.url), err)
 		}
 	}
-	if s.source, err = addResource(compiler, resource{rootURL, text}); err != nil {
+	if s.source, err = s.addResource(compiler, resource{rootURL, text}); err != nil {
 		return err
 	}
 	root, err := compiler.Compile(rootURL)
@@ -58,7 +58,7 @@ func (s *Schema) compile(text string) (err error) {
 	return nil
 }
 
-func addResource(compiler *jsonschema.Compiler, r resource) (partial.Value, error) {
+func (s *Schema) addResource(compiler *jsonschema.Compiler, r resource) (partial.Value, error) {
 	address, err := url.Parse(r.url)
 	if err != nil {
 		return partial.Value{}, err
@@ -67,7 +67,8 @@ func addResource(compiler *jsonschema.Compiler, r resource) (partial.Value, erro
 	if address.Fragment != "" {
 		return partial.Value{}, errors.New("its URL must have no fragment")
 	} else if !address.IsAbs() {
-		name = (&url.URL{Scheme: "mem", Path: "/"}).ResolveReference(address).String()
+		address = (&url.URL{Scheme: "mem", Path: "/"}).ResolveReference(address)
+		name = address.String()
 	}
 	text := strings.TrimPrefix(r.text, "\ufeff")
 	source, err := readValue(text, partial.MaxDepth(maxSchemaDepth))
@@ -83,6 +84,14 @@ func addResource(compiler *jsonschema.Compiler, r resource) (partial.Value, erro
 	}
 	if size > maxSchemaSize {
 		return source, fmt.Errorf("it has %d objects and booleans, and the limit is %d", size, maxSchemaSize)
+	}
+	// The library names a node by the $id of its resource, if there is one.
+	s.sources[name] = source
+	for _, keyword := range []string{"$id", "id"} {
+		id, _, _ := strings.Cut(source.Member(keyword).Text(), "#")
+		if other, err := address.Parse(id); err == nil && id != "" {
+			s.sources[id], s.sources[other.String()] = source, source
+		}
 	}
 	return source, compiler.AddResource(name, strings.NewReader(text))
 }

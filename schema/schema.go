@@ -11,9 +11,10 @@ import (
 // A Schema is a compiled JSON Schema with its options. It is safe for concurrent use.
 type Schema struct {
 	config
-	source partial.Value
-	graph  *graph
-	judge  judge
+	source  partial.Value
+	sources map[string]partial.Value // the schema and its resources, by URL
+	graph   *graph
+	judge   judge
 }
 
 // Compile reads a JSON Schema of draft 4, 6, 7, 2019-09 or 2020-12. One without
@@ -22,7 +23,7 @@ type Schema struct {
 // It reads no file and no URL: a schema that this one refers to must be given
 // with [Resource]. Patterns have the syntax of package regexp.
 func Compile(data []byte, opts ...Option) (*Schema, error) {
-	s := &Schema{}
+	s := &Schema{sources: map[string]partial.Value{}}
 	for _, opt := range opts {
 		if err := opt.apply(&s.config); err != nil {
 			return nil, fmt.Errorf("bad schema: %w", err)

@@ -116,4 +116,5 @@ func (n *node) fitting() string {
 	return " fitting the schema at " + n.where()
 }
 
-func (n *node) where() string { return unescape(libraryWords.Replace(n.Location)) }
+// where returns a node's address, which is a mere fragment within the root schema.
+func (n *node) where() string { return display.Head(unescape(libraryWords.Replace(n.Location)), 200) }
