@@ -40,15 +40,10 @@ func (f *follower) event(e *stream.Event) {
 		}
 		next := &followed{part: e.Part, doc: e.Document}
 		f.open[e.Part], f.queue = next, append(f.queue, next)
-	case partial.DocumentClosed, partial.DocumentFailed:
+	case partial.DocumentGrew, partial.DocumentClosed, partial.DocumentFailed:
 		d := f.open[e.Part]
-		d.latest, d.changed, d.done = e.Value, true, true
+		d.latest, d.changed, d.done = e.Value, true, e.Kind != partial.DocumentGrew
 		f.advance()
-	case stream.Received:
-		if d := f.open[e.Part]; d != nil && !d.done {
-			d.latest, d.changed = e.Part.Snapshot(), true
-			f.advance()
-		}
 	}
 }
 

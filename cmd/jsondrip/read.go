@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -28,7 +29,7 @@ func newPrinter(c *config, r *reporter, format func() string) printer {
 	case "events":
 		return &eventPrinter{reporter: r, format: format, parts: map[*stream.Part]int{}}
 	case "result":
-		return &resultPrinter{con: r.con, format: format, repairs: map[*stream.Part][]repair{}}
+		return &resultPrinter{con: r.con, format: format, failed: map[*stream.Part][]*partial.Document{}}
 	default:
 		return &docPrinter{reporter: r, selection: c.selection, matched: make([]bool, len(c.selection))}
 	}
@@ -59,8 +60,12 @@ func read(ctx context.Context, c *config, stdin io.Reader, con *console) (int, e
 
 	report := newReporter(c, con)
 	out := newPrinter(c, report, format)
+	events := s.Updates()
+	if c.output == "events" || len(c.selection) > 0 {
+		events = s.Events() // These alone need an event for each value.
+	}
 	var event stream.Event // one for the whole loop, since the printer gets its address
-	for event = range s.Events() {
+	for event = range events {
 		if event.Part == nil {
 			continue // The end, which Wait tells of.
 		}

@@ -95,7 +95,7 @@ func (r *reporter) explain(label string, err error) {
 func (r *reporter) finish(result *stream.Result) int {
 	usable := r.everyPart || r.noteLeftOut(result)
 	if result.Err != nil && !r.told[result.Outcome] {
-		r.explain("", result.Err)
+		r.explain(culprit(result), result.Err)
 	}
 	switch {
 	case r.withdrawn:
@@ -145,6 +145,16 @@ func (r *reporter) noteUnsafe(p *stream.Part, result *stream.Result) {
 		fate += ": " + err.Error()
 	}
 	r.con.note("%s%s", label(p), fate)
+}
+
+// culprit returns the label of the part whose fault is the verdict, if there is one.
+func culprit(result *stream.Result) string {
+	for _, p := range result.Parts {
+		if errors.Is(result.Err, p.Err()) {
+			return label(p)
+		}
+	}
+	return ""
 }
 
 // label begins a message about a part. It is empty for the answer.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -13,24 +14,25 @@ type resultPrinter struct {
 	con    *console
 	format func() string
 
-	// A part keeps only its good documents, and these include the others'.
-	repairs map[*stream.Part][]repair
-}
-
-type repair struct {
-	partial.Repair
-	document int
+	// failed has the bad documents that had repairs. A part keeps only its good ones.
+	failed map[*stream.Part][]*partial.Document
 }
 
 func (r *resultPrinter) event(e *stream.Event) {
-	switch e.Kind {
-	case partial.Repaired:
-		r.repairs[e.Part] = append(r.repairs[e.Part], repair{e.Repair, e.Document.Index})
-	case partial.Withdrawn:
-		repairs := r.repairs[e.Part]
-		first, _ := slices.BinarySearchFunc(repairs, e.Document.Index, func(r repair, index int) int { return r.document - index })
-		r.repairs[e.Part] = repairs[:first]
+	if e.Kind == partial.DocumentFailed && len(e.Document.Repairs) > 0 {
+		r.failed[e.Part] = append(r.failed[e.Part], e.Document)
 	}
+}
+
+func (r *resultPrinter) repairs(p *stream.Part) []partial.Repair {
+	var repairs []partial.Repair
+	for _, doc := range slices.Concat(p.Documents(), r.failed[p]) {
+		if !doc.Withdrawn() {
+			repairs = append(repairs, doc.Repairs...)
+		}
+	}
+	slices.SortStableFunc(repairs, func(a, b partial.Repair) int { return cmp.Compare(a.Offset, b.Offset) })
+	return repairs
 }
 
 func (r *resultPrinter) finish(result *stream.Result) {
@@ -47,9 +49,9 @@ func (r *resultPrinter) finish(result *stream.Result) {
 			e.value("partial", cut.Snapshot)
 		}
 		e.open("repairs", '[')
-		for _, repair := range r.repairs[p] {
+		for _, repair := range r.repairs(p) {
 			e.open("", '{')
-			e.repair(repair.Repair)
+			e.repair(repair)
 			e.close('}')
 		}
 		e.close(']')

@@ -22,8 +22,12 @@ type causeKey struct {
 	text  string
 }
 
-// valueFound matches the end of a schema's message, where it quotes the value.
-var valueFound = regexp.MustCompile(`(?s), (not|which) .*`)
+// These match where a message quotes the model: the value that broke a schema, and
+// the word or number that is not JSON.
+var (
+	valueFound = regexp.MustCompile(`, (not|which) .*`)
+	wordFound  = regexp.MustCompile(`(found )"[\pL\pN].*"$|^".*"( is not)`)
+)
 
 // causesOf words a verdict without what is particular to one output, such as an
 // offset or an index, so that like faults are counted together.
@@ -42,7 +46,7 @@ func causesOf(verdict error) []causeKey {
 	if cut, ok := errors.AsType[*partial.TruncatedError](verdict); ok {
 		text = "cut by " + cut.Reason
 	} else if syntax, ok := errors.AsType[*partial.SyntaxError](verdict); ok {
-		text = syntax.Cause
+		text = wordFound.ReplaceAllString(syntax.Cause, "${1}a word$2")
 	} else if outcome == partial.NoJSON {
 		text = partial.ErrNoJSON.Error()
 	} else if outcome == partial.Refused {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/sse"
 	"github.com/jsondrip/jsondrip/stream"
 )
@@ -56,7 +57,7 @@ func (e *Evaluator) kindOf(name string, head []byte) Kind {
 	extension := strings.ToLower(filepath.Ext(name))
 	lines := extension == ".jsonl" || extension == ".ndjson"
 	switch {
-	case sse.IsResponse(head) && (!lines || !e.startsWithWholeResponse(head)):
+	case sse.IsResponse(head) && (!lines || !e.startsWithOutput(head)):
 		return Response
 	case lines:
 		return Lines
@@ -64,12 +65,15 @@ func (e *Evaluator) kindOf(name string, head []byte) Kind {
 	return Text
 }
 
-// startsWithWholeResponse tells a log of responses, one a line, from the lines of
-// one streamed response, whose first is short and has no finish reason.
-func (e *Evaluator) startsWithWholeResponse(head []byte) bool {
+// startsWithOutput tells JSON Lines of outputs from the lines of one streamed
+// response, whose first is short and has neither "text" nor a finish reason.
+func (e *Evaluator) startsWithOutput(head []byte) bool {
 	first, _, whole := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
 	if !bytes.HasPrefix(first, []byte("{")) {
 		return false
+	}
+	if record, _ := partial.Parse[partial.Value](string(first)); record.Member("text").Kind() == partial.String {
+		return true
 	}
 	result := stream.New(sse.FromReader(bytes.NewReader(first), e.Wire...)).Wait()
 	_, reported := errors.AsType[*sse.Error](result.Err)
