@@ -1,0 +1,44 @@
+package main
+
+import (
+	"github.com/jsondrip/jsondrip/bench/internal/workload"
+)
+
+const (
+	kb = 1000
+	mb = 1000 * kb
+)
+
+// An input is a workload, and the Go type of its documents.
+type input struct {
+	workload.Workload
+	goType
+}
+
+// inputs are the workloads of the jobs. Each has enough distinct texts that the
+// processor cannot learn its branches by heart.
+type inputs struct {
+	call, records10K, records100K, records1M, source, chinese, many, sloppy input
+}
+
+func newInputs(seed uint64) inputs {
+	records := typeOf[[]workload.Record]{}
+	return inputs{
+		call:        input{workload.New(seed, "call", workload.ToolCall, 200, 500), typeOf[workload.Call]{}},
+		records10K:  input{workload.New(seed, "records-10KB", workload.Records, 10*kb, 32), records},
+		records100K: input{workload.New(seed, "records-100KB", workload.Records, 100*kb, 4), records},
+		records1M:   input{workload.New(seed, "records-1MB", workload.Records, mb, 2), records},
+		source:      input{workload.New(seed, "string", workload.Source, 100*kb, 4), typeOf[workload.File]{}},
+		chinese:     input{workload.New(seed, "chinese", workload.Chinese, 10*kb, 32), records},
+		many:        input{workload.New(seed, "many", workload.Many, 1000, 4), typeOf[workload.Message]{}},
+		sloppy:      input{workload.New(seed, "sloppy", workload.Sloppy, 10*kb, 32), records},
+	}
+}
+
+// single lists the workloads whose texts are one valid document.
+func (in inputs) single() []input {
+	return []input{in.call, in.records10K, in.records100K, in.records1M, in.source, in.chinese}
+}
+
+// valid lists the workloads that need no repair.
+func (in inputs) valid() []input { return append(in.single(), in.many) }

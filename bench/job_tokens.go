@@ -1,0 +1,204 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"strconv"
+	"testing"
+
+	"github.com/go-faster/jx"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/jsondrip/jsondrip/bench/internal/timing"
+	"github.com/jsondrip/jsondrip/bench/internal/workload"
+	"github.com/jsondrip/jsondrip/lexer"
+)
+
+// tokenTrials is job 1: JSON tokens, from a text fed one model token at a time.
+// Every side reuses its buffers, and unescapes keys and strings.
+func (in inputs) tokenTrials() []trial {
+	list := trials("1", in.valid(), func(w input) match {
+		goal := target{faster: 2}
+		if w.Name == in.source.Name {
+			goal.faster = 1.5
+		}
+		return match{lexing(w), []peer{
+			{byToken("jx", w, newJX().walk, checkTally), goal},
+			{byToken("jsontext", w, newJSONText().walk, checkTally), goal},
+		}, perToken}
+	})
+	return append(list, in.growth("1", "growth", lexing), trial{job: "1", workload: "allocations", bound: in.lexerAllocations})
+}
+
+// A tally counts the keys, strings and numbers of a text, and their decoded bytes.
+type tally struct{ Count, Bytes int }
+
+func (t *tally) add(size int) { t.Count, t.Bytes = t.Count+1, t.Bytes+size }
+
+func checkTally(t *workload.Text, got tally) error {
+	var want tally
+	dec := json.NewDecoder(bytes.NewReader(t.JSON))
+	dec.UseNumber()
+	for {
+		token, err := dec.Token()
+		if err != nil {
+			return errors.Join(unlessEOF(err), same(got, want))
+		}
+		switch token := token.(type) {
+		case string:
+			want.add(len(token))
+		case json.Number:
+			want.add(len(token))
+		}
+	}
+}
+
+func unlessEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+func lexing(w input) timing.Side { return byToken(us, w, newLexerWalk(), checkTally) }
+
+func newLexerWalk() func(*workload.Text) (tally, error) {
+	l := lexer.New(lexer.Options{})
+	return func(t *workload.Text) (tally, error) {
+		l.Reset()
+		var kinds [32]tally
+		start := int32(0)
+		for _, end := range t.Ends {
+			tokens := l.ScanString(t.Raw[start:end])
+			for i := range tokens {
+				kinds[tokens[i].Kind%32].add(len(tokens[i].Text))
+			}
+			start = end
+		}
+		l.Close()
+		sum := tally{Bytes: kinds[lexer.StringPiece].Bytes}
+		for _, kind := range []lexer.Kind{lexer.Key, lexer.String, lexer.Number} {
+			sum = tally{sum.Count + kinds[kind].Count, sum.Bytes + kinds[kind].Bytes}
+		}
+		return sum, l.Err()
+	}
+}
+
+// lexerAllocations counts what a lexer allocates over every text of every
+// workload, once its buffers have grown.
+func (in inputs) lexerAllocations() row {
+	walk := newLexerWalk()
+	var failure error
+	count := testing.AllocsPerRun(1, func() {
+		for _, w := range [...]input{in.call, in.records10K, in.records100K, in.records1M, in.source, in.chinese, in.many, in.sloppy} {
+			for _, t := range w.Texts() {
+				if _, err := walk(t); err != nil {
+					failure = err
+				}
+			}
+		}
+	})
+	if failure != nil {
+		return row{status: broken, err: failure}
+	}
+	return row{ours: strconv.Itoa(int(count)), target: "0", status: statusOf(count == 0)}
+}
+
+// A tokenReader gives one model token a Read.
+type tokenReader struct {
+	raw  string
+	ends []int32
+	at   int32
+}
+
+func (r *tokenReader) reset(t *workload.Text) *tokenReader {
+	*r = tokenReader{raw: t.Raw, ends: t.Ends}
+	return r
+}
+
+func (r *tokenReader) Read(p []byte) (int, error) {
+	if len(r.ends) == 0 {
+		return 0, io.EOF
+	}
+	n := copy(p, r.raw[r.at:r.ends[0]])
+	if r.at += int32(n); r.at == r.ends[0] {
+		r.ends = r.ends[1:]
+	}
+	return n, nil
+}
+
+type jxWalker struct {
+	dec    *jx.Decoder
+	reader tokenReader
+	buf    []byte
+	sum    tally
+}
+
+func newJX() *jxWalker { return &jxWalker{dec: jx.Decode(nil, 4096)} }
+
+func (w *jxWalker) walk(t *workload.Text) (tally, error) {
+	w.dec.Reset(w.reader.reset(t))
+	w.sum = tally{}
+	for w.dec.Next() != jx.Invalid {
+		if err := w.value(w.dec); err != nil {
+			return w.sum, err
+		}
+	}
+	return w.sum, nil
+}
+
+func (w *jxWalker) member(d *jx.Decoder, key []byte) error {
+	w.sum.add(len(key))
+	return w.value(d)
+}
+
+func (w *jxWalker) value(d *jx.Decoder) (err error) {
+	switch d.Next() {
+	case jx.Object:
+		return d.ObjBytes(w.member)
+	case jx.Array:
+		return d.Arr(w.value)
+	case jx.String:
+		w.buf, err = d.StrAppend(w.buf[:0])
+	case jx.Number:
+		w.buf, err = d.NumAppend(w.buf[:0])
+	default:
+		return d.Skip()
+	}
+	w.sum.add(len(w.buf))
+	return err
+}
+
+type jsontextWalker struct {
+	dec    jsontext.Decoder
+	reader tokenReader
+	buf    []byte
+}
+
+func newJSONText() *jsontextWalker { return &jsontextWalker{} }
+
+func (w *jsontextWalker) walk(t *workload.Text) (sum tally, err error) {
+	// Our lexer leaves repeated keys to the layer above, so this peer may too.
+	w.dec.Reset(w.reader.reset(t), jsontext.AllowDuplicateNames(true))
+	for err == nil {
+		kind := w.dec.PeekKind()
+		if kind != '"' && kind != '0' {
+			_, err = w.dec.ReadToken()
+			continue
+		}
+		// Unlike Token.String, this allocates nothing.
+		var text []byte
+		switch text, err = w.dec.ReadValue(); {
+		case kind == '0':
+			sum.add(len(text))
+		case bytes.IndexByte(text, '\\') < 0:
+			sum.add(len(text) - len(`""`))
+		default:
+			w.buf, err = jsontext.AppendUnquote(w.buf[:0], text)
+			sum.add(len(w.buf))
+		}
+	}
+	return sum, unlessEOF(err)
+}

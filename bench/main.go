@@ -1,0 +1,148 @@
+// Bench times jsondrip against its peers, and prints the results as Markdown.
+// Run it in this directory; docs/performance.md describes the method.
+//
+//	go run .                    every job
+//	go run . -check -seed 7     on other inputs, failing if a target is missed
+//	go run . -job 2 -workload 'records-*'
+//	go run . -job 2 -workload call -cpuprofile cpu.prof
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"runtime/pprof"
+	"slices"
+	"time"
+
+	"github.com/jsondrip/jsondrip/bench/internal/timing"
+)
+
+type config struct {
+	seed          uint64
+	job, workload string
+	plan          timing.Plan
+	check, ours   bool
+	cpuProfile    string
+}
+
+func main() {
+	var c config
+	flag.Uint64Var(&c.seed, "seed", 1, "generate the inputs from this seed")
+	flag.StringVar(&c.job, "job", "*", "run only the jobs that match this `pattern`")
+	flag.StringVar(&c.workload, "workload", "*", "run only the workloads that match this `pattern`")
+	flag.IntVar(&c.plan.Rounds, "rounds", 5, "take the median of this many samples")
+	flag.DurationVar(&c.plan.Sample, "sample", 25*time.Millisecond, "the least time of a sample")
+	flag.BoolVar(&c.check, "check", false, "fail if a target is missed or a peer cannot run")
+	flag.BoolVar(&c.ours, "ours", false, "time only our side")
+	flag.StringVar(&c.cpuProfile, "cpuprofile", "", "profile our side of one row for two seconds, into this `file`")
+	flag.Parse()
+	if flag.NArg() > 0 || c.plan.Rounds < 1 {
+		flag.Usage()
+		os.Exit(2)
+	}
+	if err := c.run(os.Stdout); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func (c config) run(out io.Writer) error {
+	list, err := c.choose(newInputs(c.seed).jobs())
+	if err != nil {
+		return err
+	}
+	if c.cpuProfile != "" {
+		return profile(out, list, c.cpuProfile)
+	}
+	return c.compare(out, list)
+}
+
+func (in inputs) jobs() []trial {
+	return slices.Concat(in.tokenTrials(), in.snapshotTrials(), in.structTrials(), in.decodeTrials(), in.repairTrials())
+}
+
+// choose returns the trials that the flags ask for.
+func (c config) choose(all []trial) ([]trial, error) {
+	var chosen []trial
+	for _, t := range all {
+		job, jobErr := path.Match(c.job, t.job)
+		workload, workloadErr := path.Match(c.workload, t.workload)
+		if err := errors.Join(jobErr, workloadErr); err != nil {
+			return nil, err
+		}
+		if job && workload {
+			chosen = append(chosen, t)
+		}
+	}
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("no row has job %q and workload %q", c.job, c.workload)
+	}
+	return chosen, nil
+}
+
+// compare prints the table of results. A wrong output of ours is always an error.
+func (c config) compare(out io.Writer, list []trial) error {
+	results := newTable(out, column{"Job", -6}, column{"Workload", -23}, column{"Peer", -18}, column{"Peer's time", 14},
+		column{"Our time", 14}, column{"Ratio", 15}, column{"Target", -13}, column{"Result", -6})
+	var failures []error
+	for _, t := range list {
+		for _, r := range c.rows(t) {
+			results.print(r.job, r.workload, r.peer, r.theirs, r.ours, r.ratio, r.target, string(r.status))
+			if r.status == missed {
+				r.err = fmt.Errorf("%s missed its target of %s", cmp.Or(r.ratio, r.ours), r.target)
+			}
+			if r.err == nil {
+				continue
+			}
+			err := fmt.Errorf("job %s, %s, %s: %w", r.job, r.workload, cmp.Or(r.peer, us), r.err)
+			if c.check || r.status == broken {
+				failures = append(failures, err)
+			} else if r.status == peerFailed {
+				fmt.Fprintln(os.Stderr, err)
+			}
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (c config) rows(t trial) []row {
+	if !c.ours || t.match == nil {
+		return t.run(c.plan)
+	}
+	m := t.match()
+	result := c.plan.Race(m.ours)[0]
+	if result.Err != nil {
+		return []row{{job: t.job, workload: t.workload, status: broken, err: result.Err}}
+	}
+	return []row{{job: t.job, workload: t.workload, ours: m.unit(result.Nanos)}}
+}
+
+// profile records our side of one trial, without the making and checking of inputs.
+func profile(out io.Writer, list []trial, name string) error {
+	if len(list) != 1 || list[0].match == nil {
+		return errors.New("-cpuprofile needs -job and -workload to choose one timed row")
+	}
+	m := list[0].match()
+	defer m.ours.Close()
+	if err := m.ours.Verify(); err != nil {
+		return err
+	}
+	file, err := os.Create(name)
+	if err != nil {
+		return err
+	}
+	if err := pprof.StartCPUProfile(file); err != nil {
+		return errors.Join(err, file.Close())
+	}
+	nanos, err := m.ours.Sample(2 * time.Second)
+	pprof.StopCPUProfile()
+	if err == nil {
+		fmt.Fprintln(out, m.unit(nanos))
+	}
+	return errors.Join(err, file.Close())
+}

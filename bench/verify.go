@@ -1,0 +1,52 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/jsondrip/jsondrip/bench/internal/workload"
+	"github.com/jsondrip/jsondrip/partial"
+)
+
+// same compares with reflect first, since cmp takes seconds over a megabyte.
+func same[T any](got, want T) error {
+	if reflect.DeepEqual(got, want) {
+		return nil
+	}
+	return fmt.Errorf("(-want +got) %.400s", cmp.Diff(want, got))
+}
+
+// holds checks that got points to what encoding/json reads from text.
+func holds(got any, text []byte) error {
+	want := reflect.New(reflect.TypeOf(got).Elem()).Interface()
+	if err := json.Unmarshal(text, want); err != nil {
+		return err
+	}
+	return same(got, want)
+}
+
+// holdsLast checks that got points to the text's last document.
+func holdsLast(t *workload.Text, got any) error { return holds(got, t.Last()) }
+
+// spellsLast checks that got is JSON for the text's last document.
+func spellsLast(t *workload.Text, got []byte) error {
+	if string(got) == string(t.Last()) {
+		return nil
+	}
+	var value any
+	if err := json.Unmarshal(got, &value); err != nil {
+		return err
+	}
+	return holdsLast(t, &value)
+}
+
+// showsLast checks that got is the text's last document, closed.
+func showsLast(t *workload.Text, got partial.Value) error {
+	if state := got.State(""); state != partial.Closed {
+		return fmt.Errorf("the last snapshot is %v", state)
+	}
+	return spellsLast(t, got.AppendJSON(nil))
+}
