@@ -1,0 +1,89 @@
+package schema_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/schema"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+type unable struct {
+	Error string   `json:"error"`
+	Need  []string `json:"need,omitempty"`
+}
+
+func TestErrorReply(t *testing.T) {
+	const text = `{"need": ["日期"], "error": "25"}`
+	reply := schema.ErrorReply[unable]()
+	for name, s := range map[string]*schema.Schema{
+		"a closed object":        schemaFor[order](t, reply),
+		"an array":               schemaFor[[]line](t, reply),
+		"a schema that it fits":  compile(t, `{}`, reply),
+		"a schema that rewrites": compile(t, `{"properties": {"error": {"type": "integer"}, "v": {"default": 1}}}`, reply, schema.Coerce(), schema.Defaults()),
+	} {
+		_, streamed := stream.Decode[partial.Value](open(t, s, text))
+		_, repeating := read(s, text, 1, partial.AllowDuplicateKeys())
+		for _, err := range []error{streamed, repeating, s.Check(value(t, text))} {
+			got, ok := errors.AsType[*schema.ReplyError[unable]](err)
+			if !ok || !cmp.Equal(got.Reply, unable{"25", []string{"日期"}}) || partial.OutcomeOf(err) != partial.Refused || errors.Is(err, partial.ErrInvalid) {
+				t.Errorf("%s: got %v", name, err)
+			}
+		}
+	}
+}
+
+func TestEarlyChecksWaitOnlyWhileItMayBeTheReply(t *testing.T) {
+	s := schemaFor[order](t, schema.ErrorReply[unable]())
+	const unknown = `: is not an allowed key; those are "lines"`
+	checkFailsAt(t, s, `{"lines": 1|}`, `/lines: must be an array, not a number`)
+	checkFailsAt(t, s, `{"error": "x", "lines"|: []}`, "/error"+unknown)
+	checkFailsAt(t, s, `{"error": 4|04}`, "/error"+unknown)
+	checkFailsAt(t, s, `{"need": []}|`, "/need"+unknown)
+
+	for text, want := range map[string]partial.Outcome{
+		`{"error": "no da`:             partial.Truncated,
+		`{"error": "a", "error": "b"}`: partial.Malformed,
+		`{"lines": []}`:                partial.Complete,
+	} {
+		if got, err := read(s, text, 1); got.Outcome != want {
+			t.Errorf("%s: got %v, want %v", text, err, want)
+		}
+	}
+}
+
+func TestRules(t *testing.T) {
+	errEmpty := errors.New("an order needs a line")
+	s := schemaFor[order](t,
+		schema.Rule(func(o order) error {
+			if len(o.Lines) == 0 {
+				return errEmpty
+			}
+			return nil
+		}),
+		schema.Rule(func(doc partial.Value) error {
+			if name := doc.Get("/lines/0/name"); name.Text() == "ivory" {
+				return partial.Blame(name, "is not for sale", nil)
+			}
+			return nil
+		}))
+	for text, want := range map[string][]string{
+		`{"lines": [{"name": "tea", "count": 1}]}`:   nil,
+		`{"lines": [{"name": "ivory", "count": 1}]}`: {"/lines/0/name: is not for sale"},
+		`{"lines": []}`: {"the document: an order needs a line"},
+		`{}`:            {"/lines: is required, but missing"},
+	} {
+		got, err := each[order](open(t, s, text), "")
+		if !cmp.Equal(problems(err), want) || (len(got) == 1) != (want == nil) || errors.Is(err, errEmpty) != (text == `{"lines": []}`) {
+			t.Errorf("%s: got %v, %v; want %v", text, got, err, want)
+		}
+	}
+
+	misfit := compile(t, `{}`, schema.Rule(func(order) error { return nil }))
+	if got, err := read(misfit, `{"lines": 1}`, 1); got.Outcome != partial.Invalid {
+		t.Errorf("a document that does not fit the rule's type: got %v", err)
+	}
+}

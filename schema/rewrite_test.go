@@ -1,0 +1,165 @@
+package schema_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/jsondrip/jsondrip/lexer"
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/schema"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+func TestRewriting(t *testing.T) {
+	member := func(schema string) string { return `{"properties": {"v": ` + schema + `}}` }
+	for _, test := range []struct {
+		name, schema, text string
+		want               string // the document and its repairs, or the problems
+	}{
+		{"number", member(`{"type": "integer"}`), `{"v": "25"}`, `{"v":25} coerced@7`},
+		{"digits are kept", member(`{"type": "number"}`), `{"v": "1.10e400"}`, `{"v":1.10e400} coerced@7`},
+		{"boolean", member(`{"type": "boolean"}`), `{"v": "false"}`, `{"v":false} coerced@7`},
+		{"null", member(`{"type": ["integer", "null"]}`), `{"v": "null"}`, `{"v":null} coerced@7`},
+		{"array, and within it", member(`{"type": "array", "items": {"type": "integer"}}`), `{"v": "[1, \"2\"]"}`, `{"v":[1,2]} coerced@7 coerced@7`},
+		{"object, with a default", member(`{"type": "object", "properties": {"a": {"default": 1}}}`), `{"v": "{}"}`, `{"v":{"a":1}} coerced@7 defaulted@7`},
+		{"root", `{"type": "array"}`, `"[true]"`, `[true] coerced@1`},
+		{"letter case", member(`{"enum": ["Élevé", "bas"]}`), `{"v": "éLEVÉ"}`, `{"v":"Élevé"} coerced@7`},
+		{"number of an enum", member(`{"enum": ["auto", 2]}`), `{"v": "2"}`, `{"v":2} coerced@7`},
+		{"tag of a union", shapes, `{"kind": "Square", "side": "2"}`, `{"kind":"square","side":2} coerced@10 coerced@28`},
+		{"optional null", member(`{"type": "string"}`), `{"v": null, "w": null}`, `{"w":null} coerced@6`},
+		{"optional null with a default", member(`{"type": "string", "default": "x"}`), `{"v": null}`, `{"v":"x"} coerced@6 defaulted@10`},
+
+		{"a string that is allowed", member(`{"type": ["string", "integer"]}`), `{"v": "25"}`, `{"v":"25"}`},
+		{"a string that another branch allows", `{"anyOf": [` + member(`{"type": "integer"}`) + `, {"required": ["w"]}]}`, `{"v": "25", "w": 1}`, `{"v":"25","w":1}`},
+		{"leading zeros", member(`{"type": "integer"}`), `{"v": "007"}`, `/v: must be an integer, not a string`},
+		{"two numbers", member(`{"type": "integer"}`), `{"v": "1 1"}`, `/v: must be an integer, not a string`},
+		{"padding", member(`{"type": "integer"}`), `{"v": "1 "}`, `/v: must be an integer, not a string`},
+		{"empty", member(`{"type": "integer"}`), `{"v": ""}`, `/v: must be an integer, not a string`},
+		{"a fraction", member(`{"type": "integer"}`), `{"v": "2.5"}`, `/v: must be an integer, not 2.5`},
+		{"a huge exponent", member(`{"type": "integer"}`), `{"v": "1e999999999"}`, `/v: must be an integer, not a string`},
+		{"a cut array", member(`{"type": "array"}`), `{"v": "[1, 2"}`, `/v: must be an array, not a string`},
+		{"two cases", member(`{"enum": ["mb", "MB"]}`), `{"v": "Mb"}`, `/v: must be "mb" or "MB", not "Mb…"`},
+		{"required null", `{"required": ["v"], "properties": {"v": {"type": "string"}}}`, `{"v": null}`, `/v: must be a string, not null`},
+
+		{"default", `{"required": ["v"], "properties": {"v": {"default": [1.50, {"a": true}]}}}`, `{}`, `{"v":[1.50,{"a":true}]} defaulted@1`},
+		{"default of null", member(`{"default": null}`), `{}`, `{"v":null} defaulted@1`},
+		{"default not needed", member(`{"default": 1}`), `{"v": 0}`, `{"v":0}`},
+		{"default by reference", `{"properties": {"v": {"$ref": "#/$defs/d"}}, "$defs": {"d": {"default": 3}}}`, `{}`, `{"v":3} defaulted@1`},
+		{"default of a recursive member", `{"properties": {"v": {"$ref": "#", "default": {}}}}`, `{}`, `{"v":{}} defaulted@1`},
+		{"default that breaks its schema", member(`{"type": "string", "default": null}`), `{}`, `{}`},
+		{"default of the branch taken", `{"anyOf": [{"properties": {"t": {"const": 1}, "v": {"default": "one"}}},
+			{"properties": {"t": {"const": 2}, "v": {"default": "two"}}}]}`, `{"t": 2}`, `{"t":2,"v":"two"} defaulted@7`},
+		{"default of a branch in doubt", `{"anyOf": [` + member(`{"default": 1}`) + `, {}]}`, `{}`, `{}`},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			s := compile(t, test.schema, schema.Coerce(), schema.Defaults())
+			for _, size := range []int{1, len(test.text)} {
+				r, _ := read(s, test.text, size)
+				got := r.Doc + strings.Join(r.Problems, "; ")
+				for _, repair := range r.Repairs {
+					got += fmt.Sprintf(" %v@%d", repair.Kind, repair.Offset)
+				}
+				if got != test.want {
+					t.Errorf("%d bytes at a time: got %s, want %s", size, got, test.want)
+				}
+			}
+		})
+	}
+}
+
+type line struct {
+	Name  string `json:"name"`
+	Count int    `json:"count" jsonschema:"minimum=1"`
+	Unit  string `json:"unit,omitempty" jsonschema:"enum=kg,enum=piece,default=piece"`
+}
+
+type order struct {
+	Lines []line `json:"lines"`
+}
+
+func open(t *testing.T, s *schema.Schema, text string, opts ...stream.Option) *stream.Stream {
+	answer := stream.New(stream.FromReader(iotest.OneByteReader(strings.NewReader(text))), append(opts, partial.Validate(s))...)
+	t.Cleanup(func() { _ = answer.Close() })
+	return answer
+}
+
+func schemaFor[T any](t *testing.T, opts ...schema.Option) *schema.Schema {
+	t.Helper()
+	s, err := schema.For[T](opts...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func each[T any](s *stream.Stream, pattern string) (values []T, err error) {
+	for value, err := range stream.Each[T](s, pattern) {
+		if err != nil {
+			return values, err
+		}
+		values = append(values, value)
+	}
+	return values, nil
+}
+
+func TestTypedCallsSeeDefaultsAndCoercion(t *testing.T) {
+	s := schemaFor[order](t, schema.Defaults(), schema.Coerce())
+	const text = "Sure:\n```json\n" + `{lines: [{name: 'tea', count: "25"}, {"name": "米", "count": 2, "unit": "KG"},]}` + "\n```"
+	want := order{[]line{{"tea", 25, "piece"}, {"米", 2, "kg"}}}
+
+	if got, err := each[line](open(t, s, text), "/lines/*"); err != nil || !cmp.Equal(got, want.Lines) {
+		t.Errorf("Each gave %v, %v", got, err)
+	}
+	if got, err := stream.Decode[order](open(t, s, text)); err != nil || !cmp.Equal(got, want) {
+		t.Errorf("Decode gave %v, %v", got, err)
+	}
+	var grown order
+	for snapshot, err := range stream.Into(open(t, s, text), &grown) {
+		if err != nil || snapshot.Get("/lines/0/count").Kind() == partial.String || strings.Contains(snapshot.String(), `"K`) {
+			t.Fatalf("Into showed %v, %v", snapshot, err)
+		}
+	}
+	if !cmp.Equal(grown, want) {
+		t.Errorf("Into gave %v", grown)
+	}
+
+	p := partial.NewParser(partial.Validate(s))
+	_, _ = p.WriteString(text)
+	if got := p.Repairs(); got[lexer.Coerced] != 2 || got[lexer.Defaulted] != 1 {
+		t.Errorf("the repairs are %v", got)
+	}
+}
+
+func TestEachHandsOutOnlyElementsThatPassed(t *testing.T) {
+	const text = `{"lines": [{"name": "tea", "count": 1}, {"name": "rice"}, {"name": "salt", "count": 1}]}`
+	type lookAlike struct {
+		Lines []any  `json:"lines"`
+		Error string `json:"error"`
+	}
+	for name, answer := range map[string]*stream.Stream{
+		"plain":                       open(t, schemaFor[order](t), text),
+		"while keys may repeat":       open(t, schemaFor[order](t), text, partial.AllowDuplicateKeys()),
+		"while it may be error reply": open(t, schemaFor[order](t, schema.ErrorReply[lookAlike]()), text),
+	} {
+		got, err := each[line](answer, "/lines/*")
+		if !cmp.Equal(got, []line{{Name: "tea", Count: 1}}) || !cmp.Equal(problems(err), []string{"/lines/1/count: is required, but missing"}) {
+			t.Errorf("%s: got %v, %v", name, got, err)
+		}
+	}
+}
+
+func TestRepeatedKeys(t *testing.T) {
+	s := compile(t, `{"maxProperties": 2, "additionalProperties": {"type": "integer"}}`, schema.Coerce())
+	got, err := read(s, `{"a": "bad", "a": 1, "b": "2"}`, 1, partial.AllowDuplicateKeys())
+	if want := `{"a":1,"b":2}`; got.Doc != want {
+		t.Errorf("got %s, %v; want %s", got.Doc, err, want)
+	}
+	if _, err := read(s, `{"a": 1, "b": 2, "a": 3}`, 1); !errors.Is(err, partial.ErrMalformed) {
+		t.Errorf("without the option: got %v", err)
+	}
+}
