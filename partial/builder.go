@@ -26,6 +26,9 @@ type builder struct {
 	outer []level
 	room  [4]level
 
+	repairs       []Repair
+	reportRepairs bool // each is an event, so add leaves them to the parser
+
 	allowRepeats bool
 	maxDigits    int
 }
@@ -107,6 +110,12 @@ func (b *builder) add(tokens []lexer.Token) int {
 		case lexer.ObjectEnd, lexer.ArrayEnd:
 			b.exit()
 			continue
+		case lexer.Repaired:
+			if b.reportRepairs {
+				return i
+			}
+			b.repaired(t)
+			continue
 		default:
 			return i
 		}
@@ -121,6 +130,13 @@ func (b *builder) add(tokens []lexer.Token) int {
 		}
 	}
 	return len(tokens)
+}
+
+func (b *builder) repaired(t *lexer.Token) {
+	if n := len(b.repairs); n == cap(b.repairs) {
+		b.repairs = grow(b.repairs, n, 1, 8)[:n]
+	}
+	b.repairs = append(b.repairs, Repair{Kind: t.Repair, Offset: t.Offset})
 }
 
 const shortText = 16
@@ -168,7 +184,7 @@ func (b *builder) write(text []byte) {
 
 // grow returns room for more after what is used. It doubles: left to append, a
 // large slice grows by a quarter, and copying becomes most of the builder's work.
-func grow[E node | byte](room []E, used, more, least int) []E {
+func grow[E node | byte | Repair](room []E, used, more, least int) []E {
 	if used+more <= len(room) {
 		return room
 	}

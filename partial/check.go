@@ -40,7 +40,7 @@ type Draft struct{ p *Parser }
 func (d Draft) Add(token lexer.Token) error {
 	switch {
 	case token.Kind == lexer.Repaired:
-		d.p.repaired(Repair{Kind: token.Repair, Offset: token.Offset})
+		d.p.repaired(&token)
 	case d.p.builder.add([]lexer.Token{token}) == 0 && token.Kind == lexer.Key:
 		return d.p.repeatedKey(&token)
 	}
@@ -65,10 +65,10 @@ func (d Draft) AllowsDuplicateKeys() bool { return d.p.config.allowRepeats }
 func (d Draft) MaxDigits() int { return d.p.config.maxDigits }
 
 func (p *Parser) check(t *lexer.Token) {
-	before, repairs := p.builder.edge, len(p.doc.Repairs)
+	before, repairs := p.builder.edge, len(p.builder.repairs)
 	var err error
 	if t.Kind == lexer.Number {
-		err = checkDigits(string(t.Text), p.config.maxDigits)
+		err = checkDigits(borrowed(t.Text), p.config.maxDigits)
 	}
 	if err == nil {
 		if err = p.checker.Check(Draft{p}, *t); err == nil {
@@ -89,12 +89,10 @@ func (p *Parser) check(t *lexer.Token) {
 // undoRepairs forgets all but the first n repairs of the open document. The events
 // of the others are the last in the queue.
 func (p *Parser) undoRepairs(n int) {
-	for _, repair := range p.doc.Repairs[n:] {
-		if p.repairs[repair.Kind]--; p.cursor != nil {
-			p.cursor.queue = p.cursor.queue[:len(p.cursor.queue)-1]
-		}
+	if c := p.cursor; c != nil {
+		c.queue = c.queue[:len(c.queue)-len(p.builder.repairs[n:])]
 	}
-	p.doc.Repairs = p.doc.Repairs[:n]
+	p.builder.repairs = p.builder.repairs[:n]
 }
 
 // checkDigits refuses a number that would be slow to compute with.
@@ -103,7 +101,7 @@ func checkDigits(number string, limit int) error {
 	for i := len(number) - 1; i > 0; i-- {
 		if number[i]|0x20 == 'e' {
 			digits = number[:i]
-			exponent, _ = strconv.Atoi(strings.Clone(number[i+1:])) // Out of range gives the largest int.
+			exponent, _ = strconv.Atoi(number[i+1:]) // Out of range gives the largest int.
 			break
 		}
 	}

@@ -2,6 +2,7 @@ package partial
 
 import (
 	"encoding/json"
+	"maps"
 	"strconv"
 
 	"github.com/jsondrip/jsondrip/internal/display"
@@ -11,42 +12,57 @@ import (
 // shown closed, and an absent value as null. Characters that could control a
 // terminal are escaped.
 func (v Value) AppendJSON(dst []byte) []byte {
-	switch v.Kind() {
-	case Object:
-		dst = append(dst, '{')
-		start := len(dst)
-		for key, member := range v.Members() {
-			if len(dst) > start {
-				dst = append(dst, ',')
-			}
-			dst = member.AppendJSON(append(display.AppendJSON(dst, key), ':'))
-		}
-		return append(dst, '}')
-	case Array:
-		dst = append(dst, '[')
-		for i, element := range v.Elements() {
-			if i > 0 {
-				dst = append(dst, ',')
-			}
-			dst = element.AppendJSON(dst)
-		}
-		return append(dst, ']')
-	case String:
-		return display.AppendJSON(dst, v.content())
-	case Number:
-		return append(dst, v.content()...)
-	case Bool:
-		return strconv.AppendBool(dst, v.Bool())
-	default:
+	if v.tape == nil {
 		return append(dst, "null"...)
 	}
+	return v.appendNode(dst, v.at)
+}
+
+func (v *Value) appendNode(dst []byte, at int32) []byte {
+	t := v.tape
+	kind := t.nodes[at].kind()
+	switch kind {
+	case String:
+		return display.AppendJSON(dst, v.move(at).content())
+	case Number:
+		return append(dst, v.move(at).content()...)
+	case Bool:
+		return strconv.AppendBool(dst, v.move(at).Bool())
+	case Null:
+		return append(dst, "null"...)
+	}
+
+	brackets, comma := "[]", false
+	if kind == Object {
+		brackets = "{}"
+	}
+	dst = append(dst, brackets[0])
+	for i := range v.move(at).children {
+		if comma {
+			dst = append(dst, ',')
+		}
+		if comma = true; kind == Object {
+			dst = append(display.AppendJSON(dst, t.keyOf(i)), ':')
+		}
+		dst = v.appendNode(dst, i)
+	}
+	return append(dst, brackets[1])
+}
+
+// json returns the value as JSON, in a buffer that is likely to be large enough.
+func (v Value) json() []byte {
+	size := 0
+	if last := v.Last(); last.tape != nil {
+		size = int(last.node().text-v.node().text) + int(last.at-v.at)*len(`"":"",`)
+	}
+	return v.AppendJSON(make([]byte, 0, size+size/8+64))
 }
 
 // MarshalJSON returns what [Value.AppendJSON] appends.
-func (v Value) MarshalJSON() ([]byte, error) { return v.AppendJSON(nil), nil }
+func (v Value) MarshalJSON() ([]byte, error) { return v.json(), nil }
 
 // String returns the value as JSON. For the content of a string, use [Value.Text].
-func (v Value) String() string { return string(v.AppendJSON(nil)) }
+func (v Value) String() string { return frozen(v.json()) }
 
 // Untyped returns the value as nil, bool, [json.Number], string, []any or
 // map[string]any.
@@ -86,10 +102,7 @@ func (v Value) Equal(w Value) bool {
 	case kind != w.Kind():
 		return false
 	case kind == Object:
-		members := map[string]Value{}
-		for key, member := range w.Members() {
-			members[key] = member
-		}
+		members := maps.Collect(w.Members())
 		for key, member := range v.Members() {
 			if !member.Equal(members[key]) {
 				return false

@@ -19,6 +19,7 @@ type Cursor struct {
 func (p *Parser) Cursor() *Cursor {
 	if p.cursor == nil {
 		p.cursor = &Cursor{parser: p, queue: make([]Event, 0, 2)}
+		p.builder.reportRepairs = true
 	}
 	return p.cursor
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // A Document is one top-level value of a text. Value, End, Repairs and Err are
-// final once it has closed or failed.
+// set when it closes or fails.
 type Document struct {
 	Index      int // how many documents began before it, bad ones included
 	Origin     lexer.Origin

@@ -10,19 +10,34 @@ import (
 
 // A field is one that a key can reach in a struct, by the rules of encoding/json.
 type field struct {
-	name   string
-	index  []int // more than one step leads through embedded structs
+	name string
+	location
 	typ    reflect.Type
 	tagged bool
 	quoted bool // it has the ",string" option
 	order  int
 	plan   *plan
+
+	unusual bool // it takes more than a value at an offset
+}
+
+// A location is the way from the start of a struct to a field.
+type location struct {
+	index  []int // more than one step leads through embedded structs
+	hops   []hop
+	offset uintptr // after the last hop
+}
+
+// A hop follows an embedded pointer.
+type hop struct {
+	offset uintptr
+	to     reflect.Type
 }
 
 // fieldsOf lists the fields of a struct and of those embedded in it. Of several
 // with one name the shallowest wins, then the tagged one; a tie hides them all.
 func fieldsOf(t reflect.Type) []field {
-	all := appendFields(nil, t, nil, nil)
+	all := appendFields(nil, t, location{}, nil)
 	return slices.DeleteFunc(slices.Clone(all), func(f field) bool {
 		return slices.ContainsFunc(all, func(rival field) bool {
 			if rival.name != f.name || slices.Equal(rival.index, f.index) {
@@ -33,7 +48,7 @@ func fieldsOf(t reflect.Type) []field {
 	})
 }
 
-func appendFields(fields []field, t reflect.Type, index []int, within []reflect.Type) []field {
+func appendFields(fields []field, t reflect.Type, start location, within []reflect.Type) []field {
 	if slices.Contains(within, t) {
 		return fields
 	}
@@ -51,14 +66,17 @@ func appendFields(fields []field, t reflect.Type, index []int, within []reflect.
 		if strings.ContainsFunc(name, notInName) {
 			name = ""
 		}
-		at := slices.Concat(index, declared.Index)
+		at := location{slices.Concat(start.index, declared.Index), start.hops, start.offset + declared.Offset}
 		if embeds && name == "" {
+			if base != declared.Type {
+				at.hops, at.offset = append(slices.Clip(at.hops), hop{at.offset, base}), 0
+			}
 			fields = appendFields(fields, base, at, append(within, t))
 			continue
 		}
 		shape := shapeOfKind(base.Kind())
 		fields = append(fields, field{
-			name: cmp.Or(name, declared.Name), index: at, typ: declared.Type, tagged: name != "",
+			name: cmp.Or(name, declared.Name), location: at, typ: declared.Type, tagged: name != "",
 			quoted: asBool <= shape && shape <= asString && slices.Contains(strings.Split(options, ","), "string"),
 		})
 	}
@@ -90,27 +108,20 @@ func (p *plan) search(key string) *field {
 	return nil
 }
 
-// in returns the field of a struct, making the embedded structs on the way. The
-// result is not valid if one of those is a nil pointer that cannot be set.
-func (f *field) in(v reflect.Value) reflect.Value {
-	for _, i := range f.index[:len(f.index)-1] {
-		if v = v.Field(i); v.Kind() == reflect.Pointer {
-			if v.IsNil() && !v.CanSet() {
-				return reflect.Value{}
-			}
-			v = deref(v)
-		}
+// in returns the address of the field in a struct, making the embedded structs
+// on the way.
+func (f *field) in(a address) address {
+	for _, hop := range f.hops {
+		a = deref(a.plus(hop.offset), hop.to)
 	}
-	if v = v.Field(f.index[len(f.index)-1]); !v.CanSet() && v.Kind() == reflect.Pointer {
-		return reflect.Value{}
-	}
-	return v
+	return a.plus(f.offset)
 }
 
-// deref returns what a pointer points to, making it if need be.
-func deref(pointer reflect.Value) reflect.Value {
-	if pointer.IsNil() {
-		pointer.Set(reflect.New(pointer.Type().Elem()))
+// deref returns where a pointer points, having made a value there if need be.
+func deref(pointer address, to reflect.Type) address {
+	p := as[address](pointer)
+	if *p == (address{}) {
+		*p = pointee(reflect.New(to))
 	}
-	return pointer.Elem()
+	return *p
 }

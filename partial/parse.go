@@ -3,6 +3,7 @@ package partial
 import (
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/jsondrip/jsondrip/lexer"
 )
@@ -13,10 +14,11 @@ import (
 // documents that differ, unless [First] or [Last] chooses among them.
 func Parse[T any](text string, opts ...Option) (T, error) {
 	var zero T
-	p, docs, err := read(text, RootsOf[T](), opts)
+	p, err := read(text, RootsOf[T](), opts)
+	defer p.recycle()
 	var chosen *Document
-	for i := 0; err == nil && i < len(docs); i++ {
-		chosen, err = p.Choose(chosen, docs[i])
+	for i := 0; err == nil && i < len(p.kept); i++ {
+		chosen, err = p.Choose(chosen, p.kept[i])
 	}
 	if err != nil {
 		return zero, err
@@ -27,9 +29,10 @@ func Parse[T any](text string, opts ...Option) (T, error) {
 // ParseAll reads each document in a finished text as a T. It returns the good
 // ones even with an error, which is that of the gravest fault.
 func ParseAll[T any](text string, opts ...Option) ([]T, error) {
-	p, docs, _ := read(text, RootsOf[T](), opts)
-	values := make([]T, 0, len(docs))
-	for _, doc := range docs {
+	p, _ := read(text, RootsOf[T](), opts)
+	defer p.recycle()
+	values := make([]T, 0, len(p.kept))
+	for _, doc := range p.kept {
 		if value, err := Decode[T](doc.Value); err != nil {
 			p.Reject(doc, err)
 		} else {
@@ -42,18 +45,27 @@ func ParseAll[T any](text string, opts ...Option) ([]T, error) {
 // Documents is like [ParseAll], and tells where each document stood and how it
 // was repaired.
 func Documents(text string, opts ...Option) ([]*Document, error) {
-	_, docs, err := read(text, 0, opts)
-	return docs, err
+	p, err := read(text, 0, opts)
+	defer p.recycle()
+	return p.kept, err
 }
 
-func read(text string, roots lexer.Roots, opts []Option) (*Parser, []*Document, error) {
-	p := NewParser(opts...)
+// parsers holds those that have read a finished text, zeroed.
+var parsers = sync.Pool{New: func() any { return new(Parser) }}
+
+func (p *Parser) recycle() {
+	*p = Parser{}
+	parsers.Put(p)
+}
+
+func read(text string, roots lexer.Roots, opts []Option) (*Parser, error) {
+	p := parsers.Get().(*Parser)
+	p.start(opts)
 	p.Admit(roots)
 	p.builder.reserve(min(len(text), 1<<20))
 	p.Keep()
 	_, _ = p.WriteString(text) // Close returns the same error.
-	err := p.Close()
-	return p, p.kept, err
+	return p, p.Close()
 }
 
 // Keep makes the parser hold on to each document that closes from here on.

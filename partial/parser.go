@@ -197,7 +197,8 @@ func (p *Parser) Reject(doc *Document, fault error) {
 	}
 }
 
-// Repairs counts the repairs so far by kind. It is nil if there were none.
+// Repairs counts by kind the repairs in documents that have closed or failed. It
+// is nil if there were none.
 func (p *Parser) Repairs() map[lexer.RepairKind]int {
 	var counts map[lexer.RepairKind]int
 	for kind, n := range p.repairs {

@@ -11,11 +11,12 @@ import (
 type plan struct {
 	typ    reflect.Type
 	shape  shape
-	bits   int           // of a number
-	elem   *plan         // of a pointer, slice, array or map
-	key    *plan         // of a map
-	empty  reflect.Value // a slice of no elements that is not nil
-	fields []field       // of a struct, in the order declared
+	size   uintptr
+	opens  Kind        // the kind of value that fills it piece by piece, if one does
+	elem   *plan       // of a pointer, slice, array or map
+	key    *plan       // of a map
+	empty  sliceHeader // a slice of no elements that is not nil
+	fields []field     // of a struct, in the order declared
 	byName map[string]*field
 
 	// waits says that the type is filled only from a closed value: half a time or
@@ -77,7 +78,8 @@ func (begun planner) plan(t reflect.Type) *plan {
 		p.elem = begun.plan(t.Elem())
 		p.waits = p.elem.waits
 	case asSlice, asBytes:
-		p.elem, p.empty, p.waits = begun.plan(t.Elem()), reflect.MakeSlice(t, 0, 0), p.shape == asBytes
+		p.elem, p.waits = begun.plan(t.Elem()), p.shape == asBytes
+		p.empty.data = addressOf(new(struct{}))
 	case asArray:
 		p.elem = begun.plan(t.Elem())
 	case asMap:
@@ -88,17 +90,15 @@ func (begun planner) plan(t reflect.Type) *plan {
 		for i := range p.fields {
 			f := &p.fields[i]
 			f.order, f.plan, p.byName[f.name] = i, begun.plan(f.typ), f
+			f.unusual = f.quoted || f.plan.waits || len(f.hops) > 0
 		}
 	}
 	return p
 }
 
 func newPlan(t reflect.Type, shape shape) *plan {
-	p := &plan{typ: t, shape: shape}
-	if asInt <= shape && shape <= asFloat {
-		p.bits = t.Bits()
-	}
-	return p
+	opens := [asText + 1]Kind{asString: String, asBytes: Array, asSlice: Array, asArray: Array, asMap: Object, asStruct: Object}
+	return &plan{typ: t, shape: shape, size: t.Size(), opens: opens[shape]}
 }
 
 func shapeOf(t reflect.Type) shape {

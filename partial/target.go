@@ -12,61 +12,69 @@ import (
 	"strings"
 )
 
+// A target is a Go value to fill.
+type target struct {
+	address
+	plan *plan
+}
+
+func targetOf[T any](dst *T) target { return target{addressOf(dst), planOf(reflect.TypeFor[T]())} }
+
+func (t target) value() reflect.Value { return t.reflect(t.plan.typ) }
+
 // follow goes through pointers, making them as needed, to what a value of this
 // kind fills. An interface that holds a pointer counts as one.
 func (t target) follow(kind Kind) target {
 	for kind != Null {
-		switch {
-		case t.plan.shape == asPointer:
-			t = target{deref(t.Value), t.plan.elem}
-		case t.plan.shape == asInterface && t.holdsPointer():
-			held := t.Elem().Elem()
-			t = target{held, planOf(held.Type())}
-		default:
-			return t
+		if t.plan.shape == asPointer {
+			t = target{deref(t.address, t.plan.elem.typ), t.plan.elem}
+			continue
 		}
+		if t.plan.shape != asInterface {
+			break
+		}
+		held := t.value().Elem()
+		if held.Kind() != reflect.Pointer || held.IsNil() || held.Elem().Kind() == reflect.Interface {
+			break
+		}
+		t = target{pointee(held), planOf(held.Type().Elem())}
 	}
 	return t
-}
-
-func (t target) holdsPointer() bool {
-	held := t.Elem()
-	return held.Kind() == reflect.Pointer && !held.IsNil() && held.Elem().Kind() != reflect.Interface
 }
 
 // untypedTarget returns a new value of the type that stands for a kind in an
 // interface.
 func untypedTarget(kind Kind) target {
-	t := reflect.TypeFor[string]()
 	switch kind {
 	case Array:
-		t = reflect.TypeFor[[]any]()
+		return targetOf(new([]any))
 	case Object:
-		t = reflect.TypeFor[map[string]any]()
+		return targetOf(new(map[string]any))
+	default:
+		return targetOf(new(string))
 	}
-	return target{reflect.New(t).Elem(), planOf(t)}
 }
 
 // set fills the target from a closed value, in one go.
 func (t target) set(v Value) error {
 	switch shape, kind := t.plan.shape, v.node().kind(); {
-	case kind == String && shape == asString:
-		t.SetString(v.content())
-	case kind == Number && asInt <= shape && shape <= asFloat, kind == String && (shape == asText || shape == asBytes):
-		return t.setFromText(v, v.content())
+	case kind == Number && asInt <= shape && shape <= asFloat:
+		return t.setNumber(v, v.content())
 	case kind == Bool && shape == asBool:
-		t.SetBool(v.Bool())
+		*as[bool](t.address) = v.Bool()
+	case kind == String && (shape == asString || shape == asText || shape == asBytes):
+		return t.setFromText(v, v.content())
 	case shape == asValue:
-		t.Set(reflect.ValueOf(v))
-	case shape == asJSON && t.CanInterface():
-		return refusedBy(v, t.Addr().Interface().(json.Unmarshaler).UnmarshalJSON(v.AppendJSON(nil)))
+		*as[Value](t.address) = v
+	case shape == asJSON:
+		return refusedBy(v, t.value().Addr().Interface().(json.Unmarshaler).UnmarshalJSON(v.AppendJSON(nil)))
 	case kind == Null:
-		if k := t.Kind(); k == reflect.Pointer || k == reflect.Interface || k == reflect.Map || k == reflect.Slice {
-			t.SetZero()
+		if k := t.plan.typ.Kind(); k == reflect.Pointer || k == reflect.Interface || k == reflect.Map || k == reflect.Slice {
+			t.value().SetZero()
 		}
 	case shape == asNumber && (kind == Number || kind == String && scalarIn(v.content()).Kind() == Number):
-		t.SetString(v.content())
-	case shape == asInterface && t.NumMethod() == 0:
+		*as[string](t.address) = v.content()
+	case shape == asInterface && t.plan.typ.NumMethod() == 0:
 		return t.setUntyped(v)
 	default:
 		return t.mismatch(v)
@@ -78,44 +86,63 @@ func (t target) set(v Value) error {
 func (t target) setFromText(v Value, text string) (err error) {
 	switch t.plan.shape {
 	case asString:
-		t.SetString(text)
-	case asInt:
-		var n int64
-		if n, err = strconv.ParseInt(text, 10, t.plan.bits); err == nil {
-			t.SetInt(n)
-		}
-	case asUint:
-		var n uint64
-		if n, err = strconv.ParseUint(text, 10, t.plan.bits); err == nil {
-			t.SetUint(n)
-		}
-	case asFloat:
+		*as[string](t.address) = text
+	case asBytes:
+		*as[[]byte](t.address), err = base64.StdEncoding.DecodeString(text)
+	case asText:
+		err = t.value().Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
+	default:
+		return t.setNumber(v, text)
+	}
+	return refusedBy(v, err)
+}
+
+func (t target) setNumber(v Value, text string) (err error) {
+	if len(text) > v.tape.maxDigits || t.plan.shape == asFloat {
 		if err := checkDigits(text, v.tape.maxDigits); err != nil {
 			return err
 		}
-		var n float64
-		if n, err = strconv.ParseFloat(text, t.plan.bits); err == nil {
-			t.SetFloat(n)
-		}
-	case asBytes:
-		data, err := base64.StdEncoding.DecodeString(text)
-		t.SetBytes(data)
-		return refusedBy(v, err)
+	}
+	switch bits := int(t.plan.size * 8); t.plan.shape {
+	case asInt:
+		var n int64
+		n, err = strconv.ParseInt(text, 10, bits)
+		t.setBits(uint64(n))
+	case asUint:
+		var n uint64
+		n, err = strconv.ParseUint(text, 10, bits)
+		t.setBits(n)
 	default:
-		if !t.CanInterface() {
-			return t.mismatch(v)
+		var n float64
+		if n, err = strconv.ParseFloat(text, bits); bits == 32 {
+			*as[float32](t.address) = float32(n)
+		} else {
+			*as[float64](t.address) = n
 		}
-		return refusedBy(v, t.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text)))
 	}
 	if err == nil {
 		return nil
 	}
+	t.setBits(0)
 	return cmp.Or(checkDigits(text, v.tape.maxDigits), t.badNumber(v, text, err))
+}
+
+func (t target) setBits(n uint64) {
+	switch t.plan.size {
+	case 8:
+		*as[uint64](t.address) = n
+	case 4:
+		*as[uint32](t.address) = uint32(n)
+	case 2:
+		*as[uint16](t.address) = uint16(n)
+	default:
+		*as[uint8](t.address) = uint8(n)
+	}
 }
 
 func (t target) badNumber(v Value, text string, err error) error {
 	if errors.Is(err, strconv.ErrRange) || t.plan.shape == asUint && strings.HasPrefix(text, "-") {
-		return Blame(v, fmt.Sprintf("%s is out of range for %s", text, t.Kind()), nil)
+		return Blame(v, fmt.Sprintf("%s is out of range for %s", text, t.plan.typ.Kind()), nil)
 	}
 	return Blame(v, fmt.Sprintf("expected %s, found %s", t.plan.wants(), text), nil)
 }
@@ -131,7 +158,7 @@ func (t target) setQuoted(v Value) error {
 			return nil
 		}
 	} else if t = t.follow(Number); asInt <= t.plan.shape && t.plan.shape <= asFloat && strings.IndexAny(text, "-0123456789") == 0 {
-		return t.setFromText(v, text) // encoding/json takes "007" too.
+		return t.setNumber(v, text) // encoding/json takes "007" too.
 	}
 	t = t.follow(String)
 	return Blame(v, fmt.Sprintf("expected a string that holds %s, found %s", t.plan.wants(), v.excerpt()), nil)
@@ -166,7 +193,7 @@ func (t target) setUntyped(v Value) (err error) {
 		}
 		return n
 	})
-	t.Set(reflect.ValueOf(untyped))
+	*as[any](t.address) = untyped
 	return err
 }
 

@@ -31,7 +31,7 @@ func (p *Parser) take(tokens []lexer.Token) {
 func (p *Parser) takeOne(t *lexer.Token) {
 	switch t.Kind {
 	case lexer.Repaired:
-		p.repaired(Repair{Kind: t.Repair, Offset: t.Offset})
+		p.repaired(t)
 	case lexer.Prose:
 		if len(p.prose) <= excerptSize && p.began == 0 {
 			p.prose = bytes.TrimLeft(append(p.prose, t.Text...), " \t\r\n")
@@ -93,7 +93,10 @@ func (p *Parser) leave(at edge, offset int64) {
 	if at.nodes > 0 {
 		p.shown = Value{tape: p.builder.tape, edge: at}
 	}
-	p.doc.Value, p.doc.End = p.shown, offset
+	for _, repair := range p.builder.repairs {
+		p.repairs[repair.Kind]++
+	}
+	p.doc.Value, p.doc.End, p.doc.Repairs, p.builder.repairs = p.shown, offset, p.builder.repairs, nil
 	p.doc, p.last, p.direct = nil, p.doc, false
 }
 
@@ -118,17 +121,12 @@ func (p *Parser) repeatedKey(t *lexer.Token) error {
 	return newSyntaxError(p.lexer.Locate(t.Offset), path, fmt.Sprintf(`the key "%s" is repeated`, display.Head(key, excerptSize)))
 }
 
-func (p *Parser) repaired(repair Repair) {
+func (p *Parser) repaired(t *lexer.Token) {
+	repair := Repair{Kind: t.Repair, Offset: t.Offset}
 	switch {
 	case p.doc != nil:
-		p.repairs[repair.Kind]++
-		if p.doc.Repairs == nil {
-			p.doc.Repairs = make([]Repair, 0, 8)
-		}
-		p.doc.Repairs = append(p.doc.Repairs, repair)
-		if p.cursor != nil {
-			p.notify(Event{Kind: Repaired, Document: p.doc, Value: p.builder.snapshot(), Repair: repair})
-		}
+		p.builder.repaired(t)
+		p.notify(Event{Kind: Repaired, Document: p.doc, Value: p.builder.snapshot(), Repair: repair})
 	case p.last != nil && p.last.Err == nil:
 		p.repairs[repair.Kind]++
 		p.amendKept(repair)

@@ -1,12 +1,37 @@
 package partial
 
-import "unsafe"
+import (
+	"reflect"
+	"unsafe"
+)
 
 // frozen returns the bytes as a string without copying them, as strings.Builder
-// does. They must be bytes of a tape, which are written once and never reused.
+// does. They must never be written again, as a tape's are not.
 //
 // A copy would make reading a growing string cost its whole length per token.
 func frozen(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // borrowed returns the bytes as a string for a call that keeps none of it.
 func borrowed(b []byte) string { return frozen(b) }
+
+// An address is that of a Go value whose type a plan knows. To decode through
+// addresses takes about half the instructions of going through reflect.Value.
+type address struct{ pointer unsafe.Pointer }
+
+func addressOf[T any](p *T) address { return address{unsafe.Pointer(p)} }
+
+// pointee returns the address in a reflected pointer.
+func pointee(pointer reflect.Value) address { return address{pointer.UnsafePointer()} }
+
+func (a address) plus(offset uintptr) address { return address{unsafe.Add(a.pointer, offset)} }
+
+// as views an address as a T, which must have the layout of what is there.
+func as[T any](a address) *T { return (*T)(a.pointer) }
+
+func (a address) reflect(t reflect.Type) reflect.Value { return reflect.NewAt(t, a.pointer).Elem() }
+
+// sliceHeader has the layout of every slice.
+type sliceHeader struct {
+	data     address
+	len, cap int
+}

@@ -130,12 +130,33 @@ func (v Value) lastChild() int32 {
 	return v.tape.childToward(v.at, int32(v.node().end)-1)
 }
 
-// children yields the nodes of a container's children.
+// children yields the nodes of a container's children. If an object has a key
+// twice, that has its first place and its last value.
 func (v Value) children(yield func(int32) bool) {
-	last := v.lastChild()
-	for i := v.at + 1; i <= last && yield(i) && i < last; {
-		i = v.tape.after(i)
+	last, winners := v.lastChild(), v.winners()
+	for i := v.at + 1; i <= last; i = v.tape.after(i) {
+		shown := i
+		if winners != nil {
+			shown, winners[v.tape.keyOf(i)] = winners[v.tape.keyOf(i)], none
+		}
+		if shown != none && !yield(shown) || i == last {
+			return
+		}
 	}
+}
+
+// winners maps each key to its last member, or is nil if no key can repeat.
+func (v Value) winners() map[string]int32 {
+	if !v.tape.repeats || v.Kind() != Object {
+		return nil
+	}
+	winners := map[string]int32{}
+	for i, last := v.at+1, v.lastChild(); i <= last; i = v.tape.after(i) {
+		if winners[v.tape.keyOf(i)] = i; i == last {
+			break
+		}
+	}
+	return winners
 }
 
 // Last returns the newest element or member, in O(depth).
@@ -210,31 +231,12 @@ func (v Value) Members() iter.Seq2[string, Value] {
 		if v.Kind() != Object {
 			return
 		}
-		winners := v.winners()
 		for i := range v.children {
-			key := v.tape.keyOf(i)
-			if winners != nil {
-				if i, winners[key] = winners[key], none; i == none {
-					continue
-				}
-			}
-			if !yield(key, v.move(i)) {
+			if !yield(v.tape.keyOf(i), v.move(i)) {
 				return
 			}
 		}
 	}
-}
-
-// winners maps each key to its last member, or is nil if no key can repeat.
-func (v Value) winners() map[string]int32 {
-	if !v.tape.repeats {
-		return nil
-	}
-	winners := map[string]int32{}
-	for i := range v.children {
-		winners[v.tape.keyOf(i)] = i
-	}
-	return winners
 }
 
 // Key returns the key under which v stands, or "" if it is not a member.

@@ -2,6 +2,14 @@ package display
 
 import "unicode/utf8"
 
+// verbatim holds the ASCII characters that a JSON string can show as they are.
+var verbatim = func() (set [256]bool) {
+	for c := ' '; c <= '~'; c++ {
+		set[c] = c != '"' && c != '\\'
+	}
+	return set
+}()
+
 // AppendJSON appends s as a JSON string in which each [Unsafe] character is
 // escaped. Invalid UTF-8 becomes U+FFFD.
 func AppendJSON(dst []byte, s string) []byte {
@@ -9,9 +17,11 @@ func AppendJSON(dst []byte, s string) []byte {
 	dst = append(dst, '"')
 	start := 0
 	for i := 0; i < len(s); {
-		if c := s[i]; ' ' <= c && c <= '~' && c != '"' && c != '\\' {
+		for uint(i) < uint(len(s)) && verbatim[s[i]] {
 			i++
-			continue
+		}
+		if i >= len(s) {
+			break
 		}
 		r, size := utf8.DecodeRuneInString(s[i:])
 		if size > 1 && !Unsafe(r) {
