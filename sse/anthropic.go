@@ -17,7 +17,7 @@ type anthropic struct {
 
 func isAnthropic(payload value) bool {
 	switch payload.get("type").text() {
-	case "message_start", "message_delta", "message_stop", "content_block_start", "content_block_delta", "content_block_stop", "ping":
+	case "message_start", "message_delta", "message_stop", "content_block_start", "content_block_delta", "content_block_stop":
 		return true
 	case "message":
 		return payload.get("content").isArray() && (payload.get("model").isString() || payload.get("stop_reason").kind() != 0)

@@ -24,7 +24,7 @@ func TestFraming(t *testing.T) {
 		{"byte order mark and blank lines", "\uFEFF\r\n \n\n" + whole, complete, ""},
 		{"no space after the colon", strings.ReplaceAll(whole, "data: ", "data:"), complete, ""},
 		{"comments and other fields", ": PROCESSING\n:\n\nid: 1\nretry: 5\n" + text + "x-trace: 9\ndata\n\nevent: ping\ndata: pong\n\n" + events(stop), complete, ""},
-		{"a gateway speaks first", events(`{"queue":3}`) + whole, complete, ""},
+		{"a gateway speaks first", events(`{"queue":3}`) + strings.Repeat(events(`{"type":"ping"}`), 20) + whole, complete, ""},
 		{"no last blank line", strings.TrimSuffix(whole, "\n"), complete, ""},
 		{"no last newline", strings.TrimSpace(whole), complete, ""},
 		{"marker with no newline", text + "data: [DONE]", `complete | text={"a":1}`, ""},
@@ -59,7 +59,7 @@ func TestFraming(t *testing.T) {
 func TestNotResponse(t *testing.T) {
 	for _, body := range []string{
 		"Sure! Here it is.", "Note: a\n", "Error: no\n", "```json\n{}\n```", "<!doctype html>\n<p>", "\xef\xbc\xa1\n", `{"name":"Ada"}`, `{name: 1}`,
-		`{"choices":["a"]}`, `{"type":"message"}`, `[1, 2]`, `[]`, `[{"a":1}]`, events(`{"a":1}`), strings.Repeat(events(`{"a":1}`), 20) + events(stop),
+		`{"choices":["a"]}`, `{"type":"message"}`, `{"type":"ping"}`, `[1, 2]`, `[]`, `[{"a":1}]`, events(`{"a":1}`), strings.Repeat(events(`{"a":1}`), 20) + events(stop),
 	} {
 		if result := wait(sse.FromReader(strings.NewReader(body))); result.Outcome != partial.Failed || !errors.Is(result.Err, sse.ErrNotResponse) {
 			t.Errorf("%q: %v, want ErrNotResponse", body, result.Err)

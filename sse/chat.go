@@ -88,7 +88,7 @@ func (c *chat) choice(choice value, out *output) {
 		case "content_filter_results":
 			filters = member
 		case "error":
-			if member.filled() {
+			if isFault(member) {
 				out.fail(errorIn(choice, member.text()))
 			}
 		}

@@ -49,6 +49,8 @@ func TestChatEndings(t *testing.T) {
 		{"error beside content", events(opening, `{"error":{"message":"no"},"choices":[{"delta":{"content":"1}"}}]}`), "failed" + text, "no"},
 		{"error in a choice", events(opening, closing, chunk(`"error":{"message":"upstream"}`)), "failed" + text, "upstream"},
 		{"null error", events(opening, closing, `{"error":null,"choices":[{"finish_reason":"stop"}]}`), "complete/stop" + text, ""},
+		{"error of zero values", events(opening, closing, `{"error":{"message":"","code":0},"choices":[{"finish_reason":"stop"}]}`), "complete/stop" + text, ""},
+		{"error as a flag", events(opening, closing, stop, `{"error":true,"message":"flagged"}`), "failed/stop" + text, "flagged"},
 		{"Groq's early stop", events(opening, closing, `{"choices":[{"finish_reason":"stop"}],"x_groq":{"error":"over_capacity"}}`), "failed/stop" + text, "over_capacity"},
 		{"choices of the wrong kind", events(opening, `{"choices":{"delta":{"content":"2"}}}`, closing, stop), `failed | text={"a":`, "choices is not an array"},
 	})
@@ -83,6 +85,7 @@ func TestChatContent(t *testing.T) {
 			"complete/stop | text={}", "",
 		},
 		{"legacy", events(`{"object":"text_completion","choices":[{"text":"{"}]}`, `{"choices":[{"text":"}","finish_reason":"stop"}]}`), "complete/stop | text={}", ""},
+		{"told only by its last payload", events(`{"choices":[{"text":"{"}]}`, `{"choices":[{"text":"}","finish_reason":"stop"}]}`), "complete/stop | text={}", ""},
 		{"escaped keys", events(`{"ch\u006fices":[{"delta":{"a\"":"x","c\u006fntent":"{}"}}]}`, stop), "complete/stop | text={}", ""},
 		{"usage", events(stop, `{`+usage+`}`, `{"usage":{"prompt_tokens":null}}`), "no_json/stop | usage={3 5 2}", ""},
 		{"Groq's usage", events(stop, `{"x_groq":{`+usage+`}}`), "no_json/stop | usage={3 5 2}", ""},

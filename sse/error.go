@@ -85,9 +85,23 @@ var temporaryCodes = []string{
 // RetryDelay returns RetryAfter, for package retry.
 func (e *Error) RetryDelay() time.Duration { return e.RetryAfter }
 
+// isFault reports whether a member named error says that there was one. Some
+// gateways put an object of zero values in every response.
+func isFault(v value) bool {
+	if !v.isObject() {
+		return v.filled() || v.isTrue() || v.int() != 0
+	}
+	for member := range v.each {
+		if member.filled() || member.int() != 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // isError reports whether a payload has the shape of any provider's error.
 func isError(payload value) bool {
-	return payload.get("error").filled() || payload.get("detail").filled() ||
+	return isFault(payload.get("error")) || payload.get("detail").filled() ||
 		payload.get("type").text() == "error" || payload.get("object").text() == "error" ||
 		payload.get("message").isString() && payload.get("code").given()
 }
@@ -102,7 +116,7 @@ func isOnlyError(payload value) bool {
 			return false
 		}
 	}
-	return payload.get("error").filled() || payload.get("object").text() == "error"
+	return isFault(payload.get("error")) || payload.get("object").text() == "error"
 }
 
 // errorIn reads the error in a payload. If that has no message, its text stands in.

@@ -1,7 +1,6 @@
 package sse
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 
@@ -77,52 +76,4 @@ type Event struct {
 	// Cut says that the body ended before the event's blank line, so Data may stop
 	// short. A decoder's error then means a dropped stream, unless it is an [*Error].
 	Cut bool
-}
-
-func formatOf(payload value) (Format, bool) {
-	for _, f := range formats {
-		if f.matches(payload) {
-			return f, true
-		}
-	}
-	return Format{}, false
-}
-
-// formatOfError tells whose style an error is in.
-func formatOfError(payload value) Format {
-	switch detail := payload.get("error"); {
-	case payload.get("type").text() != "error":
-		if detail.isString() {
-			return Ollama
-		}
-		if detail.get("code").isNumber() && detail.get("status").isString() {
-			return Gemini
-		}
-		return OpenAIChat
-	case detail.isObject() && !payload.get("sequence_number").given():
-		return Anthropic
-	}
-	return OpenAIResponses
-}
-
-// IsResponse reports whether a text that starts with head is a provider's body,
-// as opposed to a model's own words or JSON. It is false until head shows that,
-// which the first payload does, and often the start of it.
-func IsResponse(head []byte) bool {
-	s := FromReader(bytes.NewReader(head))
-	defer s.Close()
-	for range maxStrangers + 1 {
-		e, err := s.feed.next()
-		if err == nil && !e.bare {
-			_ = s.payload.parse(e.Data) // The start of it may be enough.
-		}
-		root := s.payload.root()
-		if _, known := formatOf(root); known || s.payload.whole && (isOnlyError(root) || e.Type == "error") {
-			return true
-		}
-		if err != nil || e.bare {
-			break
-		}
-	}
-	return false
 }

@@ -71,9 +71,10 @@ func (g *gemini) candidate(candidate value, out *output) {
 func (g *gemini) call(choice int, call value, out *output) *streamedCall {
 	name, entries, continues := call.get("name").text(), out.list(call.get("partialArgs")), call.get("willContinue").isTrue()
 	open := g.open[choice]
-	if name != "" || open == nil && entries.filled() {
+	args := call.get("args")
+	if name != "" || args.filled() || open == nil && entries.filled() {
 		to := out.begin(choice, call.get("id").text(), name, false)
-		if args := call.get("args"); args.filled() || !continues && !entries.filled() {
+		if args.filled() || !continues && !entries.filled() {
 			delete(g.open, choice)
 			out.add(to, args)
 			return nil

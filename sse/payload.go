@@ -3,6 +3,7 @@ package sse
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/jsondrip/jsondrip/lexer"
 )
@@ -17,7 +18,7 @@ const (
 type payload struct {
 	lexer   *lexer.Lexer
 	text    string
-	nodes   []node // every value, in the order they begin
+	nodes   []node // the values, in the order they begin
 	decoded []byte // the strings that have escapes
 
 	open     int32  // the innermost open container, or -1
@@ -103,7 +104,9 @@ func (p *payload) index(tokens []lexer.Token) error {
 				p.add(lexer.String, content)
 			}
 		case lexer.Number, lexer.True, lexer.False, lexer.Null:
-			p.add(t.Kind, content)
+			if !p.inFilledArray() {
+				p.add(t.Kind, content)
+			}
 		case lexer.ObjectStart, lexer.ArrayStart:
 			p.add(t.Kind, content).end = p.open
 			p.open = int32(len(p.nodes) - 1)
@@ -124,7 +127,16 @@ func (p *payload) index(tokens []lexer.Token) error {
 // Escapes make the text longer, so its closing quote would be further on.
 func (p *payload) verbatim(s span) bool { return p.text[s.to] == '"' && p.text[s.to-1] != '\\' }
 
+// inFilledArray reports whether the value to come is an array's element, and not
+// its first. No format reads numbers there, and token lists hold millions.
+func (p *payload) inFilledArray() bool {
+	return p.open >= 0 && p.nodes[p.open].kind == lexer.ArrayStart && int(p.open) < len(p.nodes)-1
+}
+
 func (p *payload) add(kind lexer.Kind, content span) *node {
+	if len(p.nodes) == cap(p.nodes) {
+		p.nodes = slices.Grow(p.nodes, max(len(p.nodes), 16)) // Append alone would copy a long list five times over.
+	}
 	p.nodes = append(p.nodes, node{}) // Filling it in place saves a copy.
 	n := &p.nodes[len(p.nodes)-1]
 	n.key, p.key = p.key, ""

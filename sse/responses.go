@@ -163,16 +163,18 @@ func (r *responses) delta(kind stream.PartKind, event value, out *output) {
 }
 
 func (r *responses) textDone(kind stream.PartKind, event value, key string, out *output) {
-	if it := r.itemOf(event, out); !it.streamed[kind] {
+	if it := r.itemOf(event, out); !it.streamed[kind] && it.call.call == nil {
 		r.add(it, kind, event.get(key), out)
 	}
 }
 
 func (r *responses) itemDone(event value, out *output) {
 	body := event.get("item")
-	if it := r.find(event); it != nil {
+	switch it := r.find(event); {
+	case it != nil && it.call.call != nil && !isCall(body): // A call has reused the index of streamed text.
+	case it != nil:
 		r.whole(it, body, it.given, out)
-	} else if event.get("output_index").given() || isCall(body) && body.get("call_id").filled() {
+	case event.get("output_index").given() || isCall(body) && body.get("call_id").filled():
 		r.whole(r.open(event, out), body, kinds{}, out)
 	}
 }
@@ -217,7 +219,7 @@ func (r *responses) conclude(response value, status string, out *output) {
 		r.whole(it, body, given, out)
 	}
 	countOpenAI(response.get("usage"), "input_tokens", "output_tokens", out)
-	if cause := response.get("error"); cause.filled() {
+	if cause := response.get("error"); isFault(cause) {
 		out.fail(errorIn(response, cause.text()))
 		return
 	}

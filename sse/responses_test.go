@@ -42,6 +42,9 @@ func TestResponses(t *testing.T) {
 			event("function_call_arguments.delta", `"item_id":"a","delta":"[{}]"`), event("function_call_arguments.delta", `"delta":"{}"`),
 			event("output_item.done", `"item":`+call), completed,
 		), "complete/completed | tool(a f)=[{}] | tool(c f)={}", ""},
+		{"an index is reused", events(
+			text, event("output_item.added", `"output_index":1,"item":`+call), event("output_text.done", `"output_index":1,"text":"{}"`), itemsDone[1], end("completed", output),
+		), "complete/completed | text={} | tool(c f)={} | reasoning=hm", ""},
 		{"the provider's call", events(
 			event("output_item.added", `"output_index":0,"item":{"type":"mcp_call","id":"m","name":"ask"}`),
 			event("mcp_call_arguments.delta", `"output_index":0,"delta":"{}"`), event("code_interpreter_call_code.delta", `"delta":"{"`), completed,

@@ -3,7 +3,6 @@ package sse
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -17,10 +16,6 @@ const (
 	// linger is how long a response may stay open after its end marker. Reading to
 	// its end lets the connection be reused, and shows an error that comes late.
 	linger = 250 * time.Millisecond
-
-	// maxStrangers is how many events of no known format may come before the first
-	// known one. Gateways send a few of their own.
-	maxStrangers = 8
 
 	doneMarker = "[DONE]"
 )
@@ -36,9 +31,8 @@ type Source struct {
 	format     Format
 	decoder    decoder
 	custom     Decoder
-	recognized bool   // a payload had the format's shape
-	strangers  int    // how many had no known shape before that
-	stranger   string // the first of them
+	recognized bool    // a payload had the format's shape
+	strangers  []event // those before it, of no known shape
 
 	payload payload
 	out     output
@@ -137,7 +131,7 @@ func (s *Source) notObject(e Event, cause error) error {
 		return errorIn(s.payload.root(), data)
 	case cut:
 		return s.cutShort()
-	case data == "" || e.Type == "ping" || e.Type == "keepalive":
+	case data == "" || isKeepAlive(e.Type):
 		return nil
 	}
 	return unreadable(cmp.Or(cause, errNotObject), data)
@@ -166,7 +160,7 @@ func (s *Source) endArray() error {
 	switch {
 	case s.custom != nil:
 	case !s.recognized:
-		return notResponse(cmp.Or(s.stranger, "[]"))
+		return s.unrecognized()
 	case s.format.name == Gemini.name:
 		s.out.end()
 	}
@@ -184,34 +178,10 @@ func (s *Source) decode(e event) error {
 	switch {
 	case s.out.err != nil:
 		return s.out.err
-	case e.Type == "error", root.get("error").filled(), len(s.out.deltas) == 0 && isError(root):
+	case e.Type == "error", isFault(root.get("error")), len(s.out.deltas) == 0 && isError(root):
 		return errorIn(root, e.Data)
 	}
 	s.recognized = s.recognized || len(s.out.deltas) > 0
-	return nil
-}
-
-// recognize tells the format from a payload, or checks the one that was named.
-func (s *Source) recognize(e event, root value) error {
-	found, ok := formatOf(root)
-	switch named := s.decoder != nil; {
-	case ok && !named:
-		s.use(found)
-	case ok && !s.format.matches(root):
-		return &textError{fmt.Errorf("%w in the format %s: it looks like %s", ErrNotResponse, s.format, found), e.Data}
-	case ok:
-	case e.Type == "error" || isError(root):
-		if !named {
-			s.use(formatOfError(root))
-		}
-	default:
-		s.stranger = cmp.Or(s.stranger, e.Data)
-		if s.strangers++; !named && (e.bare || s.strangers > maxStrangers) {
-			return notResponse(s.stranger)
-		}
-		return nil
-	}
-	s.recognized, s.stranger = true, ""
 	return nil
 }
 
@@ -243,11 +213,11 @@ func (s *Source) end(err error) {
 	}
 	eof := err == io.EOF //nolint:errorlint // Feeds return it bare, and a wrapped one is not a normal end.
 	switch {
-	case eof && !s.recognized && s.stranger != "":
-		err = notResponse(s.stranger)
+	case eof && !s.recognized && s.strangers != nil:
+		err = s.unrecognized()
 	case eof, s.out.ended && errors.Is(err, stream.ErrDropped):
 		s.out.flushSurrogates()
 		err = io.EOF
 	}
-	s.err, s.payload = presentable(err, s.request), payload{}
+	s.err, s.payload, s.strangers = presentable(err, s.request), payload{}, nil
 }

@@ -1,0 +1,107 @@
+package sse
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+)
+
+// maxStrangers is how many events of no known shape may come before the first
+// known one. Gateways send a few of their own.
+const maxStrangers = 8
+
+// recognize tells the format from a payload, or checks the one that was named.
+func (s *Source) recognize(e event, root value) error {
+	found, ok := formatOf(root)
+	switch named := s.decoder != nil; {
+	case ok && !named:
+		s.use(found)
+		s.catchUp()
+	case ok && !s.format.matches(root):
+		return &textError{fmt.Errorf("%w in the format %s: it looks like %s", ErrNotResponse, s.format, found), e.Data}
+	case ok:
+	case e.Type == "error" || isError(root):
+		if !named {
+			s.use(formatOfError(root))
+		}
+	case !e.bare && isKeepAlive(cmp.Or(root.get("type").text(), e.Type)):
+		return nil
+	default:
+		if len(s.strangers) <= maxStrangers {
+			s.strangers = append(s.strangers, e)
+		}
+		if !named && (e.bare || len(s.strangers) > maxStrangers) {
+			return s.unrecognized()
+		}
+		return nil
+	}
+	s.recognized, s.strangers = true, nil
+	return nil
+}
+
+// catchUp decodes the strangers, which may have been too bare to tell the format
+// and yet hold the start of the answer.
+func (s *Source) catchUp() {
+	for _, e := range s.strangers {
+		var p payload
+		_ = p.parse(e.Data) // It has been read once.
+		s.decoder.decode(p.root(), e, &s.out)
+	}
+}
+
+func (s *Source) unrecognized() error {
+	if s.strangers == nil {
+		return notResponse("[]")
+	}
+	return notResponse(s.strangers[0].Data)
+}
+
+func isKeepAlive(eventType string) bool { return eventType == "ping" || eventType == "keepalive" }
+
+func formatOf(payload value) (Format, bool) {
+	for _, f := range formats {
+		if f.matches(payload) {
+			return f, true
+		}
+	}
+	return Format{}, false
+}
+
+// formatOfError tells whose style an error is in.
+func formatOfError(payload value) Format {
+	switch detail := payload.get("error"); {
+	case payload.get("type").text() != "error":
+		if detail.isString() {
+			return Ollama
+		}
+		if detail.get("code").isNumber() && detail.get("status").isString() {
+			return Gemini
+		}
+		return OpenAIChat
+	case detail.isObject() && !payload.get("sequence_number").given():
+		return Anthropic
+	}
+	return OpenAIResponses
+}
+
+// IsResponse reports whether a text that starts with head is a provider's body,
+// as opposed to a model's own words or JSON. It is false until head shows that,
+// which the first payload does, and often the start of it.
+func IsResponse(head []byte) bool {
+	s := FromReader(bytes.NewReader(head))
+	defer s.Close()
+	for range maxStrangers + 1 {
+		e, err := s.feed.next()
+		if err == nil && !e.bare {
+			_ = s.payload.parse(e.Data) // The start of it may be enough.
+		}
+		root := s.payload.root()
+		if _, known := formatOf(root); known || s.payload.whole && (isOnlyError(root) || e.Type == "error") {
+			return true
+		}
+		if err != nil || e.bare {
+			break
+		}
+	}
+	return false
+}
