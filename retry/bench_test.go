@@ -39,7 +39,7 @@ func BenchmarkOverhead(b *testing.B) {
 		}{
 			{"plain", func() *stream.Stream { return stream.New(stream.FromDeltas(uncut...), stream.Context(b.Context())) }},
 			{"uncut", through(nil, uncut)},
-			{"follow-up", through(nil, first, whole(text[half-32:]).deltas)},
+			{"follow-up", through(nil, first, whole(text[half-33:]).deltas)},
 			{"prefill", through(options(2, true), first, whole(text[half-1:]).deltas)},
 			{"started-over", through(nil, first, uncut)},
 		} {

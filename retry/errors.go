@@ -3,6 +3,7 @@ package retry
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jsondrip/jsondrip/partial"
@@ -43,7 +44,7 @@ func (e *Error) Error() string {
 	for i, attempt := range e.Attempts {
 		outcomes[i] = attempt.Outcome.String()
 	}
-	return fmt.Sprintf("after %d attempts (%s): %v", len(e.Attempts), strings.Join(outcomes, ", "), e.Unwrap())
+	return fmt.Sprintf("after %d attempts (%s): %v", len(e.Attempts), strings.Join(slices.Compact(outcomes), ", then "), e.Unwrap())
 }
 
 // Is reports whether target is [ErrExhausted] and the attempts ran out.

@@ -27,7 +27,7 @@ func (s *seam) freshStart(response string, alone survey, end ending) (start, boo
 }
 
 // standsAlone reports whether nothing shows that the first document of a text is a
-// value inside another: a comma or a closer after it, or more on its line.
+// value inside another: a comma or a closer after it, or the end of a string on its line.
 func standsAlone(text string, s survey) bool {
 	if s.malformed || s.repairs[lexer.ExtraCloser] > 0 {
 		return false
@@ -40,7 +40,8 @@ func standsAlone(text string, s survey) bool {
 	if next == "" || strings.ContainsAny(next[:1], "{[`<") {
 		return true
 	}
-	return !strings.ContainsAny(next[:1], ",]}") && strings.Contains(after[:len(after)-len(next)], "\n")
+	line, _, _ := strings.Cut(after, "\n")
+	return !strings.ContainsAny(next[:1], ",]}") && !strings.ContainsAny(line, `"]}`)
 }
 
 // joinFresh joins a model that may have started over. It may instead have gone on

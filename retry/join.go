@@ -187,20 +187,27 @@ func (s *seam) resume(rest string, end ending) (join, error) {
 	if end == stillOpen && len(rest) < probation {
 		return join{}, errTooSoon
 	}
-	after := rest
-	for _, r := range s.text[s.shown:s.sure] {
-		var ok bool
-		if unicode.IsSpace(r) {
-			after = strings.TrimPrefix(after, string(r))
-		} else if after, ok = strings.CutPrefix(trimIndent(after), string(r)); !ok {
-			return join{}, errMisfit
-		}
-	}
-	if !s.reader.read(s.text[:s.shown] + rest).equal(s.reader.read(s.text[:s.sure] + after)) {
+	after, repeated := cutRespaced(rest, s.text[s.shown:s.sure])
+	switch {
+	case !repeated && s.method == byShortPrefill:
+		// We took back its comma, and now it ends the list. That too is an answer of its own.
+		return join{s.shown, rest}, nil
+	case !repeated || !s.reader.read(s.text[:s.shown]+rest).equal(s.reader.read(s.text[:s.sure]+after)):
 		return join{}, errMisfit
-	}
-	if trimSpace(s.text[s.sure:]) == "" {
+	case trimSpace(s.text[s.sure:]) == "":
 		return join{len(s.text), after}, nil
 	}
 	return join{s.sure, after}, nil
+}
+
+// cutRespaced is strings.CutPrefix for a prefix whose spaces may have changed.
+func cutRespaced(text, prefix string) (after string, found bool) {
+	for _, r := range prefix {
+		if unicode.IsSpace(r) {
+			text = strings.TrimPrefix(text, string(r))
+		} else if text, found = strings.CutPrefix(trimIndent(text), string(r)); !found {
+			return "", false
+		}
+	}
+	return text, true
 }

@@ -52,6 +52,8 @@ func TestJoinsAfterAPrefill(t *testing.T) {
 		{"chat, and then prose with a closer again", "x}\n{\"a\":1}", "Sure:\nx}\n{\"a\":1}", `{"a":1}`},
 		{"a nested value like the root", `{"a":`, `{"a":1}}`, `{"a":{"a":1}}`},
 		{"a fresh start where a value is due", `{"a":`, `{"a":1}`, `{"a":1}`},
+		{"the same with chat after it", `{"a":`, `{"a":1} Done`, `{"a":1}`},
+		{"brackets in a string", `{"a":"use `, ` {} here"}`, `{"a":"use {} here"}`},
 		{"a value without the closer after it", `{"a":`, `{"b":1}`, "no join"},
 		{"a reply that is whole either way", `["a`, `["]"]`, `restart ["]"]`},
 		{"text that repeats itself", `["abababababab`, `abababababab"]`, `["abababababababababababab"]`},
@@ -132,6 +134,10 @@ func TestWhatAContinuationAsksFor(t *testing.T) {
 		{
 			"a shorter prefill when a cut reply may be a fresh start", true,
 			[]*reply{cut(`{"a":[`), cut(`{"a":1`), whole(`: [{"a":1}]}`)}, [][2]string{{`{"a":[`, ""}, {`{"a"`, ""}},
+		},
+		{
+			"a shorter prefill that the model ends in another way", true,
+			[]*reply{cut(`{"a":[{},`), cut(`{"b":1`), whole(`]}`)}, [][2]string{{`{"a":[{},`, ""}, {`{"a":[{}`, ""}},
 		},
 		{
 			"a follow-up when nothing would be left of that", true,

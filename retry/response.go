@@ -34,10 +34,13 @@ type said struct {
 	branched        bool // it has a tool call or a second choice, which no join can continue
 }
 
+// errTimedOut does not wrap context.DeadlineExceeded, which is the caller giving up.
+var errTimedOut = fmt.Errorf("%w: %w", stream.ErrDropped, ErrTimeout)
+
 func open(ctx context.Context, ask Ask, req Request, timeout time.Duration) *response {
 	r := &response{}
 	if timeout > 0 {
-		r.ctx, r.cancel = context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w after %v", ErrTimeout, timeout))
+		r.ctx, r.cancel = context.WithTimeoutCause(ctx, timeout, errTimedOut)
 	} else {
 		r.ctx, r.cancel = context.WithCancel(ctx)
 	}
@@ -83,6 +86,7 @@ func (r *response) record(d *stream.Delta) {
 	case d.Choice != 0:
 		r.branched = true
 	case isAnswer(d):
+		r.text.Grow(len(d.Text)) // It doubles, where a write alone grows by a quarter.
 		r.text.WriteString(d.Text)
 	case d.Call != nil || d.Kind == stream.ToolPart:
 		r.branched = true
@@ -110,9 +114,7 @@ func (r *response) end(err error) {
 		return
 	}
 	if r.err = err; r.ctx.Err() != nil {
-		if r.err = context.Cause(r.ctx); errors.Is(r.err, ErrTimeout) {
-			r.err = fmt.Errorf("%w: %w", stream.ErrDropped, r.err)
-		}
+		r.err = context.Cause(r.ctx)
 	}
 	if r.unwatch != nil {
 		r.unwatch()

@@ -120,7 +120,7 @@ func TestTheErrorHoldsEveryAttempt(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	const message = "after 6 attempts (no_json, truncated, truncated, truncated, malformed, truncated): output cut by a dropped connection"
+	const message = "after 6 attempts (no_json, then truncated, then malformed, then truncated): output cut by a dropped connection"
 	if !strings.HasPrefix(failure.Error(), message) {
 		t.Errorf("got %q", failure)
 	}
