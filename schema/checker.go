@@ -26,13 +26,7 @@ type checker struct {
 }
 
 // NewChecker returns the checker of one parser. Parsers call it.
-func (s *Schema) NewChecker() partial.Checker {
-	c := &checker{schema: s, answer: s.graph.newEvaluator()}
-	if s.reply != nil {
-		c.reply = s.reply.schema.graph.newEvaluator()
-	}
-	return c
-}
+func (s *Schema) NewChecker() partial.Checker { return &checker{schema: s} }
 
 func (c *checker) Check(doc partial.Draft, t lexer.Token) error {
 	c.doc, c.offset = doc, t.Offset
@@ -42,6 +36,8 @@ func (c *checker) Check(doc partial.Draft, t lexer.Token) error {
 		c.reset()
 		return nil
 	case lexer.End:
+		c.schema.graph.retire(c.answer)
+		c.answer = nil
 		return nil
 	case lexer.ObjectStart, lexer.ArrayStart:
 		c.depth++
@@ -54,10 +50,10 @@ func (c *checker) Check(doc partial.Draft, t lexer.Token) error {
 
 	mayBeReply := false
 	if c.reply != nil {
-		c.reply.feed(t)
+		c.reply.feed(&t)
 		mayBeReply = !c.reply.failed()
 	}
-	c.rewrite(t)
+	c.rewrite(&t)
 
 	provisional := c.answer.thorough
 	if c.err == nil && !whole && (!c.answer.failed() || mayBeReply || provisional) {
@@ -72,7 +68,7 @@ func (c *checker) Check(doc partial.Draft, t lexer.Token) error {
 	case provisional:
 		return c.schema.checkWhole(doc.Snapshot())
 	case !c.answer.failed():
-		return c.schema.conclude(doc.Snapshot())
+		return c.schema.conclude(doc.Snapshot(), c.answer.longKeys)
 	}
 	err := &partial.InvalidError{Problems: c.answer.problems()}
 	if isString(t) { // For other tokens the parser quotes the text itself.
@@ -83,42 +79,44 @@ func (c *checker) Check(doc partial.Draft, t lexer.Token) error {
 
 func (c *checker) reset() {
 	c.depth, c.err, c.held, c.coercion = 0, nil, nil, coercion{}
+	if c.answer == nil {
+		c.answer = c.schema.graph.newEvaluator()
+	}
 	c.answer.reset(c.schema.graph.root, false)
-	if c.reply != nil {
-		c.reply.reset(c.schema.reply.schema.graph.root, false)
+	if reply := c.schema.reply; reply != nil {
+		if c.reply == nil {
+			c.reply = reply.schema.graph.newEvaluator()
+		}
+		c.reply.reset(reply.schema.graph.root, false)
 		c.reply.top().record = true
 	}
 }
 
 // rewrite passes on a token, or what the options make of it.
-func (c *checker) rewrite(t lexer.Token) {
+func (c *checker) rewrite(t *lexer.Token) {
 	if t.Kind == lexer.Key && c.doc.AllowsDuplicateKeys() && !c.answer.failed() {
 		c.answer.thorough = true // From here on, a later member may replace one that fails.
 	}
-	if c.schema.coerce && c.coerce(t) {
+	if c.schema.coerce && c.coerce(*t) {
 		return
 	}
 	if t.Kind == lexer.ObjectEnd && c.schema.defaults {
 		c.fillDefaults()
 	}
-	c.emit(t)
+	c.pass(t)
 }
 
-// emit checks a token and adds it to the document.
-func (c *checker) emit(t lexer.Token) {
+// pass checks a token and adds it to the document.
+func (c *checker) pass(t *lexer.Token) {
 	if c.answer.feed(t); c.answer.failed() {
-		t.Text = bytes.Clone(t.Text)
-		c.held = append(c.held, t)
-	} else {
-		c.add(t)
+		c.held = append(c.held, lexer.Token{Kind: t.Kind, Repair: t.Repair, Offset: t.Offset, Text: bytes.Clone(t.Text)})
+	} else if c.err == nil {
+		c.err = c.doc.Add(*t)
 	}
 }
 
-func (c *checker) add(t lexer.Token) {
-	if c.err == nil {
-		c.err = c.doc.Add(t)
-	}
-}
+// emit passes a token of the checker's own making.
+func (c *checker) emit(t lexer.Token) { c.pass(&t) }
 
 func (c *checker) report(kind lexer.RepairKind, offset int64) {
 	c.emit(lexer.Token{Kind: lexer.Repaired, Repair: kind, Offset: offset})
@@ -130,7 +128,9 @@ func (c *checker) release() {
 		if t.Kind == lexer.Key {
 			t.Offset = c.offset // The lexer cannot quote text that is long past.
 		}
-		c.add(t)
+		if c.err == nil {
+			c.err = c.doc.Add(t)
+		}
 	}
 	c.held = nil
 }

@@ -171,7 +171,7 @@ func (c *checker) convert() bool {
 	c.offset = c.start
 	spell(value, func(t lexer.Token) {
 		t.Offset = c.offset
-		c.rewrite(t)
+		c.rewrite(&t)
 	})
 	return true
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -188,11 +189,26 @@ func TestUnionsTakeLinearTime(t *testing.T) {
 	}
 
 	s = compile(t, `{"$dynamicAnchor": "n", `+strings.ReplaceAll(union("anyOf", tagged), `"$ref": "#"`, `"$dynamicRef": "#n"`)+`}`)
-	for depth, want := range map[int]string{3: "<nil>", 12: "steps through unions with $dynamicRef", 100: "nesting depth under"} {
+	for depth, want := range map[int]string{3: "<nil>", 12: "steps through unions under a schema with $dynamicRef", 100: "nesting depth under"} {
 		_, err := read(s, strings.Repeat(`{"tag":"c","child":`, depth)+`{"tag":"a"}`+strings.Repeat("}", depth), 5)
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("dynamic, at depth %d: got %v, want %s", depth, err, want)
 		}
+	}
+}
+
+func TestALongKeyIsNotCopiedForEachValue(t *testing.T) {
+	doc := `{"` + strings.Repeat("k", 100_000) + `": ` + array(5000, func() string { return "1" }) + `}`
+	s := compile(t, `{"additionalProperties": {"items": {"anyOf": [{"type": "string"}, true]}}}`)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := read(s, doc, 512)
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; err != nil || allocated > 50<<20 {
+		t.Errorf("got %v, after allocating %d bytes", err, allocated)
+	}
+	if _, err := read(compile(t, `{"items": {"$dynamicRef": "#"}}`), doc, 512); !strings.Contains(fmt.Sprint(err), "size of a key") {
+		t.Errorf("with a dynamic reference: got %v", err)
 	}
 }
 

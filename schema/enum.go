@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"math/big"
 	"slices"
+	"sort"
 	"strconv"
-	"strings"
 )
 
 // An enum is the values that enum and const leave.
@@ -42,8 +42,11 @@ func newEnum(values, constant []any) *enum {
 
 // find reports whether some string starts with text, and whether one is text.
 func (e *enum) find(text []byte) (prefix, whole bool) {
-	i, whole := slices.BinarySearch(e.strings, string(text))
-	return i < len(e.strings) && strings.HasPrefix(e.strings[i], string(text)), whole
+	i := sort.Search(len(e.strings), func(i int) bool { return e.strings[i] >= string(text) })
+	if i == len(e.strings) || len(e.strings[i]) < len(text) || e.strings[i][:len(text)] != string(text) {
+		return false, false
+	}
+	return true, len(e.strings[i]) == len(text)
 }
 
 // canonical returns a text that two untyped values share just if JSON Schema holds
@@ -79,5 +82,3 @@ func appendCanonical(dst []byte, v any) []byte {
 	}
 	return append(dst, "null"...)
 }
-
-func plainInteger(number string) bool { return !strings.ContainsAny(number, ".eE") }

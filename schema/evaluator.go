@@ -27,6 +27,7 @@ type evaluator struct {
 	text   []byte // of the open string, if it is needed
 	length int    // its characters
 
+	longKeys bool     // some key has passed longKey
 	thorough bool     // it goes on after a failure, to find them all
 	failure  *failure // of the root
 	excerpt  string   // of the text that failed it
@@ -68,20 +69,32 @@ type link struct {
 const none = -1
 
 func (g *graph) newEvaluator() *evaluator {
-	return &evaluator{newest: make([]int32, len(g.nodes)), frames: make([]frame, 0, 6), checks: make([]check, 0, 8), links: make([]link, 0, 8)}
+	if e, ok := g.idle.Get().(*evaluator); ok {
+		return e
+	}
+	return &evaluator{newest: make([]int32, len(g.nodes))}
+}
+
+// retire keeps an evaluator for another document. For a small one, growing the
+// stacks costs as much as the checks.
+func (g *graph) retire(e *evaluator) {
+	if cap(e.text)+cap(e.keys) > 4096 {
+		e.text, e.keys = nil, nil
+	}
+	g.idle.Put(e)
 }
 
 // evaluate finds everything that a node has against a whole value.
 func (g *graph) evaluate(n *node, v partial.Value) *evaluator {
 	e := g.newEvaluator()
 	e.reset(n, true)
-	spell(v, e.feed)
+	spell(v, func(t lexer.Token) { e.feed(&t) })
 	return e
 }
 
 func (e *evaluator) reset(root *node, thorough bool) {
 	e.frames, e.checks, e.links, e.subs, e.seen, e.keys = e.frames[:0], e.checks[:0], e.links[:0], e.subs[:0], e.seen[:0], e.keys[:0]
-	e.thorough, e.failure, e.excerpt, e.result, e.text = thorough, nil, "", nil, nil
+	e.thorough, e.longKeys, e.failure, e.excerpt, e.result = thorough, false, nil, "", nil
 	e.push()
 	e.root = e.expand(root)
 }
@@ -99,7 +112,7 @@ func (e *evaluator) active(i int32) bool { return e.checks[i].failure == nil || 
 // end returns the index after the checks of the top frame.
 func (e *evaluator) end() int32 { return int32(len(e.checks)) }
 
-func (e *evaluator) feed(t lexer.Token) {
+func (e *evaluator) feed(t *lexer.Token) {
 	if e.stopped() {
 		return
 	}
@@ -164,7 +177,9 @@ func (e *evaluator) expand(n *node) int32 {
 		return i
 	}
 	subs := len(e.subs)
-	e.subs = append(e.subs, make([]int32, len(n.inPlace))...)
+	if n.inPlace != nil {
+		e.subs = append(e.subs, make([]int32, len(n.inPlace))...)
+	}
 	for j, edge := range n.inPlace {
 		sub := e.expand(edge.node)
 		e.subs[subs+j] = sub
@@ -200,8 +215,11 @@ func (e *evaluator) due() {
 
 // begin starts a value unless it has started, and reports whether to go on with it.
 func (e *evaluator) begin(kind partial.Kind) bool {
-	if e.due(); e.top().kind != 0 || e.stopped() {
-		return !e.stopped()
+	if f := e.top(); f.kind == kind && kind < partial.Array {
+		return true
+	}
+	if e.due(); e.stopped() {
+		return false
 	}
 	f := e.top()
 	f.kind, e.text, e.length = kind, e.text[:0], 0
@@ -282,7 +300,8 @@ func (e *evaluator) deliver() {
 	case map[string]any:
 		children[string(e.keys[f.keys:])] = f.value
 	case []any:
-		parent.value = append(children, f.value)
+		children = append(children, f.value)
+		parent.value = children
 	}
 }
 

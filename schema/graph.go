@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 )
@@ -20,6 +21,7 @@ type graph struct {
 	root  *node
 	nodes []*node
 	of    map[*jsonschema.Schema]*node
+	idle  sync.Pool // of evaluators
 }
 
 func newGraph(root *jsonschema.Schema) (*graph, error) {

@@ -14,34 +14,47 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
+// longKey is the length past which a key is kept out of the library's paths. It
+// copies the path once for each value under the key.
+const longKey = 1024
+
 // A judge has the library check a whole document, in bounded time. Left alone, the
 // library checks a value again for each way that leads to it, which under a
 // recursive union is exponential.
-type judge struct{ check func(doc partial.Value) error }
+type judge struct {
+	dynamic *jsonschema.Schema // the root, if it has dynamic references
+	meter   *meter
 
-func newJudge(g *graph, steps *meter) judge {
-	if g.root.dynamic {
-		return judge{func(doc partial.Value) error { return steps.validate(g.root.Schema, doc) }}
-	}
-	for _, n := range g.nodes {
-		if n.hook.meter != nil {
-			n.Extensions = nil
-		}
-	}
-	heavy := g.heavyNodes()
-	if !heavy[g.root.id] {
-		return judge{func(doc partial.Value) error { return validate(g.root.Schema, doc.Untyped()) }}
-	}
-	memos := &sync.Pool{New: func() any { return newMemo(g, heavy) }}
-	return judge{func(doc partial.Value) error {
-		m := memos.Get().(*memo)
-		defer memos.Put(m)
-		return m.validate(doc.Untyped())
-	}}
+	usual, forLongKeys sync.Pool // of memos
 }
 
-func (j judge) validate(doc partial.Value) error {
-	err := j.check(doc)
+func newJudge(g *graph, steps *meter) *judge {
+	if g.root.dynamic {
+		return &judge{dynamic: g.root.Schema, meter: steps}
+	}
+	j, heavy := &judge{}, g.heavyNodes()
+	j.usual.New = func() any { return newMemo(g, heavy) }
+	j.forLongKeys.New = func() any { return newMemo(g, slices.Repeat([]bool{true}, len(g.nodes))) }
+	return j
+}
+
+func (j *judge) check(doc partial.Value, longKeys bool) error {
+	memos := &j.usual
+	switch {
+	case j.dynamic != nil && longKeys:
+		return &partial.LimitError{Limit: "size of a key" + underDynamic, Max: longKey}
+	case j.dynamic != nil:
+		return j.meter.validate(j.dynamic, doc)
+	case longKeys:
+		memos = &j.forLongKeys
+	}
+	m := memos.Get().(*memo)
+	defer memos.Put(m)
+	return m.validate(doc.Untyped())
+}
+
+func (j *judge) validate(doc partial.Value, longKeys bool) error {
+	err := j.check(doc, longKeys)
 	if broken, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
 		return invalid(doc, libraryProblems(broken), nil)
 	} else if loop, ok := errors.AsType[jsonschema.InfiniteLoopError](err); ok {
@@ -98,6 +111,8 @@ const (
 	maxDynamicDepth = 64
 	baseSteps       = 20_000
 	stepsPerValue   = 100
+
+	underDynamic = " under a schema with $dynamicRef or $recursiveRef"
 )
 
 // A meter stops the library when it has taken too many steps.
@@ -113,7 +128,7 @@ func (m *meter) validate(s *jsonschema.Schema, doc partial.Value) error {
 		switch {
 		case event.Kind == partial.ValueOpened && nests:
 			if depth++; depth > maxDynamicDepth {
-				return &partial.LimitError{Limit: "nesting depth under a schema with $dynamicRef or $recursiveRef", Max: maxDynamicDepth}
+				return &partial.LimitError{Limit: "nesting depth" + underDynamic, Max: maxDynamicDepth}
 			}
 		case event.Kind == partial.ValueClosed:
 			if values++; nests {
@@ -130,7 +145,7 @@ func (m *meter) validate(s *jsonschema.Schema, doc partial.Value) error {
 // Validate implements [jsonschema.ExtSchema].
 func (h hook) Validate(jsonschema.ValidationContext, any) error {
 	if h.steps++; h.steps > h.most {
-		panic(&partial.LimitError{Limit: "number of steps through unions with $dynamicRef or $recursiveRef (use $ref)", Max: h.most})
+		panic(&partial.LimitError{Limit: "number of steps through unions" + underDynamic, Max: h.most})
 	}
 	return nil
 }

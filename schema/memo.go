@@ -55,23 +55,20 @@ func newMemo(g *graph, heavy []bool) *memo {
 }
 
 func (m *memo) validate(untyped any) error {
-	m.results = map[visit]error{}
 	defer func() { m.results = nil }()
 	return validate(m.root, untyped)
 }
 
-func (m *memo) isHeavy(s *jsonschema.Schema) bool { return s != nil && m.heavy[m.graph.of[s].id] }
-
 func (m *memo) copy(s *jsonschema.Schema) *jsonschema.Schema {
-	if !m.isHeavy(s) {
-		return s
+	if s == nil {
+		return nil
 	}
-	id := m.graph.of[s].id
-	if m.copies[id] != nil {
-		return m.copies[id]
+	n := m.graph.of[s].target()
+	if m.copies[n.id] != nil {
+		return m.copies[n.id]
 	}
-	c := new(*s)
-	m.copies[id] = c
+	c := new(*n.Schema)
+	m.copies[n.id], c.Extensions = c, nil
 	for _, field := range []**jsonschema.Schema{&c.Ref, &c.Not, &c.If, &c.Then, &c.Else} {
 		*field = m.copy(*field)
 	}
@@ -93,11 +90,11 @@ func (m *memo) copy(s *jsonschema.Schema) *jsonschema.Schema {
 // child returns what stands in for a child node. In-place nodes get no stand-in,
 // since unevaluatedProperties needs more from them than a yes or no.
 func (m *memo) child(s *jsonschema.Schema) *jsonschema.Schema {
-	if !m.isHeavy(s) {
-		return s
+	if s == nil || !m.heavy[m.graph.of[s].id] {
+		return m.copy(s)
 	}
 	standIn := blank(nil)
-	standIn.Extensions = map[string]jsonschema.ExtSchema{hookName: recall{m, m.copy(m.graph.of[s].target().Schema)}}
+	standIn.Extensions = map[string]jsonschema.ExtSchema{hookName: recall{m, m.copy(s)}}
 	return standIn
 }
 
@@ -122,6 +119,9 @@ func (r recall) Validate(ctx jsonschema.ValidationContext, untyped any) error {
 		key, known := visit{r.schema, v.Pointer()}, false
 		if err, known = r.results[key]; !known {
 			err = r.schema.Validate(untyped)
+			if r.results == nil {
+				r.results = map[visit]error{}
+			}
 			r.results[key] = err
 		}
 	} else {

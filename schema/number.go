@@ -9,7 +9,7 @@ import (
 
 // A number is compared as a float64 where that is sure to give the exact answer.
 type number struct {
-	text  string
+	text  []byte
 	exact *big.Rat // made when first needed
 }
 
@@ -17,16 +17,26 @@ func (n *number) rat() *big.Rat {
 	if n.exact == nil {
 		n.exact = new(big.Rat)
 		// Only an exponent past a million fails, and the library refuses that in the end.
-		if _, ok := n.exact.SetString(n.text); !ok {
+		if _, ok := n.exact.SetString(string(n.text)); !ok {
 			n.exact.SetInt64(0)
 		}
 	}
 	return n.exact
 }
 
+// plainInteger reports whether a JSON number has no fraction and no exponent.
+func plainInteger[Text string | []byte](number Text) bool {
+	for i := range len(number) {
+		if number[i] == '.' || number[i] > '9' {
+			return false
+		}
+	}
+	return true
+}
+
 func (n *number) within(b bound) bool {
 	// Rounding keeps order, so floats that differ settle it. Out of range gives an infinity.
-	rounded, _ := strconv.ParseFloat(n.text, 64)
+	rounded, _ := strconv.ParseFloat(string(n.text), 64)
 	order := cmp.Compare(rounded, b.rounded)
 	if order == 0 {
 		order = n.rat().Cmp(b.exact)
@@ -35,25 +45,22 @@ func (n *number) within(b bound) bool {
 }
 
 func (e *evaluator) closeNumber(text []byte) {
-	var value number
+	value := number{text: text}
 	for i := e.top().checks; i < e.end(); i++ {
 		n := e.checks[i].node
 		if !n.integer && n.bounds == nil && n.MultipleOf == nil || e.lost(i) {
 			continue
 		}
-		if value.text == "" {
-			value.text = string(text)
-		}
-		if n.integer && !plainInteger(value.text) && !value.rat().IsInt() {
-			e.failNumber(i, value.text, "an integer", nil)
+		if n.integer && !plainInteger(text) && !value.rat().IsInt() {
+			e.failNumber(i, string(text), "an integer", nil)
 		}
 		for _, b := range n.bounds {
 			if !value.within(b) {
-				e.failNumber(i, value.text, b.words(), b.exact)
+				e.failNumber(i, string(text), b.words(), b.exact)
 			}
 		}
 		if n.MultipleOf != nil && !new(big.Rat).Quo(value.rat(), n.MultipleOf).IsInt() {
-			e.failNumber(i, value.text, "a multiple of ", n.MultipleOf)
+			e.failNumber(i, string(text), "a multiple of ", n.MultipleOf)
 		}
 	}
 }

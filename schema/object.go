@@ -13,6 +13,7 @@ func (e *evaluator) has(i int32, m *member) bool { return e.seen[int(e.checks[i]
 func (e *evaluator) key(key []byte) {
 	object := e.top()
 	object.count++
+	e.longKeys = e.longKeys || len(key) > longKey
 	first, end, count, record := object.checks, e.end(), object.count, object.record
 	e.checkKeyName(key)
 	e.push()

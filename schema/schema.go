@@ -14,7 +14,7 @@ type Schema struct {
 	source  partial.Value
 	sources map[string]partial.Value // the schema and its resources, by URL
 	graph   *graph
-	judge   judge
+	judge   *judge
 }
 
 // Compile reads a JSON Schema of draft 4, 6, 7, 2019-09 or 2020-12. One without
@@ -76,15 +76,16 @@ func (s *Schema) checkWhole(v partial.Value) error {
 	if s.reply != nil && s.reply.schema.checkWhole(v) == nil {
 		return s.reply.decode(v.String())
 	}
-	if e := s.graph.evaluate(s.graph.root, v); e.failed() {
+	e := s.graph.evaluate(s.graph.root, v)
+	if e.failed() {
 		return invalid(v, e.problems(), nil)
 	}
-	return s.conclude(v)
+	return s.conclude(v, e.longKeys)
 }
 
 // conclude has the last word on a document in which no check found a fault.
-func (s *Schema) conclude(doc partial.Value) error {
-	if err := s.judge.validate(doc); err != nil {
+func (s *Schema) conclude(doc partial.Value, longKeys bool) error {
+	if err := s.judge.validate(doc, longKeys); err != nil {
 		return err
 	}
 	var problems []partial.Problem
