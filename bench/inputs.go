@@ -9,10 +9,11 @@ const (
 	mb = 1000 * kb
 )
 
-// An input is a workload, and the Go type of its documents.
+// An input is a workload, with the Go type and the JSON Schema of its documents.
 type input struct {
 	workload.Workload
 	goType
+	schema string
 }
 
 // inputs are the workloads of the jobs. Each has enough distinct texts that the
@@ -24,14 +25,14 @@ type inputs struct {
 func newInputs(seed uint64) inputs {
 	records := typeOf[[]workload.Record]{}
 	return inputs{
-		call:        input{workload.New(seed, "call", workload.ToolCall, 200, 500), typeOf[workload.Call]{}},
-		records10K:  input{workload.New(seed, "records-10KB", workload.Records, 10*kb, 32), records},
-		records100K: input{workload.New(seed, "records-100KB", workload.Records, 100*kb, 4), records},
-		records1M:   input{workload.New(seed, "records-1MB", workload.Records, mb, 2), records},
-		source:      input{workload.New(seed, "string", workload.Source, 100*kb, 4), typeOf[workload.File]{}},
-		chinese:     input{workload.New(seed, "chinese", workload.Chinese, 10*kb, 32), records},
-		many:        input{workload.New(seed, "many", workload.Many, 1000, 4), typeOf[workload.Message]{}},
-		sloppy:      input{workload.New(seed, "sloppy", workload.Sloppy, 10*kb, 32), records},
+		call:        input{workload.New(seed, "call", workload.ToolCall, 200, 500), typeOf[workload.Call]{}, workload.CallSchema},
+		records10K:  input{workload.New(seed, "records-10KB", workload.Records, 10*kb, 32), records, workload.RecordsSchema},
+		records100K: input{workload.New(seed, "records-100KB", workload.Records, 100*kb, 4), records, workload.RecordsSchema},
+		records1M:   input{workload.New(seed, "records-1MB", workload.Records, mb, 2), records, workload.RecordsSchema},
+		source:      input{workload.New(seed, "string", workload.Source, 100*kb, 4), typeOf[workload.File]{}, workload.FileSchema},
+		chinese:     input{workload.New(seed, "chinese", workload.Chinese, 10*kb, 32), records, workload.RecordsSchema},
+		many:        input{workload.New(seed, "many", workload.Many, 1000, 4), typeOf[workload.Message]{}, workload.MessageSchema},
+		sloppy:      input{workload.New(seed, "sloppy", workload.Sloppy, 10*kb, 32), records, workload.RecordsSchema},
 	}
 }
 

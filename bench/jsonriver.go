@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jsondrip/jsondrip/bench/internal/timing"
 	"github.com/jsondrip/jsondrip/bench/internal/workload"
 )
 
@@ -61,19 +62,19 @@ func (j *jsonriver) start() (err error) {
 	return j.node.Start()
 }
 
-func (j *jsonriver) Sample(least time.Duration) (float64, error) {
+func (j *jsonriver) Work(least time.Duration) (timing.Effort, error) {
 	return j.ask(least.Milliseconds())
 }
 
-func (j *jsonriver) ask(request any) (nanos float64, err error) {
+func (j *jsonriver) ask(request any) (effort timing.Effort, err error) {
 	if err = json.NewEncoder(j.requests).Encode(request); err == nil {
-		err = j.replies.Decode(&nanos)
+		err = j.replies.Decode(&effort)
 	}
 	if err != nil {
 		j.Close()
-		return 0, fmt.Errorf("node: %w: %s", err, &j.stderr)
+		return effort, fmt.Errorf("node: %w: %s", err, &j.stderr)
 	}
-	return nanos, nil
+	return effort, nil
 }
 
 func (j *jsonriver) Close() {

@@ -35,8 +35,8 @@ func main() {
 	flag.Uint64Var(&c.seed, "seed", 1, "generate the inputs from this seed")
 	flag.StringVar(&c.job, "job", "*", "run only the jobs that match this `pattern`")
 	flag.StringVar(&c.workload, "workload", "*", "run only the workloads that match this `pattern`")
-	flag.IntVar(&c.plan.Rounds, "rounds", 5, "take the median of this many samples")
-	flag.DurationVar(&c.plan.Sample, "sample", 25*time.Millisecond, "the least time of a sample")
+	flag.IntVar(&c.plan.Rounds, "rounds", 5, "take the median of this many rounds")
+	flag.DurationVar(&c.plan.Share, "share", 15*time.Millisecond, "the least time that each side has in a round")
 	flag.BoolVar(&c.check, "check", false, "fail if a target is missed or a peer cannot run")
 	flag.BoolVar(&c.ours, "ours", false, "time only our side")
 	flag.StringVar(&c.cpuProfile, "cpuprofile", "", "profile our side of one row for two seconds, into this `file`")
@@ -63,7 +63,8 @@ func (c config) run(out io.Writer) error {
 }
 
 func (in inputs) jobs() []trial {
-	return slices.Concat(in.tokenTrials(), in.snapshotTrials(), in.structTrials(), in.decodeTrials(), in.repairTrials())
+	return slices.Concat(in.tokenTrials(), in.snapshotTrials(), in.structTrials(), in.wireTrials(),
+		in.decodeTrials(), in.repairTrials(), in.schemaTrials(), in.growths("patch", patching), in.memoryTrials())
 }
 
 // choose returns the trials that the flags ask for.
@@ -88,7 +89,7 @@ func (c config) choose(all []trial) ([]trial, error) {
 // compare prints the table of results. A wrong output of ours is always an error.
 func (c config) compare(out io.Writer, list []trial) error {
 	results := newTable(out, column{"Job", -6}, column{"Workload", -23}, column{"Peer", -18}, column{"Peer's time", 14},
-		column{"Our time", 14}, column{"Ratio", 15}, column{"Target", -13}, column{"Result", -6})
+		column{"Our time", 14}, column{"Ratio", 15}, column{"Target", -15}, column{"Result", -6})
 	var failures []error
 	for _, t := range list {
 		for _, r := range c.rows(t) {
@@ -119,7 +120,7 @@ func (c config) rows(t trial) []row {
 	if result.Err != nil {
 		return []row{{job: t.job, workload: t.workload, status: broken, err: result.Err}}
 	}
-	return []row{{job: t.job, workload: t.workload, ours: m.unit(result.Nanos)}}
+	return []row{{job: t.job, workload: t.workload, ours: m.unit(result.Nanos())}}
 }
 
 // profile records our side of one trial, without the making and checking of inputs.
@@ -139,10 +140,10 @@ func profile(out io.Writer, list []trial, name string) error {
 	if err := pprof.StartCPUProfile(file); err != nil {
 		return errors.Join(err, file.Close())
 	}
-	nanos, err := m.ours.Sample(2 * time.Second)
+	effort, err := m.ours.Work(2 * time.Second)
 	pprof.StopCPUProfile()
 	if err == nil {
-		fmt.Fprintln(out, m.unit(nanos))
+		fmt.Fprintln(out, m.unit(effort.Nanos()))
 	}
 	return errors.Join(err, file.Close())
 }

@@ -35,15 +35,16 @@ type target struct {
 	within float64 // at most this many times the peer's time
 }
 
-// judge returns the ratio and the target as the table shows them, and the status.
-func (t target) judge(ours, theirs float64) (ratio, goal string, s status) {
+// judge returns the ratio and the target as the table shows them, and the status,
+// given how many times as fast we are.
+func (t target) judge(speedup float64) (ratio, goal string, s status) {
 	switch {
 	case t.within > 0:
-		return figure(ours/theirs) + "x the time", fmt.Sprintf("at most %gx", t.within), statusOf(ours <= t.within*theirs)
+		return figure(1/speedup) + "x the time", fmt.Sprintf("at most %gx", t.within), statusOf(1/speedup <= t.within)
 	case t.faster > 0:
-		return figure(theirs/ours) + "x as fast", fmt.Sprintf("at least %gx", t.faster), statusOf(theirs >= t.faster*ours)
+		return figure(speedup) + "x as fast", fmt.Sprintf("at least %gx", t.faster), statusOf(speedup >= t.faster)
 	}
-	return figure(theirs/ours) + "x as fast", "", reported
+	return figure(speedup) + "x as fast", "", reported
 }
 
 // race times the match, and returns our result and those of the peers.
@@ -70,10 +71,10 @@ func (t trial) run(plan timing.Plan) []row {
 	}
 	rows := make([]row, len(peers))
 	for i, theirs := range peers {
-		r := row{job: t.job, workload: t.workload, peer: m.peers[i].Name(), ours: m.unit(ours.Nanos), status: peerFailed, err: theirs.Err}
+		r := row{job: t.job, workload: t.workload, peer: m.peers[i].Name(), ours: m.unit(ours.Nanos()), status: peerFailed, err: theirs.Err}
 		if theirs.Err == nil {
-			r.theirs = m.unit(theirs.Nanos)
-			r.ratio, r.target, r.status = m.peers[i].target.judge(ours.Nanos, theirs.Nanos)
+			r.theirs = m.unit(theirs.Nanos())
+			r.ratio, r.target, r.status = m.peers[i].target.judge(theirs.Over(ours))
 		}
 		rows[i] = r
 	}
@@ -122,7 +123,7 @@ type unusable struct {
 	err  error
 }
 
-func (u unusable) Name() string                          { return u.name }
-func (u unusable) Verify() error                         { return u.err }
-func (u unusable) Sample(time.Duration) (float64, error) { return 0, u.err }
-func (unusable) Close()                                  {}
+func (u unusable) Name() string                              { return u.name }
+func (u unusable) Verify() error                             { return u.err }
+func (u unusable) Work(time.Duration) (timing.Effort, error) { return timing.Effort{}, u.err }
+func (unusable) Close()                                      {}

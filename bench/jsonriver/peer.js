@@ -1,5 +1,5 @@
 // Times jsonriver for the Go harness, which writes one JSON value a line: first
-// the texts, as arrays of pieces, and then the milliseconds of each sample.
+// the texts, as arrays of pieces, and then the milliseconds of each turn.
 import { deepStrictEqual } from "node:assert";
 import { createInterface } from "node:readline";
 import { parse } from "jsonriver";
@@ -18,17 +18,17 @@ async function lastSnapshot(pieces) {
 }
 
 let texts;
-let turn = 0;
+let next = 0;
 
-async function sample(millis) {
+async function work(millis) {
   const start = performance.now();
   let tokens = 0;
   do {
-    const text = texts[turn++ % texts.length];
+    const text = texts[next++ % texts.length];
     await lastSnapshot(text.pieces);
     tokens += text.tokens;
   } while (performance.now() - start < millis);
-  return ((performance.now() - start) * 1e6) / tokens;
+  return { units: tokens, nanos: Math.round((performance.now() - start) * 1e6) };
 }
 
 for await (const line of createInterface({ input: process.stdin })) {
@@ -40,5 +40,5 @@ for await (const line of createInterface({ input: process.stdin })) {
     }
     request = 200; // Long enough for the optimizing compiler to finish.
   }
-  console.log(await sample(request));
+  console.log(JSON.stringify(await work(request)));
 }
