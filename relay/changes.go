@@ -44,8 +44,7 @@ type document struct {
 	told    bool          // the receiver knows of it
 }
 
-// note takes in one event. It needs none of those of values, since it keeps the
-// newest snapshot.
+// note takes in one event of [stream.Stream.Updates].
 func (c *changes) note(event stream.Event, config *config) {
 	p := event.Part
 	if event.Kind == stream.Restarted {
@@ -56,13 +55,13 @@ func (c *changes) note(event stream.Event, config *config) {
 		return
 	}
 	switch event.Kind {
-	case partial.DocumentOpened, partial.DocumentClosed, partial.DocumentFailed:
+	case partial.DocumentGrew, partial.DocumentClosed, partial.DocumentFailed:
 		own := c.partOf(p)
-		if own.open == nil { // An earlier call may have taken the event that opened it.
+		if own.open == nil {
 			own.open = &document{place: place{own.number, event.Document.Index}, choice: p.Choice}
 		}
-		if d := own.open; event.Kind != partial.DocumentOpened {
-			c.grow(d, p, event.Value)
+		d := own.open
+		if c.grow(d, p, event.Value); event.Kind != partial.DocumentGrew {
 			d.ended, d.err, own.open = true, event.Document.Err, nil
 		}
 	case partial.Withdrawn:
@@ -73,9 +72,6 @@ func (c *changes) note(event stream.Event, config *config) {
 			c.reasoning = append(c.reasoning, event.Text...)
 		}
 	case stream.Received:
-		if own := c.parts[p]; own != nil && own.open != nil {
-			c.grow(own.open, p, p.Snapshot())
-		}
 		if config.rawText && p.Choice == 0 && p.Kind == stream.TextPart {
 			c.text = append(c.text, event.Text...)
 		}

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -36,12 +35,9 @@ func forward(ctx context.Context, model Model, config *config, to receiver) (ver
 		return err
 	}
 	defer s.Close()
-	for event := range s.Events() {
-		switch event.Kind {
-		case partial.ValueOpened, partial.StringGrew, partial.ValueClosed:
-		default:
-			p.note(event)
-		}
+	s.Bind(ctx)
+	for event := range s.Updates() {
+		p.note(event)
 	}
 	return s.Wait().Err
 }

@@ -1,0 +1,100 @@
+package relay_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+
+	"github.com/jsondrip/jsondrip/relay"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// model stands for a request to a provider, which would be made with the context
+// and read with stream.New(sse.Read(resp)).
+func model(context.Context) (*stream.Stream, error) {
+	return stream.New(stream.FromSeq(slices.Values([]string{`{"dish": "麻婆`, `豆腐"}`}))), nil
+}
+
+func printData(w *httptest.ResponseRecorder) {
+	for line := range strings.Lines(w.Body.String()) {
+		if data, ok := strings.CutPrefix(line, "data: "); ok {
+			fmt.Print(data)
+		}
+	}
+}
+
+func ExampleServe() {
+	w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/dish", nil)
+	if err := relay.Serve(w, r, model); err != nil {
+		fmt.Println(err)
+	}
+	printData(w)
+	// Output:
+	// {"type":"snapshot","version":1,"restarts":0,"documents":[]}
+	// {"type":"patch","part":0,"index":0,"ops":[{"op":"add","path":"","value":{"dish":"麻婆"}}],"open":"/dish"}
+	// {"type":"patch","part":0,"index":0,"ops":[{"op":"append","path":"/dish","value":"豆腐"}],"closed":["/dish",""],"outcome":"complete"}
+	// {"type":"verdict","outcome":"complete"}
+}
+
+func ExampleServeAGUI() {
+	w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/agent", strings.NewReader(`{"threadId": "t1", "runId": "r1"}`))
+	var run relay.Run
+	if err := json.NewDecoder(r.Body).Decode(&run); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	if err := relay.ServeAGUI(w, r, run, model); err != nil {
+		fmt.Println(err)
+	}
+	printData(w)
+	// Output:
+	// {"type":"RUN_STARTED","threadId":"t1","runId":"r1"}
+	// {"type":"STATE_SNAPSHOT","snapshot":{"dish":"麻婆"}}
+	// {"type":"STATE_DELTA","delta":[{"op":"replace","path":"/dish","value":"麻婆豆腐"}]}
+	// {"type":"RUN_FINISHED","threadId":"t1","runId":"r1"}
+}
+
+func ExampleServeObject() {
+	w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/dish", nil)
+	if err := relay.ServeObject(w, r, model); err != nil {
+		fmt.Println(err)
+	}
+	fmt.Println(w.Body)
+	// Output: {"dish":"麻婆豆腐"}
+}
+
+func ExampleHub() {
+	var hub relay.Hub
+	defer hub.Close()
+
+	// One request starts the generation, and tells the page its id.
+	id, err := hub.Start(context.Background(), model)
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+
+	// Any number of others follow it. The second comes after the end.
+	r := httptest.NewRequest(http.MethodGet, "/generations/"+id, nil)
+	first, second := httptest.NewRecorder(), httptest.NewRecorder()
+	hub.Subscribe(first, r, id)
+	hub.Subscribe(second, r, id)
+	printData(second)
+	// Output:
+	// {"type":"snapshot","version":1,"restarts":0,"documents":[{"part":0,"index":0,"value":{"dish":"麻婆豆腐"},"outcome":"complete"}]}
+	// {"type":"verdict","outcome":"complete"}
+}
+
+func ExampleScript() {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /jsondrip.js", relay.Script)
+
+	w := httptest.NewRecorder()
+	mux.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/jsondrip.js", nil))
+	fmt.Println(w.Header().Get("Content-Type"))
+	// Output: text/javascript; charset=utf-8
+}
