@@ -1,0 +1,144 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/jsondrip/jsondrip/stream/streamtest"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// launch returns the URL of a gateway that stops with the test.
+func launch(t *testing.T, from provider) string {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	g := &gateway{provider: from, schemas: must(loadSchemas(shippedFolder("schemas")))}
+	stopped := make(chan error)
+	go func() { stopped <- serve(t.Context(), listener, g) }()
+	t.Cleanup(func() {
+		http.DefaultClient.CloseIdleConnections()
+		if err := <-stopped; err != nil {
+			t.Error(err)
+		}
+	})
+	return "http://" + listener.Addr().String()
+}
+
+func fetch(method, url, body string, change ...func(*http.Request)) (status int, text string) {
+	req := must(http.NewRequestWithContext(context.Background(), method, url, strings.NewReader(body)))
+	for _, f := range change {
+		f(req)
+	}
+	resp, err := http.DefaultClient.Do(req)
+	defer must(resp, err).Body.Close()
+	return resp.StatusCode, string(must(io.ReadAll(resp.Body)))
+}
+
+type ending struct {
+	Outcome  string
+	Restarts int
+}
+
+// generate places an order, and follows its events to the end.
+func generate(t *testing.T, url, order string) (end ending) {
+	t.Helper()
+	var started struct{ Events string }
+	if _, body := fetch("POST", url+"/generations", order); json.Unmarshal([]byte(body), &started) != nil {
+		t.Fatal(body)
+	}
+	_, events := fetch("GET", url+started.Events, "")
+	for line := range strings.Lines(events) {
+		if data, ok := strings.CutPrefix(line, "data: "); ok && json.Unmarshal([]byte(data), &end) != nil {
+			t.Fatal(line)
+		}
+	}
+	return end
+}
+
+func TestRecordings(t *testing.T) {
+	url := launch(t, replay{})
+	for _, name := range []string{"recipe/v1", "recipe/v2"} {
+		for switches, want := range map[string]ending{
+			`"cut":false`:                 {"complete", 0},
+			`"messy":true`:                {"complete", 0},
+			`"cut":true`:                  {"truncated", 0},
+			`"cut":true,"messy":true`:     {"truncated", 0},
+			`"invalid":true`:              {"complete", 1},
+			`"invalid":true,"messy":true`: {"complete", 1},
+		} {
+			if got := generate(t, url, `{"schema":"`+name+`",`+switches+`}`); got != want {
+				t.Errorf("%s with %s ended as %v, want %v", name, switches, got, want)
+			}
+		}
+	}
+}
+
+func TestAnEndpointIsAskedAgainAndCounted(t *testing.T) {
+	upstream := streamtest.NewServer(t,
+		streamtest.Response{Text: `{"title": 1}`},
+		streamtest.Response{Text: `{"title": "粥", "servings": 1, "steps": ["煮"],}`})
+	url := launch(t, endpoint{baseURL: upstream.URL, model: "small"})
+	figures.Init()
+	if got := generate(t, url, `{"schema":"recipe/v1","prompt":"congee"}`); got != (ending{"complete", 1}) {
+		t.Errorf("it ended as %v", got)
+	}
+	if requests := upstream.Requests(); len(requests) != 2 || !strings.Contains(requests[0], "congee") || !strings.Contains(requests[1], "/title") {
+		t.Errorf("the requests were %q", requests)
+	}
+
+	var vars map[string]map[string]float64
+	if _, body := fetch("GET", url+"/debug/vars", ""); json.Unmarshal([]byte(body), &vars) != nil || len(vars) != 1 {
+		t.Fatalf("/debug/vars has %s", body)
+	}
+	got := vars["jsondrip"]
+	if diff := cmp.Diff([]float64{1, 1, 2, 1}, []float64{got["streams"], got["outcome_complete"], got["attempts"], got["repair_trailing_comma"]}); diff != "" {
+		t.Error(diff, got)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	upstream := streamtest.NewServer(t, streamtest.Response{})
+	url := launch(t, endpoint{baseURL: upstream.URL, model: "small"})
+	const good = `{"schema":"recipe/v2"}`
+	for name, test := range map[string]struct {
+		order  string
+		change func(*http.Request)
+		want   int
+	}{
+		"an endpoint of its own": {`{"schema":"recipe/v2","endpoint":"` + upstream.URL + `"}`, func(*http.Request) {}, 400},
+		"an unknown schema":      {`{"schema":"../recipe/v2"}`, func(*http.Request) {}, 404},
+		"another site":           {good, func(r *http.Request) { r.Header.Set("Sec-Fetch-Site", "cross-site") }, 403},
+		"another host name":      {good, func(r *http.Request) { r.Host = "elsewhere.example" }, 403},
+	} {
+		if got, body := fetch("POST", url+"/generations", test.order, test.change); got != test.want {
+			t.Errorf("%s: status %d, want %d: %s", name, got, test.want, body)
+		}
+	}
+	if requests := upstream.Requests(); len(requests) > 0 {
+		t.Errorf("the model was asked: %q", requests)
+	}
+}
+
+func TestABadFolderOfSchemas(t *testing.T) {
+	for want, folder := range map[string]fstest.MapFS{
+		"NAME/VERSION.json": {"flat.json": {Data: []byte(`{}`)}},
+		"ticket/v1.json":    {"ticket/v1.json": {Data: []byte(`{"type": 5}`)}},
+	} {
+		if _, err := loadSchemas(folder); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error that names %s", err, want)
+		}
+	}
+}
