@@ -54,3 +54,10 @@ func (e *encoder) fault(name string, err error) {
 		e.text(name, err.Error())
 	}
 }
+
+// drain prints what there is of a long line, but for the byte that key looks at.
+func (e *encoder) drain(con *console) {
+	last := len(e.buf) - 1
+	con.write(e.buf[:last])
+	e.buf = append(e.buf[:0], e.buf[last])
+}

@@ -22,6 +22,7 @@ type input struct {
 	unwatch    func() bool
 	beforeRead func()
 	err        error // why the file could not be read
+	empty      bool
 }
 
 // openInput calls beforeRead whenever it is about to wait for more.
@@ -69,6 +70,7 @@ func (in *input) text() (io.Reader, error) {
 	r := bufio.NewReaderSize(in, bufferSize)
 	switch first, err := r.Peek(1); {
 	case err != nil:
+		in.empty = errors.Is(err, io.EOF)
 		return in, in.err
 	case first[0] < utf8.RuneSelf:
 		return r, nil // The decoder waits for three bytes, which would hold back a live {}.

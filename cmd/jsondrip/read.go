@@ -65,9 +65,9 @@ func read(ctx context.Context, c *config, stdin io.Reader, con *console) (int, e
 		events = s.Events() // These alone need an event for each value.
 	}
 	var event stream.Event // one for the whole loop, since the printer gets its address
-	for event = range events {
-		if event.Part == nil {
-			continue // The end, which Wait tells of.
+	for event, err = range events {
+		if err != nil || event.Kind == stream.Finished {
+			break // Wait has the verdict.
 		}
 		if report.prints(event.Part) {
 			out.event(&event)
@@ -83,5 +83,8 @@ func read(ctx context.Context, c *config, stdin io.Reader, con *console) (int, e
 		return 0, err
 	}
 	out.finish(result)
+	if in.empty && c.command == streamCommand {
+		con.note("the input is empty") // The verdict can only call it a dropped connection.
+	}
 	return report.finish(result), nil
 }

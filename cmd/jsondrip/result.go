@@ -43,6 +43,7 @@ func (r *resultPrinter) finish(result *stream.Result) {
 		e.open("docs", '[')
 		for _, doc := range p.Documents() {
 			e.value("", doc.Value)
+			e.drain(r.con)
 		}
 		e.close(']')
 		if cut, ok := errors.AsType[*partial.TruncatedError](p.Err()); ok && cut.Snapshot.Kind() != 0 {
@@ -53,6 +54,7 @@ func (r *resultPrinter) finish(result *stream.Result) {
 			e.open("", '{')
 			e.repair(repair)
 			e.close('}')
+			e.drain(r.con)
 		}
 		e.close(']')
 	})

@@ -15,6 +15,7 @@ func TestStream(t *testing.T) {
 		{name: "text", args: "stream", stdin: say(0, `{"a"`) + say(0, `:1}`) + finish(0, "stop"), stdout: lines(`{"a":1}`)},
 		{name: "dropped", args: "stream", stdin: say(0, `{"a":1}`), status: 3, stdout: lines(`{"a":1}`), stderr: []string{"dropped"}},
 		{name: "provider's error", args: "stream", stdin: `{"error":{"message":"No credit"}}`, status: 1, stderr: []string{"No credit"}},
+		{name: "empty", args: "stream", status: 3, stderr: []string{"the input is empty"}},
 		{name: "named format", args: "stream --format openai-chat", stdin: say(0, "{}") + finish(0, "stop"), stdout: "{}\n"},
 		{name: "wrong format", args: "stream --format gemini", stdin: say(0, "{}"), status: 2, stderr: []string{"check --format"}},
 

@@ -64,12 +64,14 @@ func (e *Evaluator) add(s sample) error {
 	response := stream.New(s.source, e.Stream...)
 	defer response.Close()
 	readings := map[*stream.Part]*reading{}
-	for event := range response.Events() {
+	for event, err := range response.Events() {
+		if err != nil || event.Kind == stream.Finished {
+			break // Wait has the verdict.
+		}
 		if event.Kind == stream.PartOpened {
 			readings[event.Part] = &reading{}
-		} else if event.Part != nil {
-			readings[event.Part].take(&event.Event)
 		}
+		readings[event.Part].take(&event.Event)
 	}
 	result := response.Wait()
 	if unread, ok := errors.AsType[readError](result.Err); ok {
@@ -80,9 +82,25 @@ func (e *Evaluator) add(s sample) error {
 		return result.Err
 	}
 
-	class := Valid
-	var docs []partial.Value
-	var causes []causeKey
+	class, causes, docs := classify(result, readings)
+	if e.outputs++; e.classes == nil {
+		e.classes, e.causes, e.fields = map[Class]int{}, map[causeKey]*Cause{}, map[string]*Field{}
+	}
+	e.classes[class]++
+	e.countCauses(causes, s.name)
+	if s.expected != nil {
+		e.compare(docs, s.expected)
+	}
+	if e.Progress != nil {
+		e.Progress(e.outputs)
+	}
+	return nil
+}
+
+// classify returns the class of an output, the causes of it, and the documents of
+// its first choice.
+func classify(result *stream.Result, readings map[*stream.Part]*reading) (class Class, causes []causeKey, docs []partial.Value) {
+	class = Valid
 	for _, p := range result.Parts {
 		r := readings[p]
 		if p.Server || len(r.docs) == 0 {
@@ -105,19 +123,7 @@ func (e *Evaluator) add(s sample) error {
 	if result.Err != nil {
 		class, causes = Class(result.Outcome.String()), causesOf(result.Err)
 	}
-
-	if e.outputs++; e.classes == nil {
-		e.classes, e.causes, e.fields = map[Class]int{}, map[causeKey]*Cause{}, map[string]*Field{}
-	}
-	e.classes[class]++
-	e.countCauses(causes, s.name)
-	if s.expected != nil {
-		e.compare(docs, s.expected)
-	}
-	if e.Progress != nil {
-		e.Progress(e.outputs)
-	}
-	return nil
+	return class, causes, docs
 }
 
 func (r *reading) take(event *partial.Event) {

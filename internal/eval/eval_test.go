@@ -63,6 +63,10 @@ func TestClasses(t *testing.T) {
 			classes{eval.Valid: 1},
 		},
 		{"quiz.jsonl", `{"choices":[{"index":0,"text":"a"}],"text":"{}"}`, classes{eval.Valid: 1}},
+		{"array.jsonl", ` [{"text":"{}"},` + "\n" + `{"text":"{"}]`, classes{eval.Valid: 1, "truncated": 1}},
+		{"labelled.json", `[{"text":"{}","expected":{}}, {"text":"no"}]`, classes{eval.Valid: 1, "no_json": 1}},
+		{"labelled.txt", `{"text":"{}","expected":{}}` + "\n" + `{"text":"no"}`, classes{eval.Valid: 1, "no_json": 1}},
+		{"answer.json", `[{"text":"hi"},{"text":"bye"}]`, classes{eval.Valid: 1}},
 		{"log.jsonl", whole + response(`{"content":"{"}`, "length") + whole, classes{eval.Valid: 2, "truncated": 1}},
 		{
 			"records.JSONL", `{"text":"{}"}` + "\r\n\r\n" + `{"text":"{}","finish":"max_tokens"}` + "\n" + `{"response":` + strings.TrimSpace(whole) + "}",

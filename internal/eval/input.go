@@ -22,7 +22,7 @@ const (
 	Auto     Kind = "auto"     // the name and the first bytes tell
 	Text     Kind = "text"     // one output, as the model wrote it
 	Response Kind = "response" // one provider's response body
-	Lines    Kind = "lines"    // JSON Lines, one output a line
+	Lines    Kind = "lines"    // records, as JSON Lines or as one array
 )
 
 // headSize is how much of a file is looked at to tell its kind.
@@ -32,15 +32,22 @@ const headSize = 16 << 10
 // given to skipped, and the others still count. An error ends the file.
 func (e *Evaluator) Read(name string, file io.Reader, kind Kind, skipped func(error)) error {
 	r := bufio.NewReaderSize(fileReader{file}, headSize)
+	size := headSize
+	if kind != Auto {
+		size = 1 // Records may be arriving slowly.
+	}
+	head, err := r.Peek(size)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
 	if kind == Auto {
-		head, err := r.Peek(headSize)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
 		kind = e.kindOf(name, head)
 	}
 	switch kind {
 	case Lines:
+		if head, _ = r.Peek(r.Buffered()); bytes.HasPrefix(bytes.TrimSpace(head), []byte("[")) {
+			return e.readArray(name, r, skipped)
+		}
 		return e.readLines(name, r, skipped)
 	case Response:
 		err := e.add(sample{name: name, source: sse.FromReader(r, e.Wire...)})
@@ -59,10 +66,31 @@ func (e *Evaluator) kindOf(name string, head []byte) Kind {
 	switch {
 	case sse.IsResponse(head) && (!lines || !e.startsWithOutput(head)):
 		return Response
-	case lines:
+	case lines || startsWithLabelledRecord(head):
 		return Lines
 	}
 	return Text
+}
+
+// startsWithLabelledRecord knows records in a file of any name. A model's own JSON
+// may well have "text", so they must have expected values too.
+func startsWithLabelledRecord(head []byte) bool {
+	first := firstValue(head)
+	if first.Kind() == partial.Array {
+		first = first.Index(0)
+	}
+	return first.Member("text").Kind() == partial.String && (given(first.Member("expected")) || given(first.Get("/want/docs")))
+}
+
+// firstValue returns as much as there is of the JSON that a text starts with.
+func firstValue(head []byte) partial.Value {
+	p := partial.NewParser(partial.Strict())
+	p.Keep()
+	_, _ = p.Write(head) // What came before an error is enough.
+	if docs := p.Kept(); len(docs) > 0 {
+		return docs[0].Value
+	}
+	return p.Snapshot()
 }
 
 // startsWithOutput tells JSON Lines of outputs from the lines of one streamed
@@ -72,7 +100,7 @@ func (e *Evaluator) startsWithOutput(head []byte) bool {
 	if !bytes.HasPrefix(first, []byte("{")) {
 		return false
 	}
-	if record, _ := partial.Parse[partial.Value](string(first)); record.Member("text").Kind() == partial.String {
+	if firstValue(first).Member("text").Kind() == partial.String {
 		return true
 	}
 	result := stream.New(sse.FromReader(bytes.NewReader(first), e.Wire...)).Wait()

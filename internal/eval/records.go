@@ -27,14 +27,13 @@ func (e *Evaluator) readLines(file string, r io.Reader, skipped func(error)) err
 			continue
 		}
 		place := fmt.Sprintf("%s:%d", file, number)
-		s, err := e.sampleOf(place, line)
-		if err == nil {
-			if err = e.add(s); err != nil && !errors.Is(err, sse.ErrNotResponse) {
-				return err
-			}
-		}
-		if err != nil {
-			skipped(fmt.Errorf("%s: %w", place, err))
+		record, err := partial.Parse[partial.Value](line, partial.Strict())
+		if syntax, ok := errors.AsType[*partial.SyntaxError](err); ok {
+			skipped(fmt.Errorf("%s: the line is not JSON at column %d: %s", place, syntax.Column, syntax.Cause))
+		} else if err != nil {
+			skipped(fmt.Errorf("%s: the line is not one whole JSON object: %w", place, err))
+		} else if err := e.addRecord(place, record, skipped); err != nil {
+			return err
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
@@ -43,16 +42,35 @@ func (e *Evaluator) readLines(file string, r io.Reader, skipped func(error)) err
 	return lines.Err()
 }
 
-// sampleOf reads one line: a record, or a provider's whole response.
-func (e *Evaluator) sampleOf(place, line string) (sample, error) {
-	record, err := partial.Parse[partial.Value](line, partial.Strict())
-	if syntax, ok := errors.AsType[*partial.SyntaxError](err); ok {
-		return sample{}, fmt.Errorf("the line is not JSON at column %d: %s", syntax.Column, syntax.Cause)
-	} else if err != nil {
-		return sample{}, fmt.Errorf("the line is not one whole JSON object: %w", err)
+// readArray reads records that were saved as one JSON array.
+func (e *Evaluator) readArray(file string, r io.Reader, skipped func(error)) error {
+	s := stream.New(stream.FromReader(r), partial.Strict())
+	defer s.Close()
+	for record, err := range stream.Each[partial.Value](s, "/*") {
+		if err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+		if err := e.addRecord(file+":"+record.Path(), record, skipped); err != nil {
+			return err
+		}
 	}
+	return nil
+}
 
-	s := sample{name: place}
+func (e *Evaluator) addRecord(place string, record partial.Value, skipped func(error)) error {
+	s, err := e.sampleOf(place, record)
+	if err == nil {
+		if err = e.add(s); !errors.Is(err, sse.ErrNotResponse) {
+			return err
+		}
+	}
+	skipped(fmt.Errorf("%s: %w", place, err))
+	return nil
+}
+
+// sampleOf reads a record, which may also be a provider's whole response.
+func (e *Evaluator) sampleOf(place string, record partial.Value) (s sample, err error) {
+	s.name = place
 	if id := record.Member("id"); given(id) {
 		s.name += " (" + textOf(id) + ")"
 	}
@@ -63,12 +81,12 @@ func (e *Evaluator) sampleOf(place, line string) (sample, error) {
 	case text.Kind() == partial.String:
 		finish := sse.Finish(cmp.Or(textOf(record.Member("finish")), "stop"))
 		s.source = stream.FromDeltas(stream.Delta{Text: text.Text(), Finish: &finish})
-	case sse.IsResponse([]byte(line)):
-		s.source = sse.FromReader(strings.NewReader(line), e.Wire...)
+	case sse.IsResponse(record.AppendJSON(nil)):
+		s.source = sse.FromReader(strings.NewReader(record.String()), e.Wire...)
 	case given(body):
 		s.source = sse.FromReader(strings.NewReader(textOf(body)), e.Wire...)
 	default:
-		return s, errors.New(`the line needs "text", a string with the model's output, or "response", a provider's body`)
+		return s, errors.New(`the record needs "text", a string with the model's output, or "response", a provider's body`)
 	}
 	return s, nil
 }
