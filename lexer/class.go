@@ -48,13 +48,15 @@ const (
 )
 
 // wordAt reads eight bytes of the window, of which some may be slack.
-func wordAt(b []byte, i int) uint64 { return binary.LittleEndian.Uint64(b[i : i+wordSize]) }
+func wordAt(b []byte, i int) uint64 {
+	return binary.LittleEndian.Uint64(b[i : i+wordSize : i+wordSize])
+}
 
 // stops sets the high bit of the first byte of word that is special or the quote.
 // The bits above it mean nothing. The first XOR swaps the quote with the space, so
-// that one subtraction finds it along with the control characters.
-func stops(word uint64, quote byte) uint64 {
-	return ((word ^ lowBits*uint64(quote^' ') - lowBits*(' '+1)) | (word ^ lowBits*'\\' - lowBits)) & highBits
+// that one subtraction finds it along with the control characters; see quoting.
+func stops(word, swap uint64) uint64 {
+	return ((word ^ swap - lowBits*(' '+1)) | (word ^ lowBits*'\\' - lowBits)) & highBits
 }
 
 func skipSpace(b []byte, i int) int {

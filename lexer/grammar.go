@@ -47,11 +47,11 @@ key:
 		goto aside
 	}
 	i++
-	s, l.from, l.mark, l.str = inKey, i, i, stringState{quote: '"', stops: special | doubleQuote}
+	s, l.from, l.mark, l.str = inKey, i, i, plainString
 
 text:
 	for uint(i) < uint(len(b)) && b[i] != l.str.quote {
-		found := stops(wordAt(b, i), l.str.quote)
+		found := stops(wordAt(b, i), l.str.swap)
 		if found == 0 {
 			i += wordSize
 			continue
@@ -124,7 +124,7 @@ value:
 	switch c = b[i]; {
 	case c == '"':
 		i++
-		s, l.mark, l.str = inString, i, stringState{quote: '"', stops: special | doubleQuote}
+		s, l.mark, l.str = inString, i, plainString
 		goto text
 	case isDigit(c) || c == '-':
 		s, l.from = inNumber, i

@@ -5,10 +5,21 @@ import (
 	"unicode/utf8"
 )
 
+// A quoting is the ASCII quote that needs a look, in the forms that the scans use.
+type quoting struct {
+	swap  uint64 // for stops: the quote XOR a space, in each byte
+	quote byte
+	stops class // the quote and the special bytes
+}
+
+var (
+	doubleQuoted = quoting{lowBits * ('"' ^ ' '), '"', special | doubleQuote}
+	singleQuoted = quoting{lowBits * ('\'' ^ ' '), '\'', special | singleQuote}
+)
+
 // stringState is what the lexer remembers of the open string or key.
 type stringState struct {
-	quote  byte  // the ASCII quote that needs a look
-	stops  class // that quote, and the special bytes
+	quoting
 	odd    bool  // the grammar's loop cannot end this string by itself
 	begun  bool  // a piece has been reported
 	curly  int32 // how many “ in it are still open
@@ -21,11 +32,13 @@ type stringState struct {
 	doubtfulEscape bool // valid, but also what a path or LaTeX would hold, such as \n
 }
 
+var plainString = stringState{quoting: doubleQuoted}
+
 // openOddString starts a string or key at a quote that JSON does not allow.
 func (l *Lexer) openOddString(next state, quote rune, size int) {
-	l.str = stringState{quote: '"', stops: special | doubleQuote, odd: true, closer: closingQuote(quote)}
+	l.str = stringState{quoting: doubleQuoted, odd: true, closer: closingQuote(quote)}
 	if quote == '\'' {
-		l.str.quote, l.str.stops, l.str.odd = '\'', special|singleQuote, next == inKey
+		l.str.quoting, l.str.odd = singleQuoted, next == inKey
 		l.repaired(SingleQuotes, l.offset())
 	} else {
 		l.repaired(CurlyQuotes, l.offset())

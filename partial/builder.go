@@ -51,7 +51,7 @@ func (b *builder) reset() {
 
 // reserve makes room for a text of known size.
 func (b *builder) reserve(size int) {
-	b.nodeRoom, b.textRoom = make([]node, size/12+4), make([]byte, size+shortText)
+	b.nodeRoom, b.textRoom = grow(b.nodeRoom, 0, size/12+4, 0), make([]byte, size+shortText)
 }
 
 func (b *builder) snapshot() Value {
@@ -64,7 +64,7 @@ func (b *builder) snapshot() Value {
 // publish gives later snapshots a tape of their own.
 func (b *builder) publish(repeats bool) {
 	repeats = repeats || b.tape != nil && b.tape.repeats
-	b.tape = &tape{nodes: b.nodeRoom, text: b.textRoom, repeats: repeats, maxDigits: b.maxDigits}
+	b.tape = &tape{nodes: b.nodeRoom, text: frozen(b.textRoom), repeats: repeats, maxDigits: b.maxDigits}
 }
 
 // add writes tokens until one is not part of a value, or is a key that its
@@ -123,7 +123,7 @@ func (b *builder) add(tokens []lexer.Token) int {
 		// Most text is short, and comes with room to spare. To copy a fixed length,
 		// whatever lies past its end, saves a call.
 		if text, at := t.Text, int(b.used); len(text) <= shortText && cap(text) >= shortText && at+shortText <= len(b.textRoom) {
-			*(*[shortText]byte)(b.textRoom[at : at+shortText]) = [shortText]byte(text[:shortText])
+			*(*[shortText]byte)(b.textRoom[at : at+shortText : at+shortText]) = [shortText]byte(text[:shortText])
 			b.used += uint32(len(text))
 		} else {
 			b.write(text)

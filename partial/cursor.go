@@ -83,6 +83,11 @@ func (c *Cursor) Leap() (Event, bool) {
 	return c.pop()
 }
 
+// Idle reports, at less cost than they would, that Next and Leap have no event.
+func (c *Cursor) Idle() bool {
+	return c.head == len(c.queue) && (c.doc == nil || c.seen == c.parser.builder.edge)
+}
+
 // Peek returns the document that the cursor is in and its newest snapshot,
 // without moving. Between documents it returns nil.
 func (c *Cursor) Peek() (*Document, Value) {

@@ -1,5 +1,7 @@
 package partial
 
+import "reflect"
+
 // Decode returns a value, or as much of it as has arrived, as a T that shares
 // nothing mutable with it.
 //
@@ -12,11 +14,16 @@ package partial
 //   - a nil embedded pointer to an unexported struct is made, like any other;
 //   - UnmarshalJSON gets compact JSON, and counts when promoted to an unnamed struct.
 func Decode[T any](v Value) (T, error) {
-	var result T
 	if v.tape == nil {
-		return result, Blame(v, "there is no value to decode", ErrMissing)
+		var zero T
+		return zero, Blame(v, "there is no value to decode", ErrMissing)
 	}
-	d := Decoder{root: targetOf(&result), next: none}
+	return decodeWith[T](&Decoder{}, planOf(reflect.TypeFor[T]()), v)
+}
+
+func decodeWith[T any](d *Decoder, plan *plan, v Value) (T, error) {
+	var result T
+	d.root, d.next = target{addressOf(&result), plan}, none
 	if err := d.Update(v); err != nil {
 		var zero T
 		return zero, err
@@ -31,10 +38,13 @@ type Decoder struct {
 	now  Value // the last snapshot given
 	err  error
 
-	stack []frame // the values that are open in it
-	aside int     // how many of them are built aside
-	next  int32   // the first node not yet decoded, or none before the first update
-	wait  bool    // that node is of no use until it closes
+	sharesTape bool // a Value was stored
+
+	stack   []frame // the values that are open in it
+	aside   int     // how many of them are built aside
+	changed int     // the outermost of them that may have changed since they were stored
+	next    int32   // the first node not yet decoded, or none before the first update
+	wait    bool    // that node is of no use until it closes
 }
 
 // NewDecoder returns a decoder that fills *dst, as [Decode] would. Like
@@ -45,24 +55,37 @@ func NewDecoder[T any](dst *T) *Decoder { return &Decoder{root: targetOf(dst), n
 // value last given. After an error, it returns that error again.
 //
 // Strings, slices, maps and structs grow as they arrive. A type with its own
-// unmarshaler, and a []byte, is filled when its value closes.
+// unmarshaler, and a []byte, is filled when its value closes. A value that grows
+// in a map costs the hashing of its key at each update.
 func (d *Decoder) Update(v Value) error {
 	if v.edge == d.now.edge || v.tape == nil || d.err != nil {
 		return d.err
 	}
 	if top := len(d.stack) - 1; v.nodes == d.now.nodes && top >= 0 && d.stack[top].node == v.open && d.stack[top].plan.shape == asString {
 		d.now.edge = v.edge // Most tokens only lengthen a string.
-		*as[string](d.stack[top].address) = frozen(v.tape.text[v.tape.nodes[v.open].text:v.text])
+		*as[string](d.stack[top].address) = v.tape.text[v.tape.nodes[v.open].text:v.text]
 	} else {
 		d.now = v
 		d.err = d.catchUp()
 	}
 	if d.aside > 0 && d.err == nil {
-		for i := len(d.stack) - 1; i >= 0; i-- {
-			d.store(i)
-		}
+		d.storeChanged()
 	}
 	return d.err
+}
+
+// storeChanged stores the open values that the update changed. A change goes up
+// through structs and arrays, and stops at a slice or map, which holds its
+// children by reference.
+func (d *Decoder) storeChanged() {
+	i := len(d.stack) - 1
+	for ; i >= d.changed; i-- {
+		d.store(i)
+	}
+	for ; i >= 0 && (d.stack[i].plan.shape == asStruct || d.stack[i].plan.shape == asArray); i-- {
+		d.store(i)
+	}
+	d.changed = max(len(d.stack)-1, 0)
 }
 
 func (d *Decoder) catchUp() error {
@@ -124,9 +147,10 @@ func (d *Decoder) fill(dst target, i int32) error {
 	}
 	d.next = i + 1
 	shape := dst.plan.shape
+	d.sharesTape = d.sharesTape || shape == asValue
 	switch {
 	case kind == dst.plan.opens && kind == String && !open:
-		*as[string](dst.address) = frozen(t.text[n.text:n.end])
+		*as[string](dst.address) = t.text[n.text:n.end]
 		return nil
 	case kind == dst.plan.opens || open && shape == asValue:
 		return d.enter(dst, i, open)
@@ -145,7 +169,7 @@ func (d *Decoder) fill(dst target, i int32) error {
 }
 
 // enter starts on a value that is filled piece by piece.
-func (d *Decoder) enter(dst target, i int32, open bool) error {
+func (d *Decoder) enter(dst target, i int32, open bool) (err error) {
 	f := frame{target: dst, node: i}
 	if dst.plan.shape != asStruct {
 		f.prepare(d.now.move(i))
@@ -159,12 +183,14 @@ func (d *Decoder) enter(dst target, i int32, open bool) error {
 		}
 		return nil
 	}
-	for end := int32(d.now.tape.nodes[i].end); d.next < end; {
-		if err := d.child(&f, d.next); err != nil {
-			return err
+	for end := int32(d.now.tape.nodes[i].end); d.next < end && err == nil; {
+		if dst.plan.shape == asStruct {
+			err = d.member(&f, d.next)
+		} else {
+			err = d.child(&f, d.next)
 		}
 	}
-	return nil
+	return err
 }
 
 // pop ends the innermost open value.
@@ -178,12 +204,16 @@ func (d *Decoder) pop() {
 			d.aside--
 		}
 	}
-	d.stack = d.stack[:top]
+	d.stack, d.changed = d.stack[:top], max(min(d.changed, top-1), 0)
 }
 
 // store puts the value of frame i where its parent keeps it.
 func (d *Decoder) store(i int) {
-	if f := &d.stack[i]; f.box != nil {
+	f := &d.stack[i]
+	if f.stored && f.entry != nil {
+		return // A map stays the same map.
+	}
+	if f.stored = true; f.box != nil {
 		*f.box = f.value().Interface()
 	}
 	if i > 0 && d.stack[i-1].entry != nil {

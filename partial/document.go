@@ -43,11 +43,11 @@ type Repair struct {
 // it is an [ErrExtraDocument] for them to differ.
 func (p *Parser) Choose(chosen, next *Document) (*Document, error) {
 	switch {
-	case chosen == nil || p.config.pick == pickLast:
-		return next, nil
-	case p.config.pick == pickFirst || chosen.Value.Equal(next.Value):
+	case chosen != nil && p.config.pick == pickFirst:
 		return chosen, nil
+	case chosen == nil || p.config.pick == pickLast || chosen.Value.Equal(next.Value):
+		return next, nil
 	}
 	message := fmt.Sprintf("expected one document, found different ones at bytes %d and %d", chosen.Start, next.Start)
-	return chosen, Blame(next.Value, message, ErrExtraDocument)
+	return next, Blame(next.Value, message, ErrExtraDocument)
 }

@@ -15,7 +15,7 @@ type field struct {
 	typ    reflect.Type
 	tagged bool
 	quoted bool // it has the ",string" option
-	order  int
+	order  uint
 	plan   *plan
 
 	unusual bool // it takes more than a value at an offset
@@ -87,15 +87,7 @@ func notInName(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("!#$%&()*+-./:;<=>?@[]^_{|}~ ", r)
 }
 
-// lookup returns the field that a key reaches, or nil. Models mostly write keys
-// in the order declared, so the guess saves hashing.
-func (p *plan) lookup(key string, guess int) *field {
-	if guess < len(p.fields) && p.fields[guess].name == key {
-		return &p.fields[guess]
-	}
-	return p.search(key)
-}
-
+// search returns the field that a key reaches, or nil.
 func (p *plan) search(key string) *field {
 	if f := p.byName[key]; f != nil {
 		return f

@@ -13,13 +13,14 @@ type frame struct {
 
 	// A struct finds a second key for one field as the builder finds a repeated
 	// key: each field sets a bit, and only if that was set is there need of a map.
-	guess  int32 // the field likely to come next
+	guess  uint // the field likely to come next
 	filled uint64
 	byNode map[*field]int32
 
 	// What cannot be changed in place is built aside, and stored after each change.
-	box   *any   // the interface that holds the value
-	entry *entry // of a map
+	box    *any   // the interface that holds the value
+	entry  *entry // of a map
+	stored bool
 }
 
 // An entry is the map entry being built.
@@ -80,8 +81,13 @@ func (d *Decoder) child(parent *frame, i int32) error {
 }
 
 func (d *Decoder) member(parent *frame, i int32) error {
-	f := parent.plan.lookup(d.now.tape.keyOf(i), int(parent.guess))
-	if f == nil {
+	t, fields := d.now.tape, parent.plan.fields
+	n := &t.nodes[i]
+	var f *field
+	// Models mostly write keys in the order declared, so the guess saves hashing.
+	if key := t.text[n.key:n.text]; parent.guess < uint(len(fields)) && fields[parent.guess].name == key {
+		f = &fields[parent.guess]
+	} else if f = parent.plan.search(key); f == nil {
 		if !d.waitsFor(i, true) {
 			d.next = d.now.tape.after(i)
 		}
@@ -91,7 +97,11 @@ func (d *Decoder) member(parent *frame, i int32) error {
 	if f.unusual || parent.filled&bit != 0 || parent.byNode != nil {
 		return d.unusualMember(parent, f, d.now.move(i))
 	}
-	parent.filled, parent.guess = parent.filled|bit, int32(f.order+1)
+	parent.filled, parent.guess = parent.filled|bit, f.order+1
+	if n.kind() == String && f.plan.shape == asString && i != d.now.open { // The commonest, without a call.
+		*as[string](parent.plus(f.offset)), d.next = t.text[n.text:n.end], i+1
+		return nil
+	}
 	return d.fill(target{parent.plus(f.offset), f.plan}, i)
 }
 
@@ -111,7 +121,7 @@ func (d *Decoder) unusualMember(parent *frame, f *field, v Value) error {
 			dst.value().SetZero() // The parser allowed the repeat, so the last one wins.
 		}
 	}
-	parent.filled, parent.guess = parent.filled|bit, int32(f.order+1)
+	parent.filled, parent.guess = parent.filled|bit, f.order+1
 	if f.quoted {
 		d.next = v.tape.after(v.at)
 		return dst.setQuoted(v)

@@ -18,7 +18,7 @@ const wideObject = 24
 func (l *level) mayHaveKey(key []byte) bool {
 	hash := len(key)
 	if hash > 0 {
-		hash += int(key[0])*5 + int(key[hash-1])*11
+		hash += int(key[0])*5 + int(key[hash>>1])*3 + int(key[hash-1])*11
 	}
 	before := l.bits
 	l.bits |= 1 << (hash & 63)

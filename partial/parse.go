@@ -14,7 +14,8 @@ import (
 // documents that differ, unless [First] or [Last] chooses among them.
 func Parse[T any](text string, opts ...Option) (T, error) {
 	var zero T
-	p, err := read(text, RootsOf[T](), opts)
+	plan := planOf(reflect.TypeFor[T]())
+	p, err := read(text, plan.roots(), opts)
 	defer p.recycle()
 	var chosen *Document
 	for i := 0; err == nil && i < len(p.kept); i++ {
@@ -23,7 +24,10 @@ func Parse[T any](text string, opts ...Option) (T, error) {
 	if err != nil {
 		return zero, err
 	}
-	return Decode[T](chosen.Value)
+	var d Decoder
+	value, err := decodeWith[T](&d, plan, chosen.Value)
+	p.ownsNodes = !d.sharesTape && p.checker == nil
+	return value, err
 }
 
 // ParseAll reads each document in a finished text as a T. It returns the good
@@ -50,11 +54,15 @@ func Documents(text string, opts ...Option) ([]*Document, error) {
 	return p.kept, err
 }
 
-// parsers holds those that have read a finished text, zeroed.
+// parsers holds those that have read a finished text. They are zeroed, but for
+// nodes that no Value can reach.
 var parsers = sync.Pool{New: func() any { return new(Parser) }}
 
 func (p *Parser) recycle() {
-	*p = Parser{}
+	nodes, own := p.builder.nodeRoom, p.ownsNodes
+	if *p = (Parser{}); own {
+		p.builder.nodeRoom = nodes
+	}
 	parsers.Put(p)
 }
 
@@ -76,12 +84,12 @@ func (p *Parser) Keep() { p.keep = true }
 func (p *Parser) Kept() []*Document { return slices.Clone(p.kept) }
 
 // RootsOf returns what a parser must [Parser.Admit] to find a T in prose.
-func RootsOf[T any]() lexer.Roots {
-	plan := planOf(reflect.TypeFor[T]())
-	for plan.shape == asPointer {
-		plan = plan.elem
-	}
-	switch plan.shape {
+func RootsOf[T any]() lexer.Roots { return planOf(reflect.TypeFor[T]()).roots() }
+
+func (p *plan) roots() lexer.Roots {
+	switch p.shape {
+	case asPointer:
+		return p.elem.roots()
 	case asSlice, asArray:
 		return lexer.ShortArrays
 	case asBool, asInt, asUint, asFloat, asString, asNumber, asText:

@@ -31,9 +31,10 @@ type Parser struct {
 	batch    *batch
 	standing int // how many of the batch closed and are not withdrawn
 
-	keep    bool
-	kept    []*Document
-	repairs [lexer.Coerced + 1]int
+	keep      bool
+	kept      []*Document
+	ownsNodes bool // no snapshot has left Parse
+	repairs   [lexer.Coerced + 1]int
 
 	faults  []error
 	prose   []byte // the start of it

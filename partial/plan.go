@@ -89,7 +89,7 @@ func (begun planner) plan(t reflect.Type) *plan {
 		p.byName = make(map[string]*field, len(p.fields))
 		for i := range p.fields {
 			f := &p.fields[i]
-			f.order, f.plan, p.byName[f.name] = i, begun.plan(f.typ), f
+			f.order, f.plan, p.byName[f.name] = uint(i), begun.plan(f.typ), f
 			f.unusual = f.quoted || f.plan.waits || len(f.hops) > 0
 		}
 	}

@@ -3,12 +3,12 @@ package partial
 // A tape holds a document as its nodes in text order, and their keys and text in
 // one run of bytes. Both only grow, so a snapshot is the tape and two lengths.
 //
-// The slices here are at full capacity. When the builder outgrows one it makes a
+// Both span all of their room here. When the builder outgrows one it makes a
 // new tape, and earlier snapshots keep the old.
 type tape struct {
 	nodes     []node
-	text      []byte
-	repeats   bool // some object has a key twice
+	text      string // past the edge of a snapshot, it is still being written
+	repeats   bool   // some object has a key twice
 	maxDigits int
 }
 
@@ -49,7 +49,7 @@ func (t *tape) after(i int32) int32 {
 // keyOf returns the key of a node whose parent is an object.
 func (t *tape) keyOf(i int32) string {
 	n := &t.nodes[i]
-	return frozen(t.text[n.key:n.text])
+	return t.text[n.key:n.text]
 }
 
 // childToward returns the child of parent that is, or holds, the later node i;

@@ -6,7 +6,7 @@ import (
 )
 
 // frozen returns the bytes as a string without copying them, as strings.Builder
-// does. They must never be written again, as a tape's are not.
+// does. A byte must not be written once it has been read through the string.
 //
 // A copy would make reading a growing string cost its whole length per token.
 func frozen(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

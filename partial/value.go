@@ -111,9 +111,9 @@ func (v Value) Number() json.Number {
 func (v Value) content() string {
 	n := v.node()
 	if v.at == v.open {
-		return frozen(v.tape.text[n.text:v.text])
+		return v.tape.text[n.text:v.text]
 	}
-	return frozen(v.tape.text[n.text:n.end])
+	return v.tape.text[n.text:n.end]
 }
 
 // Bool reports whether the value is true.

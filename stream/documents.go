@@ -37,7 +37,7 @@ func Next[T any](r Reader) (T, error) {
 }
 
 // expectDocument leaps to the next event, for a call that must have a document.
-func (p *Part) expectDocument() (partial.Event, error) {
+func (p *Part) expectDocument() (*partial.Event, error) {
 	s := p.stream
 	s.settle = p.rejectMissing
 	event, err := p.advance(true)

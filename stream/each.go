@@ -27,7 +27,7 @@ func Each[T any](r Reader, pattern string) iter.Seq2[T, error] {
 			}, nil))
 			return
 		}
-		finishWith(yield, p.eachMatch(pattern, partial.ValueClosed, func(event partial.Event) (bool, error) {
+		finishWith(yield, p.eachMatch(pattern, partial.ValueClosed, func(event *partial.Event) (bool, error) {
 			value, err := partial.Decode[T](event.Value)
 			if err != nil {
 				return false, err
@@ -44,7 +44,7 @@ func Each[T any](r Reader, pattern string) iter.Seq2[T, error] {
 func Text(r Reader, path string) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		p := r.part()
-		finishWith(yield, p.eachMatch(path, "", func(event partial.Event) (bool, error) {
+		finishWith(yield, p.eachMatch(path, "", func(event *partial.Event) (bool, error) {
 			if event.Kind == partial.StringGrew {
 				p.hand(event.Document)
 				return yield(event.Text, nil), nil
@@ -68,10 +68,10 @@ func finishWith[T any](yield func(T, error) bool, err error) {
 
 // eachMatch visits the events whose value matches a pattern: those of one kind,
 // or of any if that is empty. It returns nil if visit stops it.
-func (p *Part) eachMatch(pattern string, kind partial.EventKind, visit func(partial.Event) (more bool, fault error)) error {
+func (p *Part) eachMatch(pattern string, kind partial.EventKind, visit func(*partial.Event) (more bool, fault error)) error {
 	matcher, err := partial.ParsePattern(pattern)
 	for err == nil {
-		var event partial.Event
+		var event *partial.Event
 		switch event, err = p.advance(false); {
 		case err != nil:
 			return p.ending(err)
@@ -91,7 +91,7 @@ func (p *Part) eachMatch(pattern string, kind partial.EventKind, visit func(part
 
 // eachDocument visits the documents that close, and if grew is not nil, their
 // snapshots before that. It returns nil if either function stops it.
-func (p *Part) eachDocument(closed func(*partial.Document) bool, grew func(partial.Event) bool) error {
+func (p *Part) eachDocument(closed func(*partial.Document) bool, grew func(*partial.Event) bool) error {
 	for {
 		switch event, err := p.advance(true); {
 		case err != nil:

@@ -31,6 +31,7 @@ const (
 
 // told is what Events has yet to report, besides what the parts hold.
 type told struct {
+	event    partial.Event
 	part     *Part // the last delta's, until Received
 	text     string
 	reasoned bool // its Reasoning event has been reported
@@ -55,8 +56,8 @@ func (s *Stream) Updates() iter.Seq2[Event, error] { return s.events(true) }
 func (s *Stream) events(leap bool) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		for {
-			if event, ok := s.nextEvent(leap); ok {
-				if !yield(event, nil) {
+			if event, p := s.nextEvent(leap); event != nil {
+				if !yield(Event{*event, p}, nil) {
 					return
 				}
 			} else if s.result == nil {
@@ -71,20 +72,20 @@ func (s *Stream) events(leap bool) iter.Seq2[Event, error] {
 	}
 }
 
-func (s *Stream) nextEvent(leap bool) (Event, bool) {
+func (s *Stream) nextEvent(leap bool) (*partial.Event, *Part) {
 	t := &s.told
 	if t.restarts < s.restarts {
 		t.restarts = s.restarts
-		return eventOf(Restarted, nil, ""), true
+		return t.own(Restarted, ""), nil
 	}
 	for len(s.pending) > 0 {
 		p := s.pending[0]
 		if !p.current.announced {
 			p.current.announced = true
-			return eventOf(PartOpened, p, ""), true
+			return t.own(PartOpened, ""), p
 		}
-		if event, ok := p.step(leap); ok {
-			return Event{event, p}, true
+		if event := p.step(leap); event != nil {
+			return event, p
 		}
 		if p.queued = false; len(s.pending) == 1 {
 			s.pending = s.pending[:0]
@@ -95,17 +96,19 @@ func (s *Stream) nextEvent(leap bool) (Event, bool) {
 	switch p := t.part; {
 	case p != nil && p.Kind == ReasoningPart && !t.reasoned:
 		t.reasoned = true
-		return eventOf(partial.Reasoning, p, t.text), true
+		return t.own(partial.Reasoning, t.text), p
 	case p != nil:
 		t.forgetDelta()
-		return eventOf(Received, p, t.text), true
+		return t.own(Received, t.text), p
 	case s.result != nil && !t.finished:
 		t.finished = true
-		return eventOf(Finished, nil, ""), true
+		return t.own(Finished, ""), nil
 	}
-	return Event{}, false
+	return nil, nil
 }
 
-func eventOf(kind partial.EventKind, p *Part, text string) Event {
-	return Event{partial.Event{Kind: kind, Text: text}, p}
+// own returns an event of the stream's own, which is good until the next.
+func (t *told) own(kind partial.EventKind, text string) *partial.Event {
+	t.event.Kind, t.event.Text = kind, text
+	return &t.event
 }

@@ -76,7 +76,8 @@ func Observe(f func(*Result)) Option {
 	return setting{apply: func(c *config) { c.observe = append(c.observe, f) }}
 }
 
-// MaxText limits the bytes of raw text kept for all parts. The default is 64 MiB.
+// MaxText limits the bytes of text kept for all parts: raw text, and the text of a
+// part that waits while calls read another. The default is 64 MiB.
 func MaxText(n int) Option { return setting{apply: func(c *config) { c.maxText = n }} }
 
 // MaxParts limits the number of parts, and of choices. The default is 10,000.

@@ -44,12 +44,13 @@ type Part struct {
 
 // An attempt is what a part holds of one response.
 type attempt struct {
-	raw       strings.Builder
-	listed    bool // it is in Stream.parts
-	announced bool // Events has reported it
-	followed  bool // a later call began
-	cut       *partial.TruncatedError
-	err       error // the part's own verdict
+	raw            strings.Builder
+	newest, unread int  // bytes of the last delta and of those before it, since caughtUp
+	listed         bool // it is in Stream.parts
+	announced      bool // Events has reported it
+	followed       bool // a later call began
+	cut            *partial.TruncatedError
+	err            error // the part's own verdict
 }
 
 type partKey struct {
@@ -130,11 +131,8 @@ func (p *Part) write(text string) error {
 	s.bytes += int64(len(text))
 	s.told.part, s.told.text = p, text
 	p.enqueue()
-	if s.config.keep || p.Kind >= RefusalPart {
-		if s.textKept += len(text); s.textKept > s.config.maxText {
-			return &partial.LimitError{Limit: "size of the kept text in bytes", Max: s.config.maxText}
-		}
-		p.current.raw.WriteString(text)
+	if err := p.keep(text); err != nil {
+		return err
 	}
 
 	if p.parser == nil {
@@ -157,8 +155,36 @@ func (p *Part) write(text string) error {
 	if err != nil && errors.Is(err, partial.ErrFailed) {
 		return err
 	}
-	p.haltIfDoomed()
+	if s.config.failFast {
+		p.haltIfDoomed()
+	}
 	return nil
+}
+
+// keep counts the text that the part holds on to: its raw text if that is kept,
+// and otherwise the earlier deltas whose events no call has taken.
+func (p *Part) keep(text string) error {
+	s, held := p.stream, &p.current
+	raw := s.config.keep || p.Kind >= RefusalPart
+	if raw {
+		s.textKept += len(text)
+	} else if p.Kind == TextPart {
+		s.textKept += held.newest
+		held.unread, held.newest = held.unread+held.newest, len(text)
+	}
+	if s.textKept > s.config.maxText {
+		return &partial.LimitError{Limit: "size of the kept text in bytes", Max: s.config.maxText}
+	}
+	if raw {
+		held.raw.WriteString(text)
+	}
+	return nil
+}
+
+// caughtUp says that a call has seen all of the part's text so far.
+func (p *Part) caughtUp() {
+	p.stream.textKept -= p.current.unread
+	p.current.unread, p.current.newest = 0, 0
 }
 
 func (p *Part) enqueue() {
@@ -170,7 +196,7 @@ func (p *Part) enqueue() {
 // mayHaveNoArguments reports whether a call's text is blank, or on its way to
 // null. Such text is held back, since after a clean finish it means {}.
 func (p *Part) mayHaveNoArguments() bool {
-	return len(p.Raw()) <= 64 && strings.HasPrefix("null", strings.TrimSpace(p.Raw()))
+	return len(p.Raw()) <= 64 && slices.Contains([]string{"", "n", "nu", "nul", "null"}, strings.TrimSpace(p.Raw()))
 }
 
 func (p *Part) startParser() {
@@ -193,7 +219,7 @@ func (p *Part) startParser() {
 }
 
 func (p *Part) haltIfDoomed() {
-	if s := p.stream; s.config.failFast && !s.sealed && s.halted == nil {
+	if s := p.stream; !s.sealed && s.halted == nil {
 		if err := p.parser.Err(); err != nil && !errors.Is(err, partial.ErrRefused) {
 			s.halted = err
 		}

@@ -19,6 +19,7 @@ func (p *Part) part() *Part   { return p }
 
 // reading is how far the calls on a part have come.
 type reading struct {
+	event  partial.Event
 	handed int               // one more than the index of the last document handed out from
 	closed int               // documents passed that were not withdrawn
 	last   *partial.Document // the newest of them, unless Next or Route took it
@@ -28,51 +29,63 @@ type reading struct {
 var errEnd = errors.New("end of the part")
 
 // step takes the part's next event, if it has one now. A leap passes over the
-// events of values.
-func (p *Part) step(leap bool) (event partial.Event, ok bool) {
-	switch {
-	case p.cursor == nil:
-		return event, false
-	case leap:
-		event, ok = p.cursor.Leap()
-	default:
-		event, ok = p.cursor.Next()
+// events of values. The event is good until the next step.
+func (p *Part) step(leap bool) *partial.Event {
+	if p.cursor == nil || p.cursor.Idle() {
+		p.caughtUp()
+		return nil
 	}
-	switch event.Kind {
-	case partial.DocumentOpened:
+	return p.take(leap)
+}
+
+func (p *Part) take(leap bool) *partial.Event {
+	event, ok := &p.event, false
+	if leap {
+		*event, ok = p.cursor.Leap()
+	} else {
+		*event, ok = p.cursor.Next()
+	}
+	switch {
+	case !ok:
+		return nil
+	case event.Kind == partial.DocumentOpened:
 		p.last = nil
-	case partial.DocumentClosed:
+	case event.Kind == partial.DocumentClosed:
 		p.closed, p.last = p.closed+1, event.Document
-	case partial.Withdrawn:
+	case event.Kind == partial.Withdrawn:
 		if p.closed, p.last = p.closed-1, nil; event.Document.Err == nil {
 			p.closed = 0
 		}
 	}
-	return event, ok
+	return event
 }
 
 // advance reads up to the next event of a document that has not been withdrawn.
-func (p *Part) advance(leap bool) (partial.Event, error) {
+func (p *Part) advance(leap bool) (*partial.Event, error) {
 	for {
 		if p.lost || p.orphan {
 			p.lost = false
-			return partial.Event{}, errReplaced
+			return nil, errReplaced
 		}
-		event, ok := p.step(leap)
-		switch doc := event.Document; {
-		case !ok && p.stream.result != nil:
-			return event, errEnd
-		case !ok:
+		event := p.step(leap)
+		if event == nil {
+			if p.stream.result != nil {
+				return nil, errEnd
+			}
 			p.stream.read()
+			continue
+		}
+		switch doc := event.Document; {
 		case doc == nil:
 		case !doc.Withdrawn():
 			return event, nil
 		case event.Kind != partial.Withdrawn:
 		case p.handed > doc.Index:
 			p.handed = 0
-			return event, fmt.Errorf("%w: %w", ErrWithdrawn, cmp.Or(doc.Err, errDraft))
+			return nil, fmt.Errorf("%w: %w", ErrWithdrawn, cmp.Or(doc.Err, errDraft))
 		case doc.Err != nil:
-			return partial.Event{Kind: partial.DocumentFailed, Document: doc}, nil
+			event.Kind = partial.DocumentFailed
+			return event, nil
 		}
 	}
 }
@@ -92,8 +105,9 @@ func (p *Part) admit(roots lexer.Roots) {
 
 // reject records a fault that a typed call found, so that the verdict has it.
 func (p *Part) reject(doc *partial.Document, fault error) {
-	p.parser.Reject(doc, fault)
-	p.haltIfDoomed()
+	if p.parser.Reject(doc, fault); p.stream.config.failFast {
+		p.haltIfDoomed()
+	}
 }
 
 // giveUp returns the error that ends a call at a bad document. It is nil if a

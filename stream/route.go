@@ -1,18 +1,23 @@
 package stream
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
 // A Handler takes the documents that have one tag. See [Route].
 type Handler struct {
-	tag   string
-	role  role
+	route
 	start func() handling // for one call of Route
+}
+
+type route struct {
+	role role
+	tag  string
 }
 
 type role uint8
@@ -29,7 +34,7 @@ type handling func(doc *partial.Document, snapshot partial.Value) (fault, err er
 
 // On handles each document with this tag, once it has closed.
 func On[T any](tag string, handle func(T) error) Handler {
-	return Handler{tag: tag, start: func() handling {
+	return Handler{route: route{onClose, tag}, start: func() handling {
 		return func(_ *partial.Document, snapshot partial.Value) (fault, err error) {
 			value, fault := partial.Decode[T](snapshot)
 			if fault != nil {
@@ -43,7 +48,7 @@ func On[T any](tag string, handle func(T) error) Handler {
 // Watch handles each snapshot of a document with this tag, from when the tag has
 // closed until the document has. The value grows in place, as with [Into].
 func Watch[T any](tag string, handle func(*T, partial.Value) error) Handler {
-	return Handler{tag: tag, role: onGrowth, start: func() handling {
+	return Handler{route: route{onGrowth, tag}, start: func() handling {
 		var g growing[T]
 		return func(doc *partial.Document, snapshot partial.Value) (fault, err error) {
 			if doc != g.doc {
@@ -75,13 +80,12 @@ func Route(r Reader, tagPath string, handlers ...Handler) error {
 	if err != nil {
 		return err
 	}
-	rt := router{part: r.part(), tagPath: tagPath, tag: tag, handlers: handlers}
+	rt := router{part: r.part(), tagPath: tagPath, tag: tag, routes: map[route][]handling{}}
+	var grew func(*partial.Event) bool
 	for _, h := range handlers {
-		rt.handlings = append(rt.handlings, h.start())
-	}
-	var grew func(partial.Event) bool
-	if slices.ContainsFunc(handlers, func(h Handler) bool { return h.role == onGrowth }) {
-		grew = rt.grew
+		if rt.routes[h.route] = append(rt.routes[h.route], h.start()); h.role == onGrowth {
+			grew = rt.grew
+		}
 	}
 	if err := rt.part.eachDocument(rt.closed, grew); err != nil {
 		return err
@@ -90,11 +94,11 @@ func Route(r Reader, tagPath string, handlers ...Handler) error {
 }
 
 type router struct {
-	part      *Part
-	tagPath   string
-	tag       *watchlist
-	handlers  []Handler
-	handlings []handling
+	part     *Part
+	tagPath  string
+	tag      *watchlist
+	routes   map[route][]handling
+	expected string // lists the tags, once one has been unknown
 
 	tagged   *partial.Document // the newest document whose tag has closed
 	openTag  partial.Value
@@ -102,7 +106,7 @@ type router struct {
 	err      error // a handler's
 }
 
-func (rt *router) grew(event partial.Event) bool {
+func (rt *router) grew(event *partial.Event) bool {
 	if event.Document != rt.tagged {
 		tag, found := rt.tag.look(event.Document, event.Value)
 		if !found {
@@ -118,43 +122,46 @@ func (rt *router) closed(doc *partial.Document) bool {
 	rt.part.last = nil
 	tag := doc.Value.Get(rt.tagPath)
 	watched := rt.call(onGrowth, tag, doc, doc.Value)
-	if !rt.call(onClose, tag, doc, doc.Value) && !watched && !rt.call(onUnknown, tag, doc, doc.Value) {
+	if !rt.call(onClose, tag, doc, doc.Value) && !watched && !rt.call(onUnknown, partial.Value{}, doc, doc.Value) {
 		rt.part.reject(doc, rt.unknown(doc, tag))
 	}
 	return rt.err == nil
 }
 
 // call runs the handlers of one role for a tag, and reports whether there are any.
-func (rt *router) call(role role, tag partial.Value, doc *partial.Document, snapshot partial.Value) (known bool) {
-	for i, h := range rt.handlers {
-		if h.role != role || role != onUnknown && (tag.Kind() != partial.String || h.tag != tag.Text()) {
-			continue
-		}
-		if known = true; rt.err != nil || rt.rejected == doc {
+func (rt *router) call(role role, tag partial.Value, doc *partial.Document, snapshot partial.Value) bool {
+	if role != onUnknown && tag.Kind() != partial.String {
+		return false
+	}
+	handlings := rt.routes[route{role, tag.Text()}]
+	for _, handle := range handlings {
+		if rt.err != nil || rt.rejected == doc {
 			break
 		}
 		var fault error
-		if fault, rt.err = rt.handlings[i](doc, snapshot); fault != nil {
+		if fault, rt.err = handle(doc, snapshot); fault != nil {
 			rt.rejected = doc
 			rt.part.reject(doc, fault)
 		} else {
 			rt.part.hand(doc)
 		}
 	}
-	return known
+	return handlings != nil
 }
 
 func (rt *router) unknown(doc *partial.Document, tag partial.Value) error {
-	var tags []string
-	for _, h := range rt.handlers {
-		tags = append(tags, fmt.Sprintf("%q", h.tag))
+	if rt.expected == "" {
+		var tags []string
+		for route := range rt.routes {
+			tags = append(tags, strconv.Quote(route.tag))
+		}
+		slices.Sort(tags)
+		rt.expected = "expected one of " + display.Head(strings.Join(slices.Compact(tags), ", "), 300)
 	}
-	slices.Sort(tags)
-	expected := "expected one of " + strings.Join(slices.Compact(tags), ", ")
 	if tag.Kind() == 0 {
-		err := partial.Blame(doc.Value, expected+", found nothing", partial.ErrMissing)
+		err := partial.Blame(doc.Value, rt.expected+", found nothing", partial.ErrMissing)
 		err.Problems[0].Path = rt.tagPath
 		return err
 	}
-	return partial.Blame(tag, expected+", found "+tag.String(), nil)
+	return partial.Blame(tag, rt.expected+", found "+tag.String(), nil)
 }

@@ -79,10 +79,7 @@ func (s *Stream) Bind(ctx context.Context) {
 func (s *Stream) Wait() *Result {
 	for ; s.result == nil; s.read() {
 		for _, p := range s.pending {
-			for p.queued = false; p.parser != nil; {
-				if _, ok := p.step(true); !ok {
-					break
-				}
+			for p.queued = false; p.step(true) != nil; {
 			}
 		}
 		s.pending = s.pending[:0]
@@ -116,7 +113,7 @@ func (s *Stream) read() {
 	case s.sealed:
 		s.decide()
 		return
-	case s.halted != nil || s.cancelled():
+	case s.halted != nil || len(s.contexts) > 0 && s.cancelled():
 		s.seal()
 		return
 	}
@@ -148,14 +145,16 @@ func (s *Stream) cancelled() bool {
 	return false
 }
 
-func (s *Stream) apply(d *Delta) error {
+func (s *Stream) apply(d *Delta) (err error) {
 	if d.Restart {
 		s.restart()
 	}
 	if d.Text != "" || d.Call != nil {
-		p, err := s.partOf(d)
-		if err != nil {
-			return err
+		p := s.recent
+		if p == nil || d.Call != nil || d.Kind != p.Kind || d.Choice != p.Choice {
+			if p, err = s.partOf(d); err != nil {
+				return err
+			}
 		}
 		if err := p.write(d.Text); err != nil {
 			return err

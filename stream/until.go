@@ -1,11 +1,6 @@
 package stream
 
-import (
-	"errors"
-	"slices"
-
-	"github.com/jsondrip/jsondrip/partial"
-)
+import "github.com/jsondrip/jsondrip/partial"
 
 // Until reads until the values at all of the paths have closed, and returns the
 // document as it stood at that moment. It holds no half-written string or number.
@@ -26,6 +21,7 @@ func Until[T any](r Reader, paths ...string) (T, error) {
 		var snapshot partial.Value
 		if p.cursor != nil && !p.lost && !p.orphan {
 			doc, snapshot = p.cursor.Peek()
+			p.caughtUp()
 		}
 		if doc == nil || doc.Err != nil || doc.Withdrawn() {
 			err = p.passToDocument()
@@ -56,61 +52,6 @@ func (p *Part) passToDocument() error {
 	event, err := p.expectDocument()
 	if err == nil && event.Kind == partial.DocumentFailed {
 		return p.giveUp(event.Document.Err)
-	}
-	return err
-}
-
-// A watchlist waits for some paths to close in a document.
-type watchlist struct {
-	all, waiting []watched
-	doc          *partial.Document
-	seen         partial.Value
-}
-
-type watched struct {
-	path    string
-	pattern partial.Pattern
-}
-
-func newWatchlist(paths []string) (*watchlist, error) {
-	if len(paths) == 0 {
-		return nil, errors.New("stream.Until needs a path to wait for; Next waits for a whole document")
-	}
-	w := &watchlist{}
-	for _, path := range paths {
-		pattern, err := partial.ParsePattern(path)
-		if err != nil {
-			return nil, err
-		}
-		w.all = append(w.all, watched{path, pattern})
-	}
-	return w, nil
-}
-
-// look reads what a snapshot adds, and returns the value that was the last to be
-// waited for, if that is in it.
-func (w *watchlist) look(doc *partial.Document, snapshot partial.Value) (partial.Value, bool) {
-	if doc != w.doc {
-		w.doc, w.seen, w.waiting = doc, partial.Value{}, append(w.waiting[:0], w.all...)
-	}
-	for event := range snapshot.Since(w.seen) {
-		if event.Kind != partial.ValueClosed {
-			continue
-		}
-		w.waiting = slices.DeleteFunc(w.waiting, func(f watched) bool { return f.pattern.Match(event.Value) })
-		if len(w.waiting) == 0 {
-			return event.Value, true
-		}
-	}
-	w.seen = snapshot
-	return partial.Value{}, false
-}
-
-func (w *watchlist) missing(doc *partial.Document) error {
-	err := partial.Blame(doc.Value, "", partial.ErrMissing)
-	err.Problems = nil
-	for _, f := range w.waiting {
-		err.Problems = append(err.Problems, partial.Problem{Path: f.path, Message: "the document closed without this value"})
 	}
 	return err
 }

@@ -115,6 +115,13 @@ func TestResult(t *testing.T) {
 	}
 }
 
+func TestTextThatWaitsUnreadIsLimited(t *testing.T) {
+	answer := byteByByte(`{"a": 1, "b": 2}`)
+	expect(t, run(open(answer, stream.MaxText(8)), calls{until("/b"), decode}), "{1 2} | {1 2}")
+	_, err := open(answer, stream.MaxText(8)).SafeCalls()
+	expect(t, fmt.Sprint(err), "size of the kept text in bytes is over the limit of 8")
+}
+
 func TestClosingEarly(t *testing.T) {
 	s := open(byteByByte(`{"a":1} {}`))
 	expect(t, show(stream.Next[struct{ A int }](s)), "{1}")
