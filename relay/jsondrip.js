@@ -125,7 +125,8 @@ function readEventSource(events, take, signal) {
   let stop;
   return new Promise((resolve, reject) => {
     let failures = 0;
-    signal?.addEventListener("abort", (stop = () => resolve(LOST)));
+    stop = () => resolve(LOST);
+    signal?.addEventListener("abort", stop);
     events.onopen = () => (failures = 0);
     events.onerror = () => {
       if (events.readyState === EventSource.CLOSED || ++failures > MAX_FAILURES) stop();
