@@ -1,7 +1,5 @@
 package lexer
 
-import "strings"
-
 // shortArray is the length, in bytes, up to which an array of numbers and
 // literals may be a citation or a checkbox.
 const shortArray = 64
@@ -118,7 +116,7 @@ func (p *peek) closesLine() bool {
 func (l *Lexer) halfCharacter(half []byte) bool {
 	g := &l.page
 	likely := (g.lineStart || g.afterDocument || g.fence.json) && !g.reasoning && !g.fence.foreign
-	if likely && len(half) > 0 && (strings.HasPrefix("｛", string(half)) || strings.HasPrefix("［", string(half))) {
+	if likely && len(half) > 0 && (hasPrefix([]byte("｛"), string(half)) || hasPrefix([]byte("［"), string(half))) {
 		return l.found()
 	}
 	l.pass(len(half))

@@ -33,7 +33,6 @@ type everything struct {
 	private
 	Hidden  string
 	Skipped string  `json:"-"`
-	Dash    string  `json:"-,"`
 	Small   int8    `json:"small,omitempty"`
 	Count   uint16  `json:"count,string"`
 	Quoted  string  `json:"quoted,string"`

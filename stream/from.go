@@ -19,7 +19,7 @@ func FromReader(r io.Reader) Source {
 		if err == nil {
 			n, err = io.ReadAtLeast(r, buf, 1)
 		}
-		if err != nil && err != io.EOF { //nolint:errorlint // An error that wraps io.EOF is a broken connection.
+		if err != nil && err != io.EOF { // One that only wraps io.EOF is a broken connection.
 			return "", fmt.Errorf("%w: %w", ErrDropped, err)
 		}
 		return string(buf[:n]), err
@@ -80,7 +80,7 @@ func (s *textSource) Next() (Delta, error) {
 		return Delta{}, io.EOF
 	}
 	text, err := s.next()
-	if s.ended = err == io.EOF; s.ended { //nolint:errorlint // As above.
+	if s.ended = err == io.EOF; s.ended { //nolint:errorlint // A wrapped io.EOF is no normal end.
 		return Delta{End: true}, nil
 	}
 	return Delta{Text: text}, err
