@@ -24,7 +24,7 @@ var wires = []struct{ name, piece, end string }{
 	},
 	{
 		"anthropic",
-		"event: content_block_delta\n" + `data: {"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":%s}  }%.0[1]s` + "\n\n",
+		"event: content_block_delta\n" + `data: {"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":%[1]s}  }` + "\n\n",
 		events(`{"type":"message_stop"}`),
 	},
 	{

@@ -74,7 +74,7 @@ func (b *body) release() { b.parser.release() }
 
 func (b *body) fill() {
 	if b.buf == nil {
-		b.buf = make([]byte, readSize)
+		b.buf, b.lines = make([]byte, readSize), make([]byte, 0, readSize+readSize/4)
 	}
 	n, err := b.r.Read(b.buf)
 	b.unread, b.readErr = b.buf[:n], err

@@ -25,6 +25,7 @@ type eventParser struct {
 func (p *eventParser) parse(events []byte) {
 	if p.resume == nil {
 		p.resume, p.stop = iter.Pull(p.run)
+		p.events = make([]Event, 0, 20)
 	}
 	clear(p.events)
 	p.input, p.events, p.taken = events, p.events[:0], 0

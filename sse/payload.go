@@ -25,6 +25,9 @@ type payload struct {
 	key      string // of the value to come
 	inString bool
 	whole    bool // the root has closed
+
+	relexing bool // the lexer is in the array of relex
+	element  []byte
 }
 
 // A node is one value.
@@ -49,6 +52,7 @@ func (p *payload) reset() {
 		*p = payload{lexer: lexer.New(lexer.Options{Strict: true, MaxSize: math.MaxInt32})}
 	}
 	p.lexer.Reset()
+	p.relexing = false
 	p.text, p.nodes, p.decoded = "", p.nodes[:0], p.decoded[:0]
 	p.open, p.key, p.inString, p.whole = -1, "", false, false
 }

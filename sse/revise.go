@@ -18,13 +18,19 @@ func (p *payload) revise(text string) bool {
 	if !p.whole || max(len(p.text), len(text)) > scanSize || len(p.decoded) > scanSize/4 {
 		return false
 	}
-	old, done, i := p.text, 0, 0 // old is what follows the first done bytes of text
+	old, ok := unpadded(p.text)
 	p.text = text
+	text, closed := unpadded(text)
+	if !ok || !closed {
+		return false
+	}
+	done, i := 0, 0 // old is what follows the first done bytes of text
 	for range maxRevisions {
-		if old == text[done:] {
+		differs := done + commonPrefix(old, text[done:])
+		if differs == len(text) && differs-done == len(old) {
+			p.nodes[0].content.to = int32(len(p.text))
 			return true
 		}
-		differs := done + commonPrefix(old, text[done:])
 		for i+1 < len(p.nodes) && int(p.nodes[i+1].at) <= differs {
 			i++
 		}
@@ -35,7 +41,7 @@ func (p *payload) revise(text string) bool {
 		}
 		old = old[at-done:]
 		was, is := extent(n.kind, old), extent(n.kind, text[at:])
-		if differs > at+was || !p.relex(n, at+is) {
+		if differs > at+was || !isWhole(n, was, at+is < len(text)) || !p.relex(n, at+is) {
 			return false
 		}
 		if is != was {
@@ -44,6 +50,13 @@ func (p *payload) revise(text string) bool {
 		old, done = old[was:], at+is
 	}
 	return false
+}
+
+// unpadded cuts off an object's closing brace and the spaces before it, whose number
+// Anthropic varies.
+func unpadded(text string) (string, bool) {
+	text, ok := strings.CutSuffix(text, "}")
+	return strings.TrimRight(text, " "), ok
 }
 
 func commonPrefix(a, b string) int {
@@ -62,44 +75,56 @@ func commonPrefix(a, b string) int {
 
 func word(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s)) }
 
-// extent guesses the length of the number or string content that starts a text.
+// extent guesses the length of the integer or string content that starts a text.
 // The lexer has the last word.
 func extent(kind lexer.Kind, text string) int {
 	if kind == lexer.String {
 		return closingQuote(text, '"')
 	}
-	if n := strings.IndexAny(text, ",}] \n"); n >= 0 {
-		return n
+	n := 0
+	for n < len(text) && '0' <= text[n] && text[n] <= '9' {
+		n++
 	}
-	return len(text)
+	return n
+}
+
+// isWhole reports whether a revision would replace all of a value: an old number may
+// have more than digits, and a new string may have no closing quote.
+func isWhole(n *node, was int, closed bool) bool {
+	if n.kind == lexer.String {
+		return closed
+	}
+	return was == int(n.content.to-n.content.from)
 }
 
 // relex reads a node's new content, which ends at end. It reports false unless that
-// is exactly one value of the same kind.
+// is exactly one value of the same kind. The lexer takes these values as elements of
+// one endless array, which is quicker than starting a text for each.
 func (p *payload) relex(n *node, end int) bool {
-	if end >= len(p.text) {
-		return false
+	if !p.relexing {
+		p.relexing = true
+		p.lexer.Reset()
+		p.lexer.ScanString("[")
 	}
-	p.lexer.Reset()
-	n.content, n.escaped = span{n.at, int32(end)}, false
-	if n.kind == lexer.Number {
-		number := p.text[n.at:end]
-		p.lexer.ScanString(number)
-		tokens := p.lexer.Close()
-		return len(tokens) == 2 && tokens[0].Kind == lexer.Number && len(tokens[0].Text) == len(number)
+	literal := p.text[n.at:end]
+	if n.kind == lexer.String {
+		literal = p.text[n.at-1 : end+1]
+	}
+	p.element = append(append(p.element[:0], literal...), ',')
+	tokens := p.lexer.Scan(p.element)
+	if len(tokens) == 0 || tokens[len(tokens)-1].Kind != n.kind || p.lexer.Err() != nil {
+		return false
 	}
 
-	tokens := p.lexer.ScanString(p.text[n.at-1 : end+1])
-	if len(tokens) < 3 || tokens[len(tokens)-1].Kind != lexer.End {
-		return false
+	n.content, n.escaped = span{n.at, int32(end)}, false
+	if len(tokens) == 1 && len(tokens[0].Text) == end-int(n.at) {
+		return true
 	}
-	if len(tokens[1].Text) != end-int(n.at) {
-		n.content, n.escaped = p.decode(nil), true
-		for i := range tokens {
-			n.content.to = p.decode(tokens[i].Text).to
-		}
+	n.content, n.escaped = p.decode(nil), true
+	for i := range tokens {
+		n.content.to = p.decode(tokens[i].Text).to
 	}
-	return true
+	return n.kind == lexer.String
 }
 
 // shift moves what follows a node that grew by some bytes.
