@@ -21,7 +21,7 @@ var (
 )
 
 func isChat(text string) bool {
-	return !strings.ContainsAny(text, "{}[]") && (fenceLine.MatchString(text) || sentences.MatchString(text))
+	return !strings.ContainsAny(text, "{}[]｛｝［］") && (fenceLine.MatchString(text) || sentences.MatchString(text))
 }
 
 // afterChat yields what is left of a response without its chat, for each line at
@@ -39,6 +39,17 @@ func afterChat(response string) iter.Seq[string] {
 			start += len(line) + 1
 		}
 	}
+}
+
+// talks reports whether a response begins with what looks like reasoning or chat.
+// A parser alone would not object to that in a string that has raw line breaks.
+func talks(response string) bool {
+	for rest := range afterChat(response) {
+		if trimIndent(response[:len(response)-len(rest)]) != "" {
+			return true
+		}
+	}
+	return strings.HasPrefix(trimIndent(response), "<think")
 }
 
 // afterReasoning returns the response without any reasoning that it starts with.

@@ -105,7 +105,8 @@ func (s *seam) joinPrefilled(response string, end ending) (join, error) {
 	if end == stillOpen && len(response) < probation {
 		return join{}, errTooSoon
 	}
-	if response != "" && !utf8.RuneStart(response[0]) {
+	half := s.text[len(wholeCharacters(s.text)):]
+	if _, size := utf8.DecodeRuneInString(half + response); half != "" && size > len(half) {
 		return join{len(s.text), response}, nil // The rest of a character can go nowhere else.
 	}
 	prefill := s.text[:s.shown]
@@ -115,8 +116,7 @@ func (s *seam) joinPrefilled(response string, end ending) (join, error) {
 	}
 	alone := s.reader.read(response)
 	direct := s.reader.read(prefill + response)
-	fenced := s.open && fenceLine.MatchString(firstLine(response))
-	fits := direct.follows(s.survey) && !fenced
+	fits := direct.follows(s.survey) && !talks(response)
 
 	if start, ok := s.freshStart(response, alone, end); ok {
 		return s.joinFresh(start, direct, end)

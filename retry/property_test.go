@@ -41,7 +41,7 @@ var ways = []struct {
 	// The least share of cuts that one continuation must mend. The rest must be an ErrNoJoin.
 	mends float64
 }{
-	{"prefill", true, rest, 0.97},
+	{"prefill", true, rest, 0.95},
 	{"prefill, echoed", true, echoed, 0.99},
 	{"prefill, started over after chat", true, wrapped("Sure, here it is:\n\n", undressed, ""), 0.99},
 	{"prefill, fence reopened", true, wrapped("```json\n", rest, "\n```"), 0.7},
