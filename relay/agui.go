@@ -44,7 +44,9 @@ type agui struct {
 
 func (a *agui) update(c *changes) (bool, error) {
 	var events []string
-	a.waiting = slices.DeleteFunc(a.waiting, c.takeBack)
+	if c.restarted || len(c.withdrawals) > 0 {
+		a.waiting = slices.DeleteFunc(a.waiting, c.takeBack)
+	}
 	if a.state != nil && c.takeBack(a.state) {
 		a.state, events = nil, append(events, `{"type":"STATE_SNAPSHOT","snapshot":{}}`)
 	}

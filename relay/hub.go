@@ -62,7 +62,8 @@ func (h *Hub) heartbeat() time.Duration { return positiveOr(h.Heartbeat, default
 // that cannot be guessed. If it returns an error, the model was not called.
 //
 // The generation has the values of ctx but outlives it, and runs whether or not
-// anyone subscribes. To have its result, give the stream [stream.Observe].
+// anyone subscribes. Its verdict goes only to the subscribers: to have it too, give
+// the stream [stream.Observe], and log in the model any error that it returns.
 func (h *Hub) Start(ctx context.Context, model Model, opts ...Option) (string, error) {
 	id, config := rand.Text(), newConfig(opts)
 	config.heartbeat = h.heartbeat()

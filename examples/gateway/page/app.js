@@ -62,7 +62,7 @@ form.addEventListener("submit", (event) => {
 });
 
 const settings = await (await fetch("settings")).json();
-form.elements.schema.append(...settings.schemas.map((name) => new Option(name, name, false, true)));
+form.elements.schema.append(...settings.schemas.map((name) => new Option(name, name, true, true)));
 form.elements.messy.disabled = form.elements.invalid.disabled = !settings.replay;
 form.elements.prompt.readOnly = settings.replay;
 form.querySelector("button").disabled = false;

@@ -8,7 +8,7 @@ export function element(tag, className, ...children) {
 
 const below = (path, key) => `${path}/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`;
 const nests = (value) => typeof value === "object" && value !== null;
-const isFact = (value) => !nests(value) && String(value).length <= 12;
+const isShort = (value) => !nests(value) && String(value).length <= 12;
 
 function draw(doc, path, value) {
   let node;
@@ -28,12 +28,15 @@ function draw(doc, path, value) {
 export function drawCard(doc) {
   if (doc?.value === undefined) return [];
   if (!nests(doc.value) || Array.isArray(doc.value)) return [draw(doc, "", doc.value)];
+  let fact = false;
   return Object.entries(doc.value).map(([key, value]) => {
     const path = below("", key);
     const node = draw(doc, path, value);
     if (key === "title") return element("h3", "", node);
     if (key === "summary") return element("p", "summary", node);
-    const field = element("div", isFact(value) ? "fact" : "field", element("h4", "", key), node);
+    // A string that is still short may grow long, so it is laid out like its neighbour.
+    fact = isShort(value) && (fact || doc.state(path) === "closed");
+    const field = element("div", fact ? "fact" : "field", element("h4", "", key), node);
     field.dataset.state = doc.state(path);
     return field;
   });
