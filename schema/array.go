@@ -3,6 +3,8 @@ package schema
 import (
 	"fmt"
 	"slices"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
 )
 
 // A tally is what a few keywords need to remember of a container's children.
@@ -30,7 +32,7 @@ func (e *evaluator) element() {
 			continue
 		}
 		n := e.checks[i].node
-		record = record || n.UniqueItems
+		record = record || n.unique
 		if child := n.element(index); child != nil {
 			e.apply(child, i, must)
 		} else if n.otherItems != nil {
@@ -50,7 +52,7 @@ func (e *evaluator) element() {
 func (e *evaluator) checkUnique() {
 	array, form := &e.frames[len(e.frames)-2], ""
 	for i := array.checks; i < e.top().checks; i++ {
-		if !e.checks[i].node.UniqueItems || !e.active(i) {
+		if !e.checks[i].node.unique || !e.active(i) {
 			continue
 		}
 		t := e.tally(i)
@@ -61,11 +63,31 @@ func (e *evaluator) checkUnique() {
 			form = canonical(e.top().value)
 		}
 		if earlier, ok := t.unique[form]; ok {
-			e.fail(i, e.here(), func() string { return fmt.Sprintf("repeats item %d, but the items must all differ", earlier) })
+			e.fail(i, e.here(), func() string { return fmt.Sprintf(repeatedItem, earlier) })
 		} else {
 			t.unique[form] = array.count - 1
 		}
 	}
+}
+
+const repeatedItem = "repeats item %d, but the items must all differ"
+
+// distinct is uniqueItems for the library, whose own takes quadratic time when
+// elements differ only in signs or in nesting: its hash leaves those out.
+type distinct struct{}
+
+// Validate implements [jsonschema.ExtSchema].
+func (distinct) Validate(ctx jsonschema.ValidationContext, untyped any) error {
+	elements, _ := untyped.([]any)
+	indexes := make(map[string]int, len(elements))
+	for i, element := range elements {
+		form := canonical(element)
+		if earlier, ok := indexes[form]; ok {
+			return ctx.Error("uniqueItems", "item %d "+repeatedItem, i, earlier)
+		}
+		indexes[form] = i
+	}
+	return nil
 }
 
 // count notes that the element that has just closed passed contains of the check i.

@@ -197,6 +197,18 @@ func TestUnionsTakeLinearTime(t *testing.T) {
 	}
 }
 
+func TestUniqueItemsThatDifferOnlyInSigns(t *testing.T) {
+	n := 0
+	doc := array(1<<13, func() string {
+		n++
+		bits := n << 1
+		return array(13, func() string { bits >>= 1; return []string{"1", "-1"}[bits&1] })
+	})
+	if _, err := read(compile(t, `{"uniqueItems": true}`), doc, 512); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestALongKeyIsNotCopiedForEachValue(t *testing.T) {
 	doc := `{"` + strings.Repeat("k", 100_000) + `": ` + array(5000, func() string { return "1" }) + `}`
 	s := compile(t, `{"additionalProperties": {"items": {"anyOf": [{"type": "string"}, true]}}}`)

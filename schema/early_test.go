@@ -44,7 +44,7 @@ func TestEachCheckFiresAtItsByte(t *testing.T) {
 		{"object", `{"type": "array"}`, `{|}`, `/v: must be an array, not an object`},
 		{"array", `{"enum": ["a", 1]}`, `[|]`, `/v: must be "a" or 1, not an array`},
 		{"unknown key", `{"properties": {"a": {}, "z": false}, "patternProperties": {"^x-": {}}, "additionalProperties": false}`,
-			`{"b"|: 1}`, `/v/b: is not an allowed key; those are "a" and those that match ^x-`},
+			`{"b"|: 1}`, `/v/b: is not an allowed key; the object takes "a" and any that matches ^x-`},
 		{"any key", `{"additionalProperties": false}`, `{"é/~ %"|: 1}`, `/v/é~1~0 %: is not allowed; the object must be empty`},
 		{"false property", `{"properties": {"a": false}}`, `{"a"|: 1}`, `/v/a: is not allowed; leave it out`},
 		{"unevaluated key", `{"allOf": [{"properties": {"a": {}}}], "unevaluatedProperties": false}`, `{"a": 1, "b"|: 1}`, `/v/b: is not allowed; leave it out`},

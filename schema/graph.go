@@ -41,7 +41,7 @@ func (g *graph) add(s *jsonschema.Schema) *node {
 	if s == nil || g.of[s] != nil {
 		return g.of[s]
 	}
-	n := &node{Schema: s, id: len(g.nodes)}
+	n := &node{Schema: s, id: len(g.nodes), unique: s.UniqueItems}
 	g.of[s], g.nodes = n, append(g.nodes, n)
 	// The standard metaschemas, which every compiler shares, have no hook.
 	if h, ours := s.Extensions[hookName].(hook); ours {
@@ -66,6 +66,9 @@ func mend(s *jsonschema.Schema) {
 		if *count < -1 { // It overflowed.
 			*count = math.MaxInt
 		}
+	}
+	if s.UniqueItems {
+		s.UniqueItems, s.Extensions["uniqueItems"] = false, distinct{}
 	}
 	// No draft asserts these two, and the JSON within a string has passed no limit.
 	s.ContentSchema, s.RegexProperties = nil, false

@@ -68,7 +68,8 @@ func (m *memo) copy(s *jsonschema.Schema) *jsonschema.Schema {
 		return m.copies[n.id]
 	}
 	c := new(*n.Schema)
-	m.copies[n.id], c.Extensions = c, nil
+	m.copies[n.id], c.Extensions = c, maps.Clone(c.Extensions)
+	delete(c.Extensions, hookName)
 	for _, field := range []**jsonschema.Schema{&c.Ref, &c.Not, &c.If, &c.Then, &c.Else} {
 		*field = m.copy(*field)
 	}

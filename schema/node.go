@@ -19,6 +19,7 @@ type node struct {
 	kinds    kinds // that its own keywords let a value be
 	admitted kinds // that its in-place nodes do too
 	integer  bool
+	unique   bool
 	enum     *enum
 	bounds   []bound
 	format   *jsonschema.Schema // checks only the format and the encoding of a string

@@ -38,7 +38,7 @@ func TestErrorReply(t *testing.T) {
 
 func TestEarlyChecksWaitOnlyWhileItMayBeTheReply(t *testing.T) {
 	s := schemaFor[order](t, schema.ErrorReply[unable]())
-	const unknown = `: is not an allowed key; those are "lines"`
+	const unknown = `: is not an allowed key; the object takes "lines"`
 	checkFailsAt(t, s, `{"lines": 1|}`, `/lines: must be an array, not a number`)
 	checkFailsAt(t, s, `{"error": "x", "lines"|: []}`, "/error"+unknown)
 	checkFailsAt(t, s, `{"error": 4|04}`, "/error"+unknown)

@@ -83,12 +83,12 @@ func (n *node) unknownKey() string {
 		}
 	}
 	for _, p := range n.patterns {
-		keys = append(keys, "those that match "+p.pattern.String())
+		keys = append(keys, "any that matches "+p.pattern.String())
 	}
 	if keys == nil {
 		return "is not allowed; the object must be empty"
 	}
-	return "is not an allowed key; those are " + list(keys, "and")
+	return "is not an allowed key; the object takes " + list(keys, "and")
 }
 
 // forbidden words the failure of a not keyword that holds this node.
