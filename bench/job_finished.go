@@ -32,15 +32,15 @@ func (in inputs) decodeTrials() []trial {
 
 // repairTrials is job 6: sloppy text in, valid JSON text out.
 func (in inputs) repairTrials() []trial {
-	ours := func(t *workload.Text) (string, error) {
-		v, err := partial.Parse[partial.Value](t.Raw)
-		return v.String(), err
-	}
 	theirs := func(t *workload.Text) (string, error) {
 		return jsonrepair.RepairJSON(t.Raw, jsonrepair.WithEnsureASCII(false))
 	}
-	check := func(t *workload.Text, got string) error { return spellsLast(t, []byte(got)) }
 	return trials("6", []input{in.sloppy}, func(w input) match {
-		return match{byByte(us, w, ours, check), []peer{{byByte("jsonrepair", w, theirs, check), target{faster: 8}}}, perByte}
+		return match{byByte(us, w, rewrite, spellsLast), []peer{{byByte("jsonrepair", w, theirs, spellsLast), target{faster: 8}}}, perByte}
 	})
+}
+
+func rewrite(t *workload.Text) (string, error) {
+	v, err := partial.Parse[partial.Value](t.Raw)
+	return v.String(), err
 }

@@ -47,20 +47,27 @@ type operation struct {
 }
 
 // rebuildsLast checks that patches, one a line, lead to the text's last document.
-// JSON Patch libraries lack append, and parse the document anew for each patch.
 func rebuildsLast(t *workload.Text, lines []byte) error {
-	var doc any
+	var doc replica
 	for line := range bytes.Lines(lines) {
 		var ops []operation
 		err := sonic.Unmarshal(line, &ops)
-		for i := 0; i < len(ops) && err == nil; i++ {
-			doc, err = ops[i].apply(doc, strings.Split(ops[i].Path, "/")[1:])
-		}
-		if err != nil {
+		if err = errors.Join(err, doc.patch(ops)); err != nil {
 			return fmt.Errorf("patch %.200s: %w", line, err)
 		}
 	}
-	return holdsLast(t, &doc)
+	return holdsLast(t, &doc.value)
+}
+
+// A replica is a document at the receiving end. JSON Patch libraries lack append,
+// and parse the document anew for each patch.
+type replica struct{ value any }
+
+func (r *replica) patch(ops []operation) (err error) {
+	for i := 0; i < len(ops) && err == nil; i++ {
+		r.value, err = ops[i].apply(r.value, strings.Split(ops[i].Path, "/")[1:])
+	}
+	return err
 }
 
 // apply returns the value with the operation done at some steps below it. No

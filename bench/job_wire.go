@@ -34,21 +34,18 @@ func (in inputs) wireTrials() []trial {
 	}
 	for _, f := range otherFormats {
 		list = append(list, trial{job: "4", workload: f.name + "-" + in.records10K.Name, match: func() match {
-			side := func(f format) timing.Side {
-				return reading("our "+f.name, f.bodies(in.records10K), wireBytes, glance)
-			}
-			goal := target{within: 2}
-			return match{side(f), []peer{{side(chatFormat), goal}, {side(anthropicFormat), goal}}, perByte}
+			w, goal := in.records10K, target{within: 2}
+			return match{f.perWireByte(w), []peer{{chatFormat.perWireByte(w), goal}, {anthropicFormat.perWireByte(w), goal}}, perByte}
 		}})
 	}
 	return append(list, in.growths("4", func(w input, c consumer) timing.Side {
-		return reading(us, chatFormat.bodies(w), workload.Body.TokenCount, c)
+		return reading(chatFormat.bodies(w), c)
 	})...)
 }
 
 func (f format) againstSDKs(w input) match {
 	bodies := f.bodies(w)
-	m := match{ours: reading(us, bodies, workload.Body.TokenCount, glance), unit: perToken}
+	m := match{ours: reading(bodies, glance), unit: perToken}
 	for i, s := range f.sdks {
 		// The slower SDK would take half a second over each text of 100 KB.
 		if i == 0 || bodies[0].Size() < 100*kb {
@@ -65,8 +62,6 @@ func (f format) bodies(w input) []workload.Body {
 	return f.wire.Bodies(texts[:min(len(texts), 1+30*kb/texts[0].Size())])
 }
 
-func wireBytes(b workload.Body) int { return len(b.Bytes) }
-
 func respond(b workload.Body) *http.Response {
 	return &http.Response{
 		StatusCode: http.StatusOK,
@@ -79,16 +74,27 @@ func open(b workload.Body) *stream.Stream {
 	return stream.New(sse.Read(respond(b))) //nolint:bodyclose // The stream closes it.
 }
 
-func reading(name string, bodies []workload.Body, units func(workload.Body) int, c consumer) timing.Side {
-	return &timing.Func[workload.Body, viewer]{
-		Title: name, Inputs: bodies, Units: units,
-		Run: func(b workload.Body) (viewer, error) {
-			s := open(b)
-			defer s.Close()
-			return view(s, c)
-		},
-		Check: func(b workload.Body, v viewer) error { return checkViewer(b.Text, v) },
+// byBody returns a side whose time is divided by the tokens in its responses.
+func byBody[Out any](name string, bodies []workload.Body, run func(workload.Body) (Out, error), check func(*workload.Text, Out) error) *timing.Func[workload.Body, Out] {
+	return &timing.Func[workload.Body, Out]{
+		Title: name, Inputs: bodies, Units: workload.Body.TokenCount, Run: run,
+		Check: func(b workload.Body, out Out) error { return check(b.Text, out) },
 	}
+}
+
+func reading(bodies []workload.Body, c consumer) *timing.Func[workload.Body, viewer] {
+	return byBody(us, bodies, func(b workload.Body) (viewer, error) {
+		s := open(b)
+		defer s.Close()
+		return view(s, c)
+	}, checkViewer)
+}
+
+// perWireByte is our side with its time divided by the bytes on the wire.
+func (f format) perWireByte(w input) timing.Side {
+	side := reading(f.bodies(w), glance)
+	side.Title, side.Units = "our "+f.name, func(b workload.Body) int { return len(b.Bytes) }
+	return side
 }
 
 // view shows each snapshot to a consumer.

@@ -5,6 +5,9 @@
 //	go run . -check -seed 7     on other inputs, failing if a target is missed
 //	go run . -job 2 -workload 'records-*'
 //	go run . -job 2 -workload call -cpuprofile cpu.prof
+//	go run . -survey            every interface, on every shape of text
+//	go run . -load              thousands of streams at once
+//	go run . -chart ../docs/images/growth.svg
 package main
 
 import (
@@ -23,11 +26,12 @@ import (
 )
 
 type config struct {
-	seed          uint64
-	job, workload string
-	plan          timing.Plan
-	check, ours   bool
-	cpuProfile    string
+	seed              uint64
+	job, workload     string
+	plan              timing.Plan
+	check, ours       bool
+	survey, load      bool
+	cpuProfile, chart string
 }
 
 func main() {
@@ -39,6 +43,9 @@ func main() {
 	flag.DurationVar(&c.plan.Share, "share", 15*time.Millisecond, "the least time that each side has in a round")
 	flag.BoolVar(&c.check, "check", false, "fail if a target is missed or a peer cannot run")
 	flag.BoolVar(&c.ours, "ours", false, "time only our side")
+	flag.BoolVar(&c.survey, "survey", false, "rank every interface by its cost over the bare lexer; -job names interfaces")
+	flag.BoolVar(&c.load, "load", false, "run 10,000 streams at once, and 2,000 through relay on loopback")
+	flag.StringVar(&c.chart, "chart", "", "draw time per token against document size in this SVG `file`")
 	flag.StringVar(&c.cpuProfile, "cpuprofile", "", "profile our side of one row for two seconds, into this `file`")
 	flag.Parse()
 	if flag.NArg() > 0 || c.plan.Rounds < 1 {
@@ -52,12 +59,25 @@ func main() {
 }
 
 func (c config) run(out io.Writer) error {
-	list, err := c.choose(newInputs(c.seed).jobs())
-	if err != nil {
-		return err
+	all := newInputs(c.seed).jobs()
+	switch {
+	case c.load:
+		return load(out, c.seed, 10_000, 2_000)
+	case c.chart != "":
+		return chart(c.chart, c.seed, c.plan)
+	case c.survey:
+		var jsondrip command
+		defer jsondrip.remove()
+		all = surveyTrials(c.seed, &jsondrip)
 	}
-	if c.cpuProfile != "" {
+	list, err := c.choose(all)
+	switch {
+	case err != nil:
+		return err
+	case c.cpuProfile != "":
 		return profile(out, list, c.cpuProfile)
+	case c.survey:
+		return survey(out, c.plan, list)
 	}
 	return c.compare(out, list)
 }

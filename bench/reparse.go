@@ -45,7 +45,7 @@ func reparsing(w input, into goType) timing.Side {
 // mean length is that of all prefixes.
 func closedPrefixes(t *workload.Text) ([]string, error) {
 	stride := 1
-	if t.Size() > kb {
+	if t.TokenCount() > 100 {
 		stride = t.TokenCount() / 10
 	}
 	var prefixes []string
@@ -54,7 +54,7 @@ func closedPrefixes(t *workload.Text) ([]string, error) {
 		if _, err := p.WriteString(t.Token(i)); err != nil {
 			return nil, err
 		}
-		if i%stride != stride/2 {
+		if i%stride != stride/2 || p.Snapshot().State("") == partial.Absent {
 			continue
 		}
 		closed := p.Snapshot().String()

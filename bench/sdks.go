@@ -23,10 +23,7 @@ type sdk struct {
 }
 
 func (s sdk) side(bodies []workload.Body) timing.Side {
-	return &timing.Func[workload.Body, string]{
-		Title: s.name, Inputs: bodies, Units: workload.Body.TokenCount, Run: s.read,
-		Check: func(b workload.Body, text string) error { return same(text, b.Raw) },
-	}
+	return byBody(s.name, bodies, s.read, func(t *workload.Text, text string) error { return same(text, t.Raw) })
 }
 
 // A canned client answers any request with one body, from memory.

@@ -32,12 +32,12 @@ func holds(got any, text []byte) error {
 func holdsLast(t *workload.Text, got any) error { return holds(got, t.Last()) }
 
 // spellsLast checks that got is JSON for the text's last document.
-func spellsLast(t *workload.Text, got []byte) error {
-	if string(got) == string(t.Last()) {
+func spellsLast(t *workload.Text, got string) error {
+	if got == string(t.Last()) {
 		return nil
 	}
 	var value any
-	if err := json.Unmarshal(got, &value); err != nil {
+	if err := json.Unmarshal([]byte(got), &value); err != nil {
 		return err
 	}
 	return holdsLast(t, &value)
@@ -48,5 +48,5 @@ func showsLast(t *workload.Text, got partial.Value) error {
 	if state := got.State(""); state != partial.Closed {
 		return fmt.Errorf("the last snapshot is %v", state)
 	}
-	return spellsLast(t, got.AppendJSON(nil))
+	return spellsLast(t, got.String())
 }

@@ -32,7 +32,7 @@ type Result struct {
 }
 
 // Nanos returns the median time per unit.
-func (r Result) Nanos() float64 { return median(r.Rounds) }
+func (r Result) Nanos() float64 { return Median(r.Rounds) }
 
 // Over returns the median of the rounds' ratios of r's time to the other's.
 func (r Result) Over(other Result) float64 {
@@ -40,10 +40,11 @@ func (r Result) Over(other Result) float64 {
 	for i := range ratios {
 		ratios[i] = r.Rounds[i] / other.Rounds[i]
 	}
-	return median(ratios)
+	return Median(ratios)
 }
 
-func median(values []float64) float64 {
+// Median returns the middle value, or the mean of the middle two.
+func Median(values []float64) float64 {
 	sorted := slices.Sorted(slices.Values(values))
 	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
 }

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"github.com/jsondrip/jsondrip/bench/internal/timing"
+	"github.com/jsondrip/jsondrip/bench/internal/workload"
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/schema"
+)
+
+// newProbe returns a probe that runs a function on each text.
+func newProbe[Out any](name string, w input, f fit, run func(*workload.Text) (Out, error), check func(*workload.Text, Out) error) probe {
+	return probe{name, func() timing.Side { return byToken(us, w, run, check) }, f}
+}
+
+// parserProbes covers what needs no stream.
+func parserProbes(w input) []probe {
+	return []probe{
+		{"Parser.Snapshot", func() timing.Side { return snapshotting(w, glance) }, 0},
+		{"Decoder.Update", func() timing.Side { return filling(w, glance) }, oneDocument},
+		{"partial.Validate", func() timing.Side { return validating(w, glance) }, 0},
+		{"patch.Encoder", func() timing.Side { return patching(w, glance) }, oneDocument},
+		{"Schema.Check", func() timing.Side { return checking(w) }, oneDocument | finished},
+		newProbe("Cursor.Next", w, 0, pushForEvents, showsLast),
+		newProbe("partial.Parse", w, oneDocument|finished, func(t *workload.Text) (any, error) { return w.parse(t.Raw) }, holdsLast),
+		newProbe("Value.String", w, oneDocument|finished, rewrite, spellsLast),
+	}
+}
+
+func pushForEvents(t *workload.Text) (last partial.Value, err error) {
+	p := partial.NewParser()
+	cursor := p.Cursor()
+	for i := range t.Ends {
+		if _, err := p.WriteString(t.Token(i)); err != nil {
+			return last, err
+		}
+		for event, ok := cursor.Next(); ok; event, ok = cursor.Next() {
+			if event.Kind == partial.DocumentClosed {
+				last = event.Value
+			}
+		}
+	}
+	return last, p.Close()
+}
+
+func checking(w input) timing.Side {
+	s, err := schema.Compile([]byte(w.schema))
+	if err != nil {
+		return unusable{us, err}
+	}
+	return byToken(us, w, func(t *workload.Text) (partial.Value, error) {
+		v, err := partial.Parse[partial.Value](t.Raw)
+		if err != nil {
+			return v, err
+		}
+		return v, s.Check(v)
+	}, showsLast)
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+
+	"github.com/bytedance/sonic"
+
+	"github.com/jsondrip/jsondrip/bench/internal/workload"
+	"github.com/jsondrip/jsondrip/relay"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// relayProbes covers the ways to a browser, writing to memory. All but one send an
+// update for every token, which is the most that they can be asked to do.
+func relayProbes(w input) []probe {
+	request := httptest.NewRequest(http.MethodGet, "/", nil)
+	var body bytes.Buffer
+	serving := func(serve func(http.ResponseWriter, relay.Model) error) func(*workload.Text) ([]byte, error) {
+		return func(t *workload.Text) ([]byte, error) {
+			body.Reset()
+			err := serve(&httptest.ResponseRecorder{Body: &body}, func(context.Context) (*stream.Stream, error) {
+				return stream.New(tokensOf(t)), nil
+			})
+			return body.Bytes(), err
+		}
+	}
+	always := relay.Interval(0)
+	return []probe{
+		newProbe("relay.Serve", w, 0, serving(func(w http.ResponseWriter, model relay.Model) error {
+			return relay.Serve(w, request, model, always)
+		}), relaysLast),
+		newProbe("relay.Serve-coalesced", w, 0, serving(func(w http.ResponseWriter, model relay.Model) error {
+			return relay.Serve(w, request, model)
+		}), relaysLast),
+		newProbe("relay.ServeAGUI", w, 0, serving(func(w http.ResponseWriter, model relay.Model) error {
+			return relay.ServeAGUI(w, request, relay.Run{ThreadID: "thread", RunID: "run"}, model, always)
+		}), relaysLast),
+		newProbe("relay.ServeObject", w, oneDocument, serving(func(w http.ResponseWriter, model relay.Model) error {
+			return relay.ServeObject(w, request, model, always)
+		}), func(t *workload.Text, body []byte) error { return spellsLast(t, string(body)) }),
+		newProbe("relay.Hub", w, 0, serving(func(w http.ResponseWriter, model relay.Model) error {
+			var hub relay.Hub
+			defer hub.Close()
+			id, err := hub.Start(request.Context(), model, always)
+			if err == nil {
+				hub.Subscribe(w, request, id)
+			}
+			return err
+		}), relaysLast),
+	}
+}
+
+// A page is what a browser makes of relay's events, or of AG-UI's.
+type page struct {
+	replica // the newest document
+	outcome string
+}
+
+func (p *page) read(line []byte) error {
+	data, ok := bytes.CutPrefix(line, []byte("data:"))
+	if !ok {
+		return nil
+	}
+	var event struct {
+		Type, Outcome string
+		Ops, Delta    []operation
+		Snapshot      any
+		Documents     []struct{ Value any }
+	}
+	if err := sonic.Unmarshal(data, &event); err != nil {
+		return err
+	}
+	switch {
+	case len(event.Documents) > 0:
+		p.value = event.Documents[len(event.Documents)-1].Value
+	case event.Type == "STATE_SNAPSHOT":
+		p.value = event.Snapshot
+	case event.Type == "verdict":
+		p.outcome = event.Outcome
+	case event.Type == "RUN_FINISHED":
+		p.outcome = "complete"
+	}
+	return p.patch(append(event.Ops, event.Delta...))
+}
+
+// relaysLast checks that events lead to the text's last document, and a good verdict.
+func relaysLast(t *workload.Text, events []byte) error {
+	var p page
+	for line := range bytes.Lines(events) {
+		if err := p.read(line); err != nil {
+			return fmt.Errorf("event %.200s: %w", line, err)
+		}
+	}
+	return errors.Join(same(p.outcome, "complete"), holdsLast(t, &p.value))
+}
