@@ -11,7 +11,6 @@ import (
 
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/sse"
-	"github.com/jsondrip/jsondrip/stream"
 )
 
 func TestFraming(t *testing.T) {
@@ -177,7 +176,11 @@ func TestTablesAreBounded(t *testing.T) {
 			}
 		}
 	}()
-	err := stream.New(source, stream.MaxParts(1<<20)).Wait().Err
+	defer source.Close()
+	var err error
+	for err == nil {
+		_, err = source.Next()
+	}
 	if limit, ok := errors.AsType[*partial.LimitError](err); !ok || limit.Max != 100_000 {
 		t.Errorf("verdict %v, want the limit on calls", err)
 	}

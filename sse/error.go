@@ -82,7 +82,7 @@ var temporaryCodes = []string{
 	"overloaded_error", "api_error", "rate_limit_error", "timeout_error", "server_error", "rate_limit_exceeded",
 }
 
-// RetryDelay returns RetryAfter, for package retry.
+// RetryDelay returns RetryAfter. Package retry waits that long before asking again.
 func (e *Error) RetryDelay() time.Duration { return e.RetryAfter }
 
 // isFault reports whether a member named error says that there was one. Some

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -39,7 +40,7 @@ func TestSimilarPayloads(t *testing.T) {
 			padding := strings.Repeat(" ", rapid.IntRange(0, 2).Draw(t, "padding"))
 			payload := fmt.Sprintf(shape, append(fields[:7:7], padding)...)
 			if len(sdk.payloads) > 0 && rapid.IntRange(0, 5).Draw(t, "damaged") == 3 {
-				hurt := append(fields[:7:7], padding)
+				hurt := slices.Concat(fields, []any{padding})
 				i := rapid.SampledFrom([]int{0, 1, 2, 3, 4, 6, 7}).Draw(t, "field")
 				hurt[i] = fmt.Sprint(hurt[i], damage.Draw(t, "damage"))
 				payload = fmt.Sprintf(shape, hurt...)
