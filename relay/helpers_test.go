@@ -133,7 +133,10 @@ func (c *client) finished() *client {
 }
 
 func (c *client) events() (events []sse.Event) {
-	for event := range sse.Read(strings.NewReader(c.body()), &sse.ReadConfig{MaxEventSize: 16 << 20}) {
+	for event, err := range sse.Read(strings.NewReader(c.body()), &sse.ReadConfig{MaxEventSize: 16 << 20}) {
+		if err != nil {
+			panic(err)
+		}
 		if event.Data != "" {
 			events = append(events, event)
 		}

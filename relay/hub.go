@@ -26,8 +26,8 @@ type Hub struct {
 	// must agree on it. The default is 5 s.
 	Heartbeat time.Duration
 
-	// Retention is how long a generation can be read after it ends, and is at least
-	// six heartbeats. The default is 5 minutes.
+	// Retention is how long a generation can be read after it ends. The default is
+	// 5 minutes.
 	Retention time.Duration
 
 	// Timeout fails a generation that takes longer. The default is 30 minutes.

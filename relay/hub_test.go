@@ -170,7 +170,7 @@ func TestAGenerationThatMustStop(t *testing.T) {
 		want  string
 	}{
 		// Its pulses keep it alive for the subscriber until then.
-		"timeout":  {&relay.Hub{Timeout: time.Hour}, nil, func(*relay.Hub) {}, "it took too long"},
+		"timeout":  {&relay.Hub{Timeout: time.Hour, Retention: time.Second}, nil, func(*relay.Hub) {}, "it took too long"},
 		"shutdown": {&relay.Hub{}, nil, (*relay.Hub).Close, "the server is shutting down"},
 		"size": {
 			&relay.Hub{MaxBytes: 1000}, saying(records(10_000)...), func(*relay.Hub) {},

@@ -74,5 +74,11 @@ export class View {
 export function watch(
   source: string | URL | Response,
   onChange?: (view: View, event: RelayEvent) => void,
-  options?: { signal?: AbortSignal; withCredentials?: boolean },
+  options?: {
+    signal?: AbortSignal;
+    /** As for an EventSource. */
+    withCredentials?: boolean;
+    /** Called each time the connection is lost and is about to be tried again. */
+    onReconnect?: () => void;
+  },
 ): Promise<View & { verdict: Verdict }>;

@@ -100,7 +100,7 @@ export class View {
   }
 }
 
-export async function watch(source, onChange = () => {}, { signal, withCredentials } = {}) {
+export async function watch(source, onChange = () => {}, { signal, withCredentials, onReconnect } = {}) {
   const view = new View();
   const take = (event) => {
     view.apply(event);
@@ -110,7 +110,7 @@ export async function watch(source, onChange = () => {}, { signal, withCredentia
   signal?.throwIfAborted();
   const problem = await (source instanceof Response
     ? readResponse(source, take, signal)
-    : readEventSource(new EventSource(source, { withCredentials }), take, signal));
+    : readEventSource(new EventSource(source, { withCredentials }), take, signal, onReconnect));
   signal?.throwIfAborted();
   if (!view.verdict) take({ type: "verdict", outcome: "failed", message: problem });
   return view;
@@ -121,7 +121,7 @@ export async function watch(source, onChange = () => {}, { signal, withCredentia
 
 const LOST = "the connection was lost";
 
-function readEventSource(events, take, signal) {
+function readEventSource(events, take, signal, onReconnect) {
   let stop;
   return new Promise((resolve, reject) => {
     let failures = 0;
@@ -130,6 +130,7 @@ function readEventSource(events, take, signal) {
     events.onopen = () => (failures = 0);
     events.onerror = () => {
       if (events.readyState === EventSource.CLOSED || ++failures > MAX_FAILURES) stop();
+      else onReconnect?.();
     };
     events.onmessage = ({ data }) => {
       try {

@@ -36,10 +36,13 @@ func forward(ctx context.Context, model Model, config *config, to receiver) (ver
 	}
 	defer s.Close()
 	s.Bind(ctx)
-	for event := range s.Updates() {
+	for event, err := range s.Updates() {
+		if err != nil {
+			return err
+		}
 		p.note(event)
 	}
-	return s.Wait().Err
+	return nil
 }
 
 // A pacer sends an update at once and then rests for an interval. Its timers send

@@ -38,7 +38,7 @@ func newRecorder(ctx context.Context, h *Hub, id string, config *config) *record
 	return &recorder{
 		writer: writer{config: config}, log: h.log(), id: id,
 		ctx:       context.WithoutCancel(ctx), // A cancelled generation still records its verdict.
-		retention: max(positiveOr(h.Retention, 5*time.Minute), writeBeats*config.heartbeat),
+		retention: positiveOr(h.Retention, 5*time.Minute),
 		maxBytes:  positiveOr(h.MaxBytes, 16<<20),
 	}
 }
@@ -71,6 +71,7 @@ func (r *recorder) beat() error {
 func (r *recorder) end(verdict error) error {
 	r.addSnapshot()
 	r.add(VerdictEntry, r.verdict(verdict))
+	r.batch.Retention = r.retention
 	return r.write()
 }
 
@@ -92,7 +93,8 @@ func (r *recorder) addSnapshot() (size int) {
 func (r *recorder) write() error {
 	ctx, cancel := context.WithTimeout(r.ctx, writeBeats*r.heartbeat)
 	defer cancel()
-	r.batch.Retention = r.retention
+	// Until its verdict, a generation must outlast the gap between two pulses.
+	r.batch.Retention = cmp.Or(r.batch.Retention, max(r.retention, writeBeats*r.heartbeat))
 	err := r.log.Append(ctx, r.id, r.batch)
 	if r.batch = (Batch{}); err != nil {
 		err = fmt.Errorf("writing to the log: %w", err)

@@ -1,6 +1,7 @@
 package relay_test
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	"github.com/jsondrip/jsondrip/relay"
 	"github.com/jsondrip/jsondrip/relay/internal/page"
 	"github.com/jsondrip/jsondrip/schema"
+	"github.com/jsondrip/jsondrip/sse"
 	"github.com/jsondrip/jsondrip/stream"
 	"github.com/jsondrip/jsondrip/stream/streamtest"
 )
@@ -154,6 +156,36 @@ func TestTheModelIsCancelled(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestALeavingClientEndsTheRequestUpstream(t *testing.T) {
+	ended := make(chan struct{})
+	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		defer close(ended)
+		streamtest.Response{Text: `{"a":"x`, Ending: streamtest.Stall()}.ServeHTTP(w, r)
+	}))
+	defer upstream.Close()
+	backend := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		err := relay.Serve(w, r, func(context.Context) (*stream.Stream, error) {
+			resp, err := http.Get(upstream.URL) //nolint:bodyclose // The stream closes it.
+			if err != nil {
+				return nil, err
+			}
+			return stream.New(sse.Read(resp)), nil
+		}, relay.Heartbeat(time.Hour))
+		if partial.OutcomeOf(err) != partial.Failed {
+			t.Errorf("Serve returned %v", err)
+		}
+	}))
+	defer backend.Close()
+
+	resp, err := http.Post(backend.URL, "text/plain", strings.NewReader("a body that nobody reads"))
+	check(t, nil, err)
+	for lines := bufio.NewScanner(resp.Body); !strings.Contains(lines.Text(), `"x"`); {
+		check(t, true, lines.Scan())
+	}
+	resp.Body.Close()
+	<-ended
 }
 
 func TestAReconnectDoesNotCallTheModelAgain(t *testing.T) {

@@ -29,6 +29,7 @@ async function gateway(page, switches) {
     ...seen,
     partlyFilled: await page.evaluate(() => window.partlyFilled),
     banner: await banner.$eval("strong", (node) => node.textContent),
+    resumed: (await banner.textContent()).includes("resumed"),
     title: await page.textContent("#card h3"),
     steps: await page.locator("#card ol li").allTextContents(),
     raw: await page.textContent("#raw"),

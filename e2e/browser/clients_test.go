@@ -48,7 +48,7 @@ type result struct {
 
 func testClient(t *testing.T, name string, serve handler, want map[string]result) {
 	mux := http.NewServeMux()
-	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "<!doctype html>") })
+	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<!doctype html>") })
 	mux.HandleFunc("/jsondrip.js", relay.Script)
 	mux.HandleFunc("/{case}", func(w http.ResponseWriter, r *http.Request) {
 		responses := attempts[r.PathValue("case")]

@@ -40,6 +40,7 @@ type seen struct {
 	Banner, Title, Raw string
 	Steps              []string
 	PartlyFilled       bool
+	Resumed            bool
 	Subscriptions      int
 	Images             int
 	Errors             []string
@@ -58,7 +59,7 @@ func TestGatewayPage(t *testing.T) {
 		want     seen
 	}{
 		"complete": {"", streamtest.Response{Text: whole}, seen{Banner: "Complete", Steps: []string{longStep, markup}, Subscriptions: 1}},
-		"dropped":  {"drop", streamtest.Response{Text: whole}, seen{Banner: "Complete", Steps: []string{longStep, markup}, Subscriptions: 2}},
+		"dropped":  {"drop", streamtest.Response{Text: whole}, seen{Banner: "Complete", Steps: []string{longStep, markup}, Subscriptions: 2, Resumed: true}},
 		"cut": {
 			"cut", streamtest.Response{Text: start + longStep, Ending: streamtest.Length()},
 			seen{Banner: "Cut short", Steps: []string{longStep}, Subscriptions: 1},

@@ -90,7 +90,7 @@ func (s *subscriber) connect(t *testing.T, to replica, id string) (status int) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, to.url+"/"+id, nil)
 	must(t, err)
 	req.Header.Set("Last-Event-ID", s.lastID)
-	resp, err := http.DefaultClient.Do(req)
+	resp, err := http.DefaultClient.Do(req) //nolint:bodyclose // leave closes it.
 	must(t, err)
 	next, stop := iter.Pull2(iter.Seq2[sse.Event, error](sse.Read(resp.Body, &sse.ReadConfig{MaxEventSize: 1 << 20})))
 	s.next, s.leave = next, func() { cancel(); stop(); resp.Body.Close() }

@@ -43,7 +43,10 @@ func fetch(method, url, body string, change ...func(*http.Request)) (status int,
 		f(req)
 	}
 	resp, err := http.DefaultClient.Do(req)
-	defer must(resp, err).Body.Close()
+	if err != nil {
+		return 0, err.Error()
+	}
+	defer resp.Body.Close()
 	return resp.StatusCode, string(must(io.ReadAll(resp.Body)))
 }
 

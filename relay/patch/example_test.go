@@ -11,7 +11,7 @@ func ExampleEncoder() {
 	parser := partial.NewParser()
 	var encoder patch.Encoder
 	for _, token := range []string{`{"title": "麻婆`, `豆腐", "serves": 2`, `, "tags": []}`} {
-		parser.WriteString(token)
+		fmt.Fprint(parser, token)
 		fmt.Printf("%s\n", encoder.Extend(nil, parser.Snapshot()))
 	}
 	// Output:

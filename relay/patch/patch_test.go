@@ -55,7 +55,9 @@ func TestPatches(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			parser, encoder := partial.NewParser(partial.Strict(), partial.AllowDuplicateKeys()), patch.Encoder{Standard: test.standard}
 			for _, want := range test.steps {
-				parser.WriteString(want.Token)
+				if _, err := parser.WriteString(want.Token); err != nil {
+					t.Fatal(err)
+				}
 				got := step{Token: want.Token, Patch: string(encoder.Extend(nil, parser.Snapshot())), Open: "none"}
 				got.Closed = append(got.Closed, encoder.Closed()...)
 				if path, ok := encoder.Open(); ok {
@@ -196,7 +198,9 @@ func sent(text string, standard bool) (total int) {
 	parser, encoder := partial.NewParser(), patch.Encoder{Standard: standard}
 	var ops []byte
 	for ; text != ""; text = text[min(3, len(text)):] {
-		parser.WriteString(text[:min(3, len(text))])
+		if _, err := parser.WriteString(text[:min(3, len(text))]); err != nil {
+			panic(err)
+		}
 		ops = encoder.Extend(ops[:0], parser.Snapshot())
 		total += len(ops)
 	}

@@ -21,12 +21,15 @@ function announce(outcome, heading, detail) {
   banner.replaceChildren(element("strong", "", heading), element("span", "", detail));
 }
 
+let resumed;
+
 function announceView({ verdict, restarts }) {
-  const replaced = restarts > 0 ? " A new attempt replaced a bad answer." : "";
-  if (!verdict) return announce("streaming", "Streaming", `Fields that are still growing are marked.${replaced}`);
+  let notes = restarts > 0 ? " A new attempt replaced a bad answer." : "";
+  if (resumed && verdict?.outcome !== "failed") notes += " The page resumed after a dropped connection.";
+  if (!verdict) return announce("streaming", "Streaming", `Fields that are still growing are marked.${notes}`);
   const { outcome, message = "the document is whole, and fits the schema", path } = verdict;
   const where = path ? `, at ${path}` : "";
-  announce(outcome, headings[outcome], `${message[0].toUpperCase()}${message.slice(1)}${where}.${replaced}`);
+  announce(outcome, headings[outcome], `${message[0].toUpperCase()}${message.slice(1)}${where}.${notes}`);
 }
 
 function show(view, event) {
@@ -36,13 +39,20 @@ function show(view, event) {
   size.textContent = `${view.text.length} characters`;
   path.textContent = view.document?.open ?? "";
   card.replaceChildren(...drawCard(view.document));
+  card.scrollTop = card.scrollHeight;
   announceView(view);
+}
+
+function onReconnect() {
+  resumed = true;
+  announce("idle", "Reconnecting", "The connection dropped. The model goes on, and is not asked again.");
 }
 
 let watching;
 
 async function generate() {
   watching?.abort();
+  resumed = false;
   const { signal } = (watching = new AbortController());
   const { schema, prompt, cut, messy, invalid, drop } = form.elements;
   const order = { schema: schema.value, prompt: prompt.value, cut: cut.checked, messy: messy.checked, invalid: invalid.checked };
@@ -50,7 +60,7 @@ async function generate() {
     const response = await fetch("generations", { method: "POST", body: JSON.stringify(order), signal });
     if (!response.ok) throw new Error(await response.text());
     const { events } = await response.json();
-    await watch(drop.checked ? `${events}?drop` : events, show, { signal });
+    await watch(drop.checked ? `${events}?drop` : events, show, { signal, onReconnect });
   } catch (error) {
     if (!signal.aborted) announce("failed", headings.failed, error.message);
   }
