@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -77,6 +78,11 @@ func (p *pacer) after(d time.Duration, f func()) *time.Timer {
 	return time.AfterFunc(d, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
+		defer func() { // Middleware may panic in a write, and no server guards this goroutine.
+			if cause := recover(); cause != nil {
+				p.check(fmt.Errorf("%w: %v", errPanicked, cause))
+			}
+		}()
 		if !p.ended {
 			f()
 		}

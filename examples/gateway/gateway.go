@@ -20,6 +20,7 @@ import (
 type gateway struct {
 	provider provider
 	schemas  map[string]*schema.Schema
+	logText  bool
 	hub      relay.Hub
 }
 
@@ -78,7 +79,11 @@ func (g *gateway) start(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	opts := []stream.Option{partial.Validate(wanted), stream.Observe(count), stream.Log(slog.Default())}
+	logTo := stream.Log
+	if g.logText {
+		logTo = stream.LogWithText
+	}
+	opts := []stream.Option{partial.Validate(wanted), stream.Observe(count), logTo(slog.Default())}
 	if o.Cut {
 		opts = append(opts, retry.Attempts(1))
 	}

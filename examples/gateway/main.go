@@ -37,6 +37,7 @@ func run(ctx context.Context) error {
 		model   = flag.String("model", "", "the `name` of the model at the endpoint")
 		folder  = flag.String("schemas", "", "a `folder` of schemas, as NAME/VERSION.json, in place of those shipped")
 		delay   = flag.Duration("delay", 20*time.Millisecond, "the pause before each token of a recording")
+		logText = flag.Bool("log-text", false, "log each error's text, which may quote the provider or the model")
 	)
 	flag.Parse()
 	if (*baseURL == "") != (*model == "") {
@@ -60,7 +61,7 @@ func run(ctx context.Context) error {
 		return err
 	}
 	fmt.Printf("Open http://%s\n", listener.Addr())
-	return serve(ctx, listener, &gateway{provider: from, schemas: schemas})
+	return serve(ctx, listener, &gateway{provider: from, schemas: schemas, logText: *logText})
 }
 
 func serve(ctx context.Context, listener net.Listener, g *gateway) error {
