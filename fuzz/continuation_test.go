@@ -23,16 +23,13 @@ func FuzzContinuation(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, input, habits string, prefill bool) {
 		m := model{text: textOf(input), dice: dice(habits)}
-		values, err := partial.ParseAll[partial.Value](m.text)
+		// Retrying implies FailFast, which stops even at a fault in a draft.
+		want, err := closedDocuments(stream.New(stream.FromSeq(slices.Values(split(m.text, ""))), stream.FailFast()))
 		if err != nil {
 			return
 		}
-		var want []string
-		for _, v := range values {
-			want = append(want, v.String())
-		}
 
-		m.cuts = 1 + m.roll(3)
+		m.cuts, m.faithful = 1+m.roll(3), proseLooksLikeJSON(m.text)
 		opts := []stream.Option{retry.Attempts(m.cuts + 1)}
 		if prefill {
 			opts = append(opts, retry.Prefill())
@@ -47,21 +44,35 @@ func FuzzContinuation(f *testing.F) {
 	})
 }
 
+// proseLooksLikeJSON reports whether a text has brackets or quotes outside its
+// documents. To start such a text over may be the very bytes that go on with
+// another: after {"a": 1, nothing tells a fresh }{"a": 1} from a continued one.
+func proseLooksLikeJSON(text string) bool {
+	docs, _ := partial.Documents(text) // The caller has checked the text.
+	for _, doc := range slices.Backward(docs) {
+		text = text[:doc.Start] + text[doc.End:]
+	}
+	return strings.ContainsAny(text, `{}[]"'｛｝［］“”‘’`)
+}
+
 // A model means to write one text.
 type model struct {
 	text string
 	dice
-	cuts      int // how many of its responses are cut
+	cuts      int  // how many of its responses are cut
+	faithful  bool // it neither talks nor starts over unasked
 	responses []string
 }
 
 func (m *model) answer(_ context.Context, req retry.Request) (stream.Source, error) {
 	response := m.text
 	if req.Anchor != "" || req.Prefill != "" {
-		if rest, ok := strings.CutPrefix(m.text, req.Messages[0].Content); ok && m.roll(3) < 2 {
+		if rest, ok := strings.CutPrefix(m.text, req.Messages[0].Content); ok && (m.faithful || m.roll(3) < 2) {
 			response = req.Anchor + rest
 		}
-		response = pick(&m.dice, "", "", "", "Here is the rest.\n", "好的，我继续：\n\n", "```json\n", "<think>Go on.</think>\n") + response
+		if !m.faithful {
+			response = pick(&m.dice, "", "", "", "Here is the rest.\n", "好的，我继续：\n\n", "```json\n", "<think>Go on.</think>\n") + response
+		}
 	}
 	finish := stream.Finish{Class: stream.FinishComplete}
 	if req.Attempt <= m.cuts {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
@@ -84,12 +83,11 @@ func checkCut(t *testing.T, head string, whole *partial.Document, opts []partial
 		}
 	}
 	if doc == nil || doc.Start != whole.Start {
-		// A bracket in a sentence is prose until enough follows it, and half of a
-		// full-width one need not be known for one.
+		// A bracket in a sentence is prose until enough follows it. Any other goes
+		// unseen only within an earlier document, which the cut has left unreadable.
 		line := head[strings.LastIndexByte(head[:whole.Start], '\n')+1 : whole.Start]
 		plain := isBlank(line) || strings.HasPrefix(head[whole.Start:], `{"`)
-		halfBracket := !utf8.FullRuneInString(head[whole.Start:]) && err != nil
-		if plain && !halfBracket && !errors.Is(err, partial.ErrTruncated) || doc != nil && doc.Err == nil {
+		if plain && partial.OutcomeOf(err) < partial.Malformed || doc != nil && doc.Err == nil {
 			t.Fatalf("%q is not seen as a cut of the document at byte %d: %v", head, whole.Start, err)
 		}
 		return

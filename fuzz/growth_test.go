@@ -73,8 +73,6 @@ func TestMemoryIsFlat(t *testing.T) {
 		{name: "extra closers", head: "{}", unit: "}", read: decode[any]},
 		{name: "a think block", head: "<think>", unit: "{} ", tail: "</think>{}", read: decode[any]},
 		{name: "reasoning", unit: "Hmm. ", tail: "{}", delta: stream.Delta{Kind: stream.ReasoningPart}, read: decode[any]},
-		{name: "prose that SafeCalls passes", unit: "Some text. ", tail: "{}", read: safeCalls},
-		{name: "prose in another choice", unit: "Some text. ", tail: "{}", delta: stream.Delta{Choice: 1}, read: decode[any]},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

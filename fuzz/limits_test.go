@@ -226,6 +226,16 @@ func TestResponseLimitsHoldAtEveryEntry(t *testing.T) {
 	}
 }
 
+func TestTextThatWaitsUnreadIsLimited(t *testing.T) {
+	for choice, read := range []func(*stream.Stream) error{safeCalls, decode[any]} {
+		prose := slices.Repeat([]stream.Delta{{Choice: choice, Text: "Some text. "}}, 100)
+		err := read(stream.New(stream.FromDeltas(append(prose, stream.Delta{Text: "{}", End: true})...), stream.MaxText(smallLimit)))
+		if got, ok := errors.AsType[*partial.LimitError](err); !ok || got.Max != smallLimit {
+			t.Errorf("with prose in choice %d, the error is %v; want the limit on kept text", choice, err)
+		}
+	}
+}
+
 func TestLexerLimits(t *testing.T) {
 	for i, opts := range []lexer.Options{{MaxDepth: smallLimit}, {MaxSize: smallLimit}} {
 		l := textLimits[i]

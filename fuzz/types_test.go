@@ -87,7 +87,6 @@ type embedding struct {
 	Left
 	*Right
 	hidden
-	*unreachable
 	Named    `json:"named"`
 	Shadowed string
 }
@@ -102,10 +101,9 @@ type (
 		Other []string `json:"Tagged"`
 		Own   map[string]int
 	}
-	Deep        struct{ Own, Depth string }
-	Named       struct{ Inner any }
-	hidden      struct{ Visible []int }
-	unreachable struct{ Lost int }
+	Deep   struct{ Own, Depth string }
+	Named  struct{ Inner any }
+	hidden struct{ Visible []int }
 )
 
 type moment struct{ time.Time }
