@@ -137,6 +137,8 @@ func shapes(tb testing.TB) []shape {
 		{name: "one key many times, relayed", text: repeat(`{«"k":[1],»"z":1}`), read: inTokens(serve, partial.AllowDuplicateKeys())},
 		{name: "long key", text: longKey, read: inTokens(events)},
 		{name: "long key, into a map", text: longKey, read: inTokens(into[any])},
+		{name: "long key of a string, into a map", text: repeat(`{"«key »":"«text »"}`), read: inTokens(into[map[string]string])},
+		{name: "long key over many values, into a map", text: repeat(`{"«key »":[«1,»1]}`), read: inTokens(into[any])},
 		{name: "long key, validated", text: repeat(`{"«key »":[«1,»1]}`), read: inTokens(events, under(`{"additionalProperties":{"items":{"anyOf":[{"type":"string"},true]}}}`))},
 		{name: "long key, relayed", text: longKey, read: inTokens(serve)},
 		{name: "long key over many values, relayed", text: repeat(`{"«key »":[«1,»1]}`), read: inTokens(serve)},
