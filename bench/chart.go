@@ -1,14 +1,17 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"image/color"
+	"os"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/jsondrip/jsondrip/bench/internal/timing"
 	"github.com/jsondrip/jsondrip/bench/internal/workload"
@@ -45,13 +48,13 @@ func drawChart(file string, lines []series) error {
 	plot.DefaultFont = font.Font{Typeface: "Liberation", Variant: "Sans"}
 	p := plot.New()
 	p.Title.Text, p.Title.Padding = "A snapshot after every token", 8
-	p.Legend.Top, p.Legend.Left, p.Legend.XOffs, p.Legend.Padding = true, true, 12, 3
+	p.Legend.Top, p.Legend.Left, p.Legend.XOffs, p.Legend.YOffs, p.Legend.Padding = true, true, 14, -36, 3
 	p.X.Label.Text, p.Y.Label.Text = "Document size", "Time per token"
 	p.X.Scale, p.Y.Scale = plot.LogScale{}, plot.LogScale{}
 	p.X.Tick.Marker = decades(kb, "1 KB", "10 KB", "100 KB", "1 MB")
 	p.Y.Tick.Marker = decades(10, "10 ns", "100 ns", "1 µs", "10 µs", "100 µs", "1 ms", "10 ms")
 	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 0xe4}, color.Gray{Y: 0xe4}
+	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 0xc8}, color.Gray{Y: 0xc8}
 	p.Add(grid)
 	for _, s := range lines {
 		line, points, err := plotter.NewLinePoints(s.points)
@@ -64,7 +67,18 @@ func drawChart(file string, lines []series) error {
 		p.Legend.Add(s.label, line, points)
 	}
 	p.X.Max, p.Y.Min, p.Y.Max = 1.2*mb, 10, 1e7
-	return p.Save(7*vg.Inch, 4*vg.Inch, file)
+
+	const margin = 12
+	svg := vgsvg.New(7*vg.Inch, 4.5*vg.Inch)
+	page := draw.New(svg)
+	page.SetColor(color.White) // A transparent page is unreadable in a dark theme.
+	page.Fill(page.Path())
+	p.Draw(draw.Crop(page, margin, -margin, margin, -margin))
+	var out bytes.Buffer
+	if _, err := svg.WriteTo(&out); err != nil {
+		return err
+	}
+	return os.WriteFile(file, out.Bytes(), 0o644)
 }
 
 // decades labels powers of ten, from the first on.

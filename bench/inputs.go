@@ -43,3 +43,5 @@ func (in inputs) single() []input {
 
 // valid lists the workloads that need no repair.
 func (in inputs) valid() []input { return append(in.single(), in.many) }
+
+func (in inputs) all() []input { return append(in.valid(), in.sloppy) }

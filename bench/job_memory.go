@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"runtime"
 
 	"github.com/jsondrip/jsondrip/bench/internal/timing"
 	"github.com/jsondrip/jsondrip/bench/internal/workload"
@@ -17,7 +16,7 @@ func allowance(document int) int { return 32*kb + 4*document }
 // memoryTrials checks what an open stream holds, wire buffers included.
 func (in inputs) memoryTrials() []trial {
 	var list []trial
-	for _, w := range append(in.valid(), in.sloppy) {
+	for _, w := range in.all() {
 		list = append(list, trial{job: "memory", workload: w.Name, bound: func() row {
 			t := w.Texts()[0]
 			return held(workload.Body{Text: t, Bytes: workload.OpenAIChat(t)})
@@ -26,32 +25,41 @@ func (in inputs) memoryTrials() []trial {
 	return list
 }
 
-// held weighs a stream at points along a text, and reports the one that is nearest
+// held weighs streams at points along a text, and reports the point that is nearest
 // to its allowance. Points an eighth apart catch a buffer just after it has grown.
 func held(b workload.Body) row {
 	// The first stream in a process fills caches that belong to none.
 	open(workload.Body{Bytes: b.Bytes[:min(len(b.Bytes), 20*kb)]}).Wait()
+	// The runtime's own heap varies by kilobytes, so small streams are weighed in bulk.
+	streams := make([]*stream.Stream, min(1+300*kb/b.Size(), 64))
 	before := timing.LiveHeap()
-	s := open(b)
-	defer s.Close()
+	for i := range streams {
+		streams[i] = open(b)
+		defer streams[i].Close()
+	}
 	var worst struct{ held, document int }
 	var last partial.Value
-	seen, next := 0, b.TokenCount()/8
-	for snapshot, err := range stream.Snapshots(s) {
-		if err != nil {
-			return row{status: broken, err: err}
+	for seen, step := 0, b.TokenCount()/8; ; seen, step = seen+step, 1+(seen+step)/8 {
+		read := 0
+		for _, s := range streams {
+			read = 0
+			for snapshot, err := range stream.Snapshots(s) {
+				if err != nil {
+					return row{status: broken, err: err}
+				}
+				if last, read = snapshot, read+1; read == step {
+					break
+				}
+			}
 		}
-		last = snapshot
-		if seen++; seen < next {
-			continue
+		if read < step {
+			break
 		}
-		next += 1 + next/8
-		held := timing.LiveHeap() - before
-		if document := len(snapshot.String()); held*allowance(worst.document) > worst.held*allowance(document) {
+		held := (timing.LiveHeap() - before) / len(streams)
+		if document := len(last.String()); held*allowance(worst.document) > worst.held*allowance(document) {
 			worst.held, worst.document = held, document
 		}
 	}
-	runtime.KeepAlive(b)
 	if err := showsLast(b.Text, last); err != nil {
 		return row{status: broken, err: err}
 	}

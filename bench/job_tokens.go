@@ -32,10 +32,11 @@ func (in inputs) tokenTrials() []trial {
 	return append(list, in.growth("1", "growth", lexing), trial{job: "1", workload: "allocations", bound: in.lexerAllocations})
 }
 
-// A tally counts the keys, strings and numbers of a text, and their decoded bytes.
-type tally struct{ Count, Bytes int }
+// A tally is the decoded size of a text's keys, strings and numbers. It is the least
+// that shows a side to have read them.
+type tally int
 
-func (t *tally) add(size int) { t.Count, t.Bytes = t.Count+1, t.Bytes+size }
+var tallied = [256]tally{lexer.Key: 1, lexer.StringPiece: 1, lexer.String: 1, lexer.Number: 1}
 
 func checkTally(t *workload.Text, got tally) error {
 	var want tally
@@ -48,9 +49,9 @@ func checkTally(t *workload.Text, got tally) error {
 		}
 		switch token := token.(type) {
 		case string:
-			want.add(len(token))
+			want += tally(len(token))
 		case json.Number:
-			want.add(len(token))
+			want += tally(len(token))
 		}
 	}
 }
@@ -68,20 +69,15 @@ func newLexerWalk() func(*workload.Text) (tally, error) {
 	l := lexer.New(lexer.Options{})
 	return func(t *workload.Text) (tally, error) {
 		l.Reset()
-		var kinds [32]tally
-		start := int32(0)
+		sum, start := tally(0), int32(0)
 		for _, end := range t.Ends {
 			tokens := l.ScanString(t.Raw[start:end])
 			for i := range tokens {
-				kinds[tokens[i].Kind%32].add(len(tokens[i].Text))
+				sum += tallied[tokens[i].Kind] * tally(len(tokens[i].Text))
 			}
 			start = end
 		}
 		l.Close()
-		sum := tally{Bytes: kinds[lexer.StringPiece].Bytes}
-		for _, kind := range []lexer.Kind{lexer.Key, lexer.String, lexer.Number} {
-			sum = tally{sum.Count + kinds[kind].Count, sum.Bytes + kinds[kind].Bytes}
-		}
 		return sum, l.Err()
 	}
 }
@@ -89,10 +85,10 @@ func newLexerWalk() func(*workload.Text) (tally, error) {
 // lexerAllocations counts what a lexer allocates over every text of every
 // workload, once its buffers have grown.
 func (in inputs) lexerAllocations() row {
-	walk := newLexerWalk()
+	walk, all := newLexerWalk(), in.all()
 	var failure error
 	count := testing.AllocsPerRun(1, func() {
-		for _, w := range [...]input{in.call, in.records10K, in.records100K, in.records1M, in.source, in.chinese, in.many, in.sloppy} {
+		for _, w := range all {
 			for _, t := range w.Texts() {
 				if _, err := walk(t); err != nil {
 					failure = err
@@ -140,7 +136,7 @@ func newJX() *jxWalker { return &jxWalker{dec: jx.Decode(nil, 4096)} }
 
 func (w *jxWalker) walk(t *workload.Text) (tally, error) {
 	w.dec.Reset(w.reader.reset(t))
-	w.sum = tally{}
+	w.sum = 0
 	for w.dec.Next() != jx.Invalid {
 		if err := w.value(w.dec); err != nil {
 			return w.sum, err
@@ -150,7 +146,7 @@ func (w *jxWalker) walk(t *workload.Text) (tally, error) {
 }
 
 func (w *jxWalker) member(d *jx.Decoder, key []byte) error {
-	w.sum.add(len(key))
+	w.sum += tally(len(key))
 	return w.value(d)
 }
 
@@ -167,7 +163,7 @@ func (w *jxWalker) value(d *jx.Decoder) (err error) {
 	default:
 		return d.Skip()
 	}
-	w.sum.add(len(w.buf))
+	w.sum += tally(len(w.buf))
 	return err
 }
 
@@ -192,12 +188,12 @@ func (w *jsontextWalker) walk(t *workload.Text) (sum tally, err error) {
 		var text []byte
 		switch text, err = w.dec.ReadValue(); {
 		case kind == '0':
-			sum.add(len(text))
+			sum += tally(len(text))
 		case bytes.IndexByte(text, '\\') < 0:
-			sum.add(len(text) - len(`""`))
+			sum += tally(len(text) - len(`""`))
 		default:
 			w.buf, err = jsontext.AppendUnquote(w.buf[:0], text)
-			sum.add(len(w.buf))
+			sum += tally(len(w.buf))
 		}
 	}
 	return sum, unlessEOF(err)

@@ -38,8 +38,9 @@ func (in inputs) wireTrials() []trial {
 			return match{f.perWireByte(w), []peer{{chatFormat.perWireByte(w), goal}, {anthropicFormat.perWireByte(w), goal}}, perByte}
 		}})
 	}
+	// Anthropic has the shortest events, so their fixed cost hides growth the least.
 	return append(list, in.growths("4", func(w input, c consumer) timing.Side {
-		return reading(chatFormat.bodies(w), c)
+		return reading(anthropicFormat.bodies(w), c)
 	})...)
 }
 

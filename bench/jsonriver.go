@@ -63,7 +63,8 @@ func (j *jsonriver) start() (err error) {
 }
 
 func (j *jsonriver) Work(least time.Duration) (timing.Effort, error) {
-	return j.ask(least.Milliseconds())
+	// Node starts each turn cold, which would cost it a fifth of its speed in short ones.
+	return j.ask(max(least, 15*time.Millisecond).Milliseconds())
 }
 
 func (j *jsonriver) ask(request any) (effort timing.Effort, err error) {

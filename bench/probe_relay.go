@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"time"
 
 	"github.com/bytedance/sonic"
 
@@ -23,7 +24,7 @@ func relayProbes(w input) []probe {
 	serving := func(serve func(http.ResponseWriter, relay.Model) error) func(*workload.Text) ([]byte, error) {
 		return func(t *workload.Text) ([]byte, error) {
 			body.Reset()
-			err := serve(&httptest.ResponseRecorder{Body: &body}, func(context.Context) (*stream.Stream, error) {
+			err := serve(recorder{&httptest.ResponseRecorder{Body: &body}}, func(context.Context) (*stream.Stream, error) {
 				return stream.New(tokensOf(t)), nil
 			})
 			return body.Bytes(), err
@@ -54,6 +55,12 @@ func relayProbes(w input) []probe {
 		}), relaysLast),
 	}
 }
+
+// A recorder takes deadlines, as a real connection does. Without that, net/http
+// would build an error for each.
+type recorder struct{ *httptest.ResponseRecorder }
+
+func (recorder) SetWriteDeadline(time.Time) error { return nil }
 
 // A page is what a browser makes of relay's events, or of AG-UI's.
 type page struct {

@@ -30,19 +30,18 @@ func tokensOf(t *workload.Text) *tokenSource {
 }
 
 func (s *tokenSource) Next() (stream.Delta, error) {
-	delta := stream.Delta{Call: s.call}
-	switch {
-	case s.before != "":
-		delta.Text, s.before = s.before, ""
+	switch before, finish := s.before, s.finish; {
+	case before != "":
+		s.before = ""
+		return stream.Delta{Call: s.call, Text: before}, nil
 	case s.next < s.end:
-		delta.Text = s.text.Token(s.next)
 		s.next++
-	case s.finish != 0:
-		delta.Text, delta.Finish, s.finish = s.after, &stream.Finish{Class: s.finish}, 0
-	default:
-		return delta, io.EOF
+		return stream.Delta{Call: s.call, Text: s.text.Token(s.next - 1)}, nil
+	case finish != 0:
+		s.finish = 0
+		return stream.Delta{Call: s.call, Text: s.after, Finish: &stream.Finish{Class: finish}}, nil
 	}
-	return delta, nil
+	return stream.Delta{}, io.EOF
 }
 
 func (*tokenSource) Close() error { return nil }
