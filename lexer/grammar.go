@@ -12,7 +12,7 @@ import (
 // The position and the state live in variables, and each state jumps straight
 // to the next: a call or a dispatch per token would double the cost.
 func (l *Lexer) scan() []Token {
-	l.tokens, l.decoded = l.tokens[:0], l.decoded[:0]
+	l.tokens, l.decoded, l.inText = l.tokens[:0], l.decoded[:0], -1
 	var c byte
 
 dispatch:
@@ -47,7 +47,7 @@ key:
 		goto aside
 	}
 	i++
-	s, l.from, l.mark, l.str = inKey, i, i, plainString
+	s, l.from, l.mark, l.str = inKey, i, i, doubleQuoted
 
 text:
 	for uint(i) < uint(len(b)) && b[i] != l.str.quote {
@@ -60,7 +60,7 @@ text:
 		break
 	}
 	if uint(i) >= uint(len(b)) {
-		i = len(b)
+		i, l.inText = len(b), len(b)
 		goto piece
 	}
 	if c = b[i]; c != l.str.quote || l.str.odd {
@@ -95,7 +95,7 @@ mark:
 	if i > l.pos {
 		goto text
 	}
-	if c == '\\' && i+1 == len(b) {
+	if !utf8.FullRune(b[i:]) || c == '\\' && i+1 == len(b) {
 		goto piece
 	}
 	goto aside
@@ -124,7 +124,7 @@ value:
 	switch c = b[i]; {
 	case c == '"':
 		i++
-		s, l.mark, l.str = inString, i, plainString
+		s, l.mark, l.str = inString, i, doubleQuoted
 		goto text
 	case isDigit(c) || c == '-':
 		s, l.from = inNumber, i

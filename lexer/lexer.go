@@ -45,24 +45,32 @@ const (
 // A Lexer reads one text, a piece at a time. Make one with [New].
 type Lexer struct {
 	window
+	progress
+
+	tokens  []Token
+	lone    [1]Token // a StringPiece, for when it is the only token
+	outer   []byte   // the closers that were innermost before this one
+	decoded []byte   // backs the Text that is not a slice of the window
+	key     []byte   // the open key up to mark, if it has escapes
+
+	opts  Options
+	roots Roots
+}
+
+// progress is how far the lexer has come in its text.
+type progress struct {
 	state  state
-	tokens []Token
+	resume state // where a comment returns to
+	closer byte  // of the innermost open container, or 0
+	comma  int64 // offset of the last comma
+
 	str    stringState
-
-	closer byte   // of the innermost open container, or 0
-	outer  []byte // the closers that were innermost before it
-	comma  int64  // offset of the last comma
-	resume state  // where a comment returns to
-
-	decoded []byte // backs the Text that is not a slice of the window
-	key     []byte // the open key up to mark, if it has escapes
+	inText int // where the last scan ended, if that was in the plain text of a string or key
 
 	page     page
 	wreck    wreck
 	bareKeys bool // the last document had one
 
-	opts  Options
-	roots Roots
 	ended bool // no more text will come
 	cut   bool // and the writer had not finished
 	err   error
@@ -70,7 +78,7 @@ type Lexer struct {
 
 // New returns a lexer at the start of a text.
 func New(opts Options) *Lexer {
-	l := &Lexer{tokens: make([]Token, 0, 8), outer: make([]byte, 0, 16)}
+	l := &Lexer{tokens: make([]Token, 0, 8), lone: [1]Token{{Kind: StringPiece}}, outer: make([]byte, 0, 16)}
 	l.ResetWith(opts)
 	return l
 }
@@ -87,17 +95,10 @@ func (l *Lexer) ResetWith(opts Options) {
 
 // Reset readies the lexer for another text. It keeps its options and buffers.
 func (l *Lexer) Reset() {
-	*l = Lexer{
-		window:  window{buf: l.buf[:0], limit: math.MaxInt64},
-		state:   l.outside(),
-		tokens:  l.tokens[:0],
-		outer:   l.outer[:0],
-		decoded: l.decoded[:0],
-		key:     l.key[:0],
-		page:    page{lineStart: true, reasoning: l.opts.InReasoning},
-		opts:    l.opts,
-		roots:   l.roots,
-	}
+	l.window, l.progress = window{buf: l.buf[:0]}, progress{}
+	l.limit, l.inText, l.state = math.MaxInt64, -1, l.outside()
+	l.outer, l.key = l.outer[:0], l.key[:0]
+	l.page.lineStart, l.page.reasoning = true, l.opts.InReasoning
 }
 
 // Admit lets more kinds of value be documents, from here on.
@@ -108,7 +109,7 @@ func (l *Lexer) Admit(roots Roots) { l.roots |= roots }
 func (l *Lexer) Close() []Token {
 	l.ended = true
 	tokens := l.scan()
-	l.state = stopped
+	l.state, l.inText = stopped, -1
 	return tokens
 }
 
@@ -134,12 +135,23 @@ func (l *Lexer) outside() state {
 	return inProse
 }
 
-func (l *Lexer) emit(kind Kind, at int, text []byte) {
-	l.tokens = append(l.tokens, Token{Kind: kind, Offset: l.base + int64(at), Text: text})
+// emit adds a token for buf[at].
+func (l *Lexer) emit(kind Kind, at int, text []byte) *Token {
+	n := len(l.tokens)
+	if n == cap(l.tokens) {
+		l.tokens = append(l.tokens, Token{})
+	}
+	l.tokens = l.tokens[:n+1]
+
+	// A Token literal would be built on the stack and then copied, which stalls the
+	// processor and adds half to the lexer's time.
+	t := &l.tokens[n]
+	t.Kind, t.Origin, t.Repair, t.Offset, t.Text = kind, 0, 0, l.base+int64(at), text
+	return t
 }
 
 func (l *Lexer) repaired(kind RepairKind, offset int64) {
-	l.tokens = append(l.tokens, Token{Kind: Repaired, Repair: kind, Offset: offset})
+	l.emit(Repaired, int(offset-l.base), nil).Repair = kind
 }
 
 // own copies text to a place where it stays until the next scan.

@@ -7,7 +7,7 @@ const shortArray = 64
 // opener decides whether the bracket at p starts a document.
 func (l *Lexer) opener(r rune, p *peek) bool {
 	g := &l.page
-	if g.fence.json || l.opts.Arguments {
+	if g.fence.json || l.opts.Arguments || g.lineStart && hasPrefix(p.text, `{"`) {
 		return l.found()
 	}
 	var starts, quoted bool

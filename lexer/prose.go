@@ -22,6 +22,9 @@ var noticed = setOf("\n`~<{[/#*")
 // prose reads one mark, or one run of text, outside documents.
 func (l *Lexer) prose() bool {
 	g := &l.page
+	if l.pos == len(l.buf) {
+		return false
+	}
 	p := l.peekAt(l.pos)
 	r := p.char()
 	switch {

@@ -1,9 +1,6 @@
 package lexer
 
-import (
-	"cmp"
-	"unicode/utf8"
-)
+import "unicode/utf8"
 
 // A reading is what a quote in a string value turns out to be.
 type reading uint8
@@ -37,7 +34,7 @@ func (l *Lexer) mayStandAlone(before byte) bool { return before-'0' <= 9 || l.st
 
 // quoteMark reads a quote of any style in a string or key.
 func (l *Lexer) quoteMark(r rune, size int) bool {
-	closer := cmp.Or(l.str.closer, '"')
+	closer := l.str.closer
 	switch {
 	case r == '“':
 		l.str.curly++

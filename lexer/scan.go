@@ -1,47 +1,61 @@
 package lexer
 
+import "encoding/binary"
+
 // Scan reads the next piece of text and returns the tokens that it settles.
 // They are valid until the next call that returns tokens. Memory grows with the
 // piece, so hand over a large text a few kilobytes at a time.
-func (l *Lexer) Scan(piece []byte) []Token { return feed(l, piece) }
+func (l *Lexer) Scan(piece []byte) []Token { return scanAny(l, piece) }
 
-// ScanString is [Lexer.Scan] for a string.
-func (l *Lexer) ScanString(piece string) []Token { return feed(l, piece) }
-
-// shortPiece is the length up to which a piece is copied a byte at a time.
-const shortPiece = 16
-
-// feed copies a piece into the window and scans it.
-//
-// A model's token is a few bytes, and more often than not it is plain text in the
-// middle of a string. That is seen while copying, and saves a trip to the grammar.
-func feed[Text []byte | string](l *Lexer, piece Text) []Token {
-	end := len(l.buf)
-	if uint(len(piece)-1) >= shortPiece || end+len(piece) > l.room {
-		return feedLong(l, piece)
+func scanAny[Text []byte | string](l *Lexer, piece Text) []Token {
+	if len(l.buf)+len(piece) > l.room {
+		l.makeRoom(len(piece))
 	}
-	l.buf = l.buf[:end+len(piece)]
-	slot := l.buf[end:][:len(piece)]
-	var seen class
-	for i := range slot {
-		slot[i] = piece[i]
-		seen |= classes[piece[i]]
-	}
-	if l.state > inKey || seen&l.str.stops != 0 || l.pos != end {
-		return l.scan()
-	}
-	if l.pos = len(l.buf); l.state == inKey {
-		return nil
-	}
-	l.mark = l.pos
-	tokens := l.tokens[:1]
-	tokens[0] = Token{Kind: StringPiece, Offset: l.base + int64(end), Text: slot}
-	return tokens
-}
-
-func feedLong[Text []byte | string](l *Lexer, piece Text) []Token {
-	l.makeRoom(len(piece))
 	l.buf = append(l.buf, piece...)
 	l.clamp()
 	return l.scan()
+}
+
+// ScanString is [Lexer.Scan] for a string, and the quicker for a short one.
+func (l *Lexer) ScanString(piece string) []Token {
+	n, end := uint(len(piece)), len(l.buf)
+	if n-1 >= wordSize || end+int(n) > l.room {
+		return scanAny(l, piece)
+	}
+
+	// A model's token nearly always fits in a word, which a few overlapping loads fill.
+	var word uint64
+	if n >= 4 {
+		word = fourBytes(piece) | fourBytes(piece[n-4:])<<((n-4)*8&63)
+	} else {
+		word = uint64(piece[0]) | uint64(piece[n/2])<<(n/2*8&63) | uint64(piece[n-1])<<((n-1)*8&63)
+	}
+	slot := (*[slack]byte)(l.buf[end : end+slack])
+	binary.LittleEndian.PutUint64(slot[:], word)
+	l.buf = l.buf[:end+int(n)]
+
+	// More often than not it is plain text in the middle of a string, and the
+	// grammar has nothing to add.
+	if l.inText != end || stops(word, l.str.swap)<<((64-n*8)&63) != 0 && !commonCJK(word, n) {
+		return l.scan()
+	}
+	if l.pos, l.inText = end+int(n), end+int(n); l.state == inKey {
+		return nil
+	}
+	l.mark = l.pos
+	l.lone[0].Offset, l.lone[0].Text = l.base+int64(end), slot[:n]
+	return l.lone[:]
+}
+
+func fourBytes(s string) uint64 {
+	_ = s[3]
+	return uint64(uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24)
+}
+
+// commonCJK reports whether the n bytes of word are one or two characters from
+// U+4000 to U+BFFF, which is nearly all of Chinese.
+func commonCJK(word uint64, n uint) bool {
+	const mask, pattern = 0xc0c0f8, 0x8080e0
+	word -= 0x04_000004 // Brings the lead bytes E4 to EB down to E0 to E7.
+	return n == 3 && word&mask == pattern || n == 6 && word&(mask<<24|mask) == pattern<<24|pattern
 }

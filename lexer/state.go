@@ -71,7 +71,7 @@ func (l *Lexer) nextValue() bool {
 }
 
 func (l *Lexer) beginDocument(origin Origin) {
-	l.tokens = append(l.tokens, Token{Kind: Begin, Origin: origin, Offset: l.offset()})
+	l.emit(Begin, l.pos, nil).Origin = origin
 	l.state, l.bareKeys = atValue, false
 	l.setLimit(l.offset() + min(int64(l.opts.MaxSize), math.MaxInt64-l.offset()))
 }
@@ -134,5 +134,6 @@ func (l *Lexer) member() state {
 // stopAt ends the reading for a limit that buf[at] passed.
 func (l *Lexer) stopAt(at int, err *LimitError) {
 	l.buf, l.pos, l.beyond, l.limit = l.buf[:at], at, 0, math.MaxInt64
+	l.inText = -1
 	l.stop(err)
 }

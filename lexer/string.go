@@ -5,25 +5,15 @@ import (
 	"unicode/utf8"
 )
 
-// A quoting is the ASCII quote that needs a look, in the forms that the scans use.
-type quoting struct {
-	swap  uint64 // for stops: the quote XOR a space, in each byte
-	quote byte
-	stops class // the quote and the special bytes
-}
-
-var (
-	doubleQuoted = quoting{lowBits * ('"' ^ ' '), '"', special | doubleQuote}
-	singleQuoted = quoting{lowBits * ('\'' ^ ' '), '\'', special | singleQuote}
-)
-
 // stringState is what the lexer remembers of the open string or key.
 type stringState struct {
-	quoting
-	odd    bool  // the grammar's loop cannot end this string by itself
-	begun  bool  // a piece has been reported
-	curly  int32 // how many “ in it are still open
-	closer rune  // the quote that ends it, if not the ASCII double one
+	swap   uint64 // for stops: the quote XOR a space, in each byte
+	quote  byte   // the ASCII quote that needs a look
+	stops  class  // that quote and the special bytes
+	odd    bool   // the grammar's loop cannot end this string by itself
+	begun  bool   // a piece has been reported
+	curly  int32  // how many “ in it are still open
+	closer rune   // the quote that ends it
 
 	unpaired bool // an inner quote waits for its partner
 	lenient  bool // one may have been an inch mark, so they need not pair up
@@ -32,15 +22,21 @@ type stringState struct {
 	doubtfulEscape bool // valid, but also what a path or LaTeX would hold, such as \n
 }
 
-var plainString = stringState{quoting: doubleQuoted}
+// A string starts in one of these states.
+var (
+	doubleQuoted = stringState{quote: '"', swap: lowBits * ('"' ^ ' '), stops: special | doubleQuote, closer: '"'}
+	singleQuoted = stringState{quote: '\'', swap: lowBits * ('\'' ^ ' '), stops: special | singleQuote, closer: '\''}
+)
 
 // openOddString starts a string or key at a quote that JSON does not allow.
 func (l *Lexer) openOddString(next state, quote rune, size int) {
-	l.str = stringState{quoting: doubleQuoted, odd: true, closer: closingQuote(quote)}
 	if quote == '\'' {
-		l.str.quoting, l.str.odd = singleQuoted, next == inKey
+		l.str = singleQuoted
+		l.str.odd = next == inKey // The loop cannot tell an apostrophe in a key.
 		l.repaired(SingleQuotes, l.offset())
 	} else {
+		l.str = doubleQuoted
+		l.str.odd, l.str.closer = true, closingQuote(quote)
 		l.repaired(CurlyQuotes, l.offset())
 	}
 	l.pos += size

@@ -32,9 +32,6 @@ type window struct {
 
 // makeRoom sees to it that n more bytes fit, dropping what has been read if need be.
 func (l *Lexer) makeRoom(n int) {
-	if len(l.buf)+n+slack <= cap(l.buf) {
-		return
-	}
 	held := l.pos
 	if l.state == inKey || l.state == inNumber {
 		held = l.from

@@ -4,8 +4,8 @@ import "github.com/jsondrip/jsondrip/lexer"
 
 // The least that a builder allocates. Small documents in a row share it.
 const (
-	minNodes = 32
-	minText  = 512
+	minNodes = 16
+	minText  = 256
 )
 
 // A builder writes one document's tokens to a tape.
@@ -27,6 +27,7 @@ type builder struct {
 	room  [4]level
 
 	repairs       []Repair
+	dropRepairs   bool // no one can ask for them
 	reportRepairs bool // each is an event, so add leaves them to the parser
 
 	allowRepeats bool
@@ -36,7 +37,7 @@ type builder struct {
 // reset starts a document in the room that the last one left. Snapshots of that
 // one never look there.
 func (b *builder) reset() {
-	if b.nodes > 4*minNodes || b.used > 4*minText {
+	if b.nodes > 8*minNodes || b.used > 8*minText {
 		b.nodeRoom, b.textRoom = nil, nil // A small document must not keep a large one alive.
 	} else {
 		b.nodeRoom, b.textRoom = b.nodeRoom[b.nodes:], b.textRoom[b.used:]
@@ -114,7 +115,9 @@ func (b *builder) add(tokens []lexer.Token) int {
 			if b.reportRepairs {
 				return i
 			}
-			b.repaired(t)
+			if !b.dropRepairs {
+				b.repaired(t)
+			}
 			continue
 		default:
 			return i

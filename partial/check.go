@@ -47,6 +47,10 @@ func (d Draft) Add(token lexer.Token) error {
 	return nil
 }
 
+// Skip lets further pieces of the open string, of up to n bytes in all, go into the
+// document without a call to Check. Some may be given to it all the same.
+func (d Draft) Skip(n int) { d.p.unchecked = n }
+
 // Open returns the innermost open value, which is absent before the root opens
 // and after it closes. The value that closed last is its [Value.Last].
 func (d Draft) Open() Value { return d.Snapshot().move(d.p.builder.open) }
@@ -65,6 +69,7 @@ func (d Draft) AllowsDuplicateKeys() bool { return d.p.config.allowRepeats }
 func (d Draft) MaxDigits() int { return d.p.config.maxDigits }
 
 func (p *Parser) check(t *lexer.Token) {
+	p.unchecked = 0
 	before, repairs := p.builder.edge, len(p.builder.repairs)
 	var err error
 	if t.Kind == lexer.Number {

@@ -15,38 +15,52 @@ func (v Value) AppendJSON(dst []byte) []byte {
 	if v.tape == nil {
 		return append(dst, "null"...)
 	}
-	return v.appendNode(dst, v.at)
+	dst, _ = v.appendNode(dst, v.at)
+	return dst
 }
 
-func (v *Value) appendNode(dst []byte, at int32) []byte {
+// appendNode also returns the node after those that it appended.
+func (v *Value) appendNode(dst []byte, at int32) (_ []byte, next int32) {
 	t := v.tape
-	kind := t.nodes[at].kind()
-	switch kind {
+	n, next := &t.nodes[at], at+1
+	switch n.kind() {
 	case String:
-		return display.AppendJSON(dst, v.move(at).content())
+		return display.AppendJSON(dst, v.move(at).content()), next
 	case Number:
-		return append(dst, v.move(at).content()...)
+		return append(dst, t.text[n.text:n.end]...), next
 	case Bool:
-		return strconv.AppendBool(dst, v.move(at).Bool())
+		return strconv.AppendBool(dst, n.link&trueBit != 0), next
 	case Null:
-		return append(dst, "null"...)
+		return append(dst, "null"...), next
 	}
 
-	brackets, comma := "[]", false
-	if kind == Object {
-		brackets = "{}"
+	object, brackets := n.kind() == Object, "[]"
+	var winners map[string]int32
+	if object {
+		if brackets = "{}"; t.repeats {
+			winners = v.move(at).winners()
+		}
 	}
 	dst = append(dst, brackets[0])
-	for i := range v.move(at).children {
-		if comma {
+	for first := next; next < v.nodes && t.nodes[next].parent() == at; {
+		child, after := next, int32(none)
+		if winners != nil {
+			if child, after = t.winner(winners, next), v.after(next); child == none {
+				next = after
+				continue
+			}
+		}
+		if next > first {
 			dst = append(dst, ',')
 		}
-		if comma = true; kind == Object {
-			dst = append(display.AppendJSON(dst, t.keyOf(i)), ':')
+		if object {
+			dst = append(display.AppendJSON(dst, t.keyOf(child)), ':')
 		}
-		dst = v.appendNode(dst, i)
+		if dst, next = v.appendNode(dst, child); after != none {
+			next = after
+		}
 	}
-	return append(dst, brackets[1])
+	return append(dst, brackets[1]), next
 }
 
 // json returns the value as JSON, in a buffer that is likely to be large enough.
@@ -79,7 +93,7 @@ func (v Value) untyped(number func(Value) any) any {
 		}
 		return members
 	case Array:
-		elements := make([]any, 0, v.Len())
+		elements := make([]any, 0, v.count())
 		for i := range v.children {
 			elements = append(elements, v.move(i).untyped(number))
 		}
@@ -111,7 +125,7 @@ func (v Value) Equal(w Value) bool {
 		}
 		return len(members) == 0
 	case kind == Array:
-		if v.Len() != w.Len() {
+		if v.count() != w.count() {
 			return false
 		}
 		other := w.at

@@ -38,7 +38,8 @@ type Decoder struct {
 	now  Value // the last snapshot given
 	err  error
 
-	sharesTape bool // a Value was stored
+	growing    *string // the open string, if setting it is all that its growth needs
+	sharesTape bool    // a Value was stored
 
 	stack   []frame // the values that are open in it
 	aside   int     // how many of them are built aside
@@ -55,20 +56,24 @@ func NewDecoder[T any](dst *T) *Decoder { return &Decoder{root: targetOf(dst), n
 // value last given. After an error, it returns that error again.
 //
 // Strings, slices, maps and structs grow as they arrive. A type with its own
-// unmarshaler, and a []byte, is filled when its value closes. A value that grows
-// in a map costs the hashing of its key at each update.
+// unmarshaler, and a []byte, is filled when its value closes. Under a map key of
+// more than a kilobyte, which is slow to hash, an open value lags by a few updates.
 func (d *Decoder) Update(v Value) error {
-	if v.edge == d.now.edge || v.tape == nil || d.err != nil {
+	// Most tokens add no value: they are part of a key, or lengthen a string.
+	if v.nodes == d.now.nodes && v.open == d.now.open {
+		if v.text == d.now.text {
+			return d.err
+		}
+		if d.growing != nil {
+			*d.growing = v.tape.text[v.tape.nodes[v.open].text:v.text]
+			return nil
+		}
+	}
+	if d.err != nil || v.tape == nil {
 		return d.err
 	}
-	if top := len(d.stack) - 1; v.nodes == d.now.nodes && top >= 0 && d.stack[top].node == v.open && d.stack[top].plan.shape == asString {
-		d.now.edge = v.edge // Most tokens only lengthen a string.
-		*as[string](d.stack[top].address) = v.tape.text[v.tape.nodes[v.open].text:v.text]
-	} else {
-		d.now = v
-		d.err = d.catchUp()
-	}
-	if d.aside > 0 && d.err == nil {
+	d.now, d.growing = v, nil
+	if d.err = d.catchUp(); d.aside > 0 && d.err == nil {
 		d.storeChanged()
 	}
 	return d.err
@@ -106,7 +111,10 @@ func (d *Decoder) catchUp() error {
 			}
 			d.next = t.after(top.node)
 		case top.plan.shape == asString:
-			*as[string](top.address) = d.now.move(top.node).content()
+			text := as[string](top.address)
+			if *text = d.now.move(top.node).content(); top.node == d.now.open && d.aside == 0 {
+				d.growing = text
+			}
 		case d.next < d.now.nodes && t.nodes[d.next].parent() == top.node:
 			if d.waitsFor(d.next, d.wait) {
 				return nil
@@ -170,24 +178,29 @@ func (d *Decoder) fill(dst target, i int32) error {
 
 // enter starts on a value that is filled piece by piece.
 func (d *Decoder) enter(dst target, i int32, open bool) (err error) {
-	f := frame{target: dst, node: i}
-	if dst.plan.shape != asStruct {
+	var closed frame
+	f := &closed
+	if open {
+		if d.stack == nil {
+			d.stack = make([]frame, 0, 3)
+		}
+		d.stack = append(d.stack, frame{})
+		f = &d.stack[len(d.stack)-1]
+	}
+	if f.target, f.node = dst, i; dst.plan.opens != String && dst.plan.shape != asStruct {
 		f.prepare(d.now.move(i))
 	}
 	if open {
-		if d.stack == nil {
-			d.stack = make([]frame, 0, 4)
-		}
-		if d.stack = append(d.stack, f); f.entry != nil {
+		if f.entry != nil {
 			d.aside++
 		}
 		return nil
 	}
 	for end := int32(d.now.tape.nodes[i].end); d.next < end && err == nil; {
 		if dst.plan.shape == asStruct {
-			err = d.member(&f, d.next)
+			err = d.member(f, d.next)
 		} else {
-			err = d.child(&f, d.next)
+			err = d.child(f, d.next)
 		}
 	}
 	return err
@@ -197,6 +210,9 @@ func (d *Decoder) enter(dst target, i int32, open bool) (err error) {
 func (d *Decoder) pop() {
 	top := len(d.stack) - 1
 	if f := &d.stack[top]; d.aside > 0 {
+		if f.stored = false; top > 0 && d.stack[top-1].entry != nil {
+			d.stack[top-1].entry.toSkip = 0
+		}
 		if d.store(top); f.box != nil {
 			d.aside--
 		}
@@ -217,6 +233,6 @@ func (d *Decoder) store(i int) {
 		*f.box = f.value().Interface()
 	}
 	if i > 0 && d.stack[i-1].entry != nil {
-		d.stack[i-1].entry.store()
+		d.stack[i-1].entry.storeSoon()
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/netip"
+	"strings"
 	"testing"
 	"time"
 
@@ -165,6 +166,20 @@ func TestDecodingWhatIsStillOpen(t *testing.T) {
 		if fmt.Sprint(whole) != want || fmt.Sprint(grown) != want || err != nil {
 			t.Errorf("%s: got %v and %v (%v), want %s", text, whole, grown, err, want)
 		}
+	}
+}
+
+func TestAValueUnderALongKeyIsWholeOnceClosed(t *testing.T) {
+	key := strings.Repeat("k", 5000)
+	var grown map[string]string
+	decoder := partial.NewDecoder(&grown)
+	everyCut(t, `{"`+key+`": "abcdefg", "b`, nil, func(_ int, snapshot partial.Value) {
+		if err := decoder.Update(snapshot); err != nil {
+			t.Fatal(err)
+		}
+	})
+	if grown[key] != "abcdefg" {
+		t.Errorf("got %q", grown[key])
 	}
 }
 

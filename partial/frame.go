@@ -9,7 +9,8 @@ import (
 // it fills.
 type frame struct {
 	target
-	node int32
+	node   int32
+	stored bool // since it opened
 
 	// A struct finds a second key for one field as the builder finds a repeated
 	// key: each field sets a bit, and only if that was set is there need of a map.
@@ -18,18 +19,27 @@ type frame struct {
 	byNode map[*field]int32
 
 	// What cannot be changed in place is built aside, and stored after each change.
-	box    *any   // the interface that holds the value
-	entry  *entry // of a map
-	stored bool
+	box   *any   // the interface that holds the value
+	entry *entry // of a map
 }
 
 // An entry is the map entry being built.
 type entry struct {
-	in, key, elem reflect.Value
-	fresh         bool // the map had no entries before this value
+	in, key, elem   reflect.Value
+	fresh           bool // the map had no entries before this value
+	keySize, toSkip int
 }
 
 func (e *entry) store() { e.in.SetMapIndex(e.key, e.elem) }
+
+// storeSoon is store for a value that is still growing. Each store hashes the key,
+// so under a long one most are skipped, which keeps the work linear.
+func (e *entry) storeSoon() {
+	if e.toSkip--; e.toSkip < 0 {
+		e.store()
+		e.toSkip = e.keySize / 1024
+	}
+}
 
 // prepare readies a slice, array or map for the children of v.
 func (f *frame) prepare(v Value) {
@@ -38,7 +48,11 @@ func (f *frame) prepare(v Value) {
 		f.value().SetZero()
 	case asSlice, asBytes:
 		*as[sliceHeader](f.address) = f.plan.empty
-		if n := v.Len(); n > 0 {
+		n := 0
+		for range v.written {
+			n++
+		}
+		if n > 0 {
 			f.grow(n)
 		}
 	case asMap:
@@ -46,7 +60,7 @@ func (f *frame) prepare(v Value) {
 		if in.IsNil() {
 			in.Set(reflect.MakeMap(f.plan.typ))
 		}
-		f.entry = &entry{in, reflect.New(f.plan.key.typ).Elem(), reflect.New(f.plan.elem.typ).Elem(), in.Len() == 0}
+		f.entry = &entry{in: in, key: reflect.New(f.plan.key.typ).Elem(), elem: reflect.New(f.plan.elem.typ).Elem(), fresh: in.Len() == 0}
 	}
 }
 
@@ -145,6 +159,7 @@ func (f *frame) earlier(reached *field, v Value) Value {
 }
 
 func (d *Decoder) mapEntry(e *entry, of *plan, v Value) error {
+	e.keySize, e.toSkip = len(v.tape.keyOf(v.at)), 0
 	e.key.SetZero()
 	e.elem.SetZero()
 	key := target{pointee(e.key.Addr()), of.key}

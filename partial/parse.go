@@ -15,7 +15,7 @@ import (
 func Parse[T any](text string, opts ...Option) (T, error) {
 	var zero T
 	plan := planOf(reflect.TypeFor[T]())
-	p, err := read(text, plan.roots(), opts)
+	p, err := read(text, plan.roots(), false, opts)
 	defer p.recycle()
 	var chosen *Document
 	for i := 0; err == nil && i < len(p.kept); i++ {
@@ -33,7 +33,7 @@ func Parse[T any](text string, opts ...Option) (T, error) {
 // ParseAll reads each document in a finished text as a T. It returns the good
 // ones even with an error, which is that of the gravest fault.
 func ParseAll[T any](text string, opts ...Option) ([]T, error) {
-	p, _ := read(text, RootsOf[T](), opts)
+	p, _ := read(text, RootsOf[T](), false, opts)
 	defer p.recycle()
 	values := make([]T, 0, len(p.kept))
 	for _, doc := range p.kept {
@@ -49,7 +49,7 @@ func ParseAll[T any](text string, opts ...Option) ([]T, error) {
 // Documents is like [ParseAll], and tells where each document stood and how it
 // was repaired.
 func Documents(text string, opts ...Option) ([]*Document, error) {
-	p, err := read(text, 0, opts)
+	p, err := read(text, 0, true, opts)
 	defer p.recycle()
 	return p.kept, err
 }
@@ -66,12 +66,12 @@ func (p *Parser) recycle() {
 	parsers.Put(p)
 }
 
-func read(text string, roots lexer.Roots, opts []Option) (*Parser, error) {
+func read(text string, roots lexer.Roots, withRepairs bool, opts []Option) (*Parser, error) {
 	p := parsers.Get().(*Parser)
 	p.start(opts)
 	p.Admit(roots)
 	p.builder.reserve(min(len(text), 1<<20))
-	p.Keep()
+	p.keep, p.builder.dropRepairs = true, !withRepairs
 	_, _ = p.WriteString(text) // Close returns the same error.
 	return p, p.Close()
 }

@@ -19,8 +19,10 @@ type Parser struct {
 	lexer   *lexer.Lexer // nil once the text has ended
 	builder builder
 	config  config
-	checker Checker
 	cursor  *Cursor
+
+	checker   Checker
+	unchecked int // bytes of the open string that the checker need not see
 
 	doc      *Document // the open one, unless it has failed
 	direct   bool      // its tokens go straight to the builder
@@ -33,8 +35,8 @@ type Parser struct {
 
 	keep      bool
 	kept      []*Document
-	ownsNodes bool // no snapshot has left Parse
-	repairs   [lexer.Coerced + 1]int
+	ownsNodes bool                    // no snapshot has left Parse
+	repairs   *[lexer.Coerced + 1]int // by kind; nil until there is one
 
 	faults  []error
 	prose   []byte // the start of it
@@ -88,11 +90,10 @@ func (p *Parser) WriteString(text string) (int, error) {
 	}
 	tokens := p.lexer.ScanString(text)
 	if len(tokens) > 0 && p.direct {
-		if n := p.builder.add(tokens); n < len(tokens) {
-			tokens = tokens[n:]
-		} else {
-			tokens = nil
-		}
+		tokens = tokens[p.builder.add(tokens):]
+	} else if len(tokens) == 1 && tokens[0].Kind == lexer.StringPiece && len(tokens[0].Text) < p.unchecked {
+		p.unchecked -= len(tokens[0].Text)
+		tokens = tokens[p.builder.add(tokens):]
 	}
 	if len(tokens) > 0 || p.lexer.Err() != nil {
 		p.take(tokens)
@@ -201,14 +202,23 @@ func (p *Parser) Reject(doc *Document, fault error) {
 // Repairs counts by kind the repairs in documents that have closed or failed. It
 // is nil if there were none.
 func (p *Parser) Repairs() map[lexer.RepairKind]int {
-	var counts map[lexer.RepairKind]int
+	if p.repairs == nil {
+		return nil
+	}
+	counts := map[lexer.RepairKind]int{}
 	for kind, n := range p.repairs {
-		if n > 0 && counts == nil {
-			counts = map[lexer.RepairKind]int{}
-		}
 		if n > 0 {
 			counts[lexer.RepairKind(kind)] = n
 		}
 	}
 	return counts
+}
+
+func (p *Parser) count(repairs ...Repair) {
+	if p.repairs == nil && len(repairs) > 0 {
+		p.repairs = new([lexer.Coerced + 1]int)
+	}
+	for _, repair := range repairs {
+		p.repairs[repair.Kind]++
+	}
 }

@@ -65,7 +65,7 @@ func (v Value) appendPath(dst []byte) []byte {
 }
 
 func appendKey(path []byte, key string) []byte {
-	if strings.ContainsAny(key, "~/") {
+	if strings.IndexByte(key, '~') >= 0 || strings.IndexByte(key, '/') >= 0 {
 		key = escapeStep.Replace(key)
 	}
 	return append(append(path, '/'), key...)

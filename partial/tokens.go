@@ -93,11 +93,9 @@ func (p *Parser) leave(at edge, offset int64) {
 	if at.nodes > 0 {
 		p.shown = Value{tape: p.builder.tape, edge: at}
 	}
-	for _, repair := range p.builder.repairs {
-		p.repairs[repair.Kind]++
-	}
+	p.count(p.builder.repairs...)
 	p.doc.Value, p.doc.End, p.doc.Repairs, p.builder.repairs = p.shown, offset, p.builder.repairs, nil
-	p.doc, p.last, p.direct = nil, p.doc, false
+	p.doc, p.last, p.direct, p.unchecked = nil, p.doc, false, 0
 }
 
 // fail gives up the open document, which last stood at the edge.
@@ -128,7 +126,7 @@ func (p *Parser) repaired(t *lexer.Token) {
 		p.builder.repaired(t)
 		p.notify(Event{Kind: Repaired, Document: p.doc, Value: p.builder.snapshot(), Repair: repair})
 	case p.last != nil && p.last.Err == nil:
-		p.repairs[repair.Kind]++
+		p.count(repair)
 		p.amendKept(repair)
 		p.notify(Event{Kind: Repaired, Document: p.last, Value: p.last.Value, Repair: repair})
 	}

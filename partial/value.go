@@ -1,10 +1,6 @@
 package partial
 
-import (
-	"encoding/json"
-	"iter"
-	"sort"
-)
+import "encoding/json"
 
 // Kind is the JSON type of a [Value].
 type Kind uint8
@@ -118,126 +114,6 @@ func (v Value) content() string {
 
 // Bool reports whether the value is true.
 func (v Value) Bool() bool { return v.tape != nil && v.node().link&trueBit != 0 }
-
-// lastChild returns the newest child of a container, or none.
-func (v Value) lastChild() int32 {
-	if !v.Kind().nests() {
-		return none
-	}
-	if v.isOpen() {
-		return v.tape.childToward(v.at, v.nodes-1)
-	}
-	return v.tape.childToward(v.at, int32(v.node().end)-1)
-}
-
-// children yields the nodes of a container's children. If an object has a key
-// twice, that has its first place and its last value.
-func (v Value) children(yield func(int32) bool) {
-	last, winners := v.lastChild(), v.winners()
-	for i := v.at + 1; i <= last; i = v.tape.after(i) {
-		shown := i
-		if winners != nil {
-			shown, winners[v.tape.keyOf(i)] = winners[v.tape.keyOf(i)], none
-		}
-		if shown != none && !yield(shown) || i == last {
-			return
-		}
-	}
-}
-
-// winners maps each key to its last member, or is nil if no key can repeat.
-func (v Value) winners() map[string]int32 {
-	if !v.tape.repeats || v.Kind() != Object {
-		return nil
-	}
-	winners := map[string]int32{}
-	for i, last := v.at+1, v.lastChild(); i <= last; i = v.tape.after(i) {
-		if winners[v.tape.keyOf(i)] = i; i == last {
-			break
-		}
-	}
-	return winners
-}
-
-// Last returns the newest element or member, in O(depth).
-func (v Value) Last() Value { return v.move(v.lastChild()) }
-
-// Len returns the number of elements, in O(depth), or counts the members.
-func (v Value) Len() int {
-	n := 0
-	if v.Kind() == Object {
-		for range v.Members() {
-			n++
-		}
-	} else if last := v.lastChild(); last != none {
-		n = int(v.tape.nodes[last].key) + 1
-	}
-	return n
-}
-
-// Index returns element i of an array. It searches the tape by halves, having
-// tried the newest element first.
-func (v Value) Index(i int) Value {
-	last := v.lastChild()
-	if v.Kind() != Array || last == none || i < 0 || i > int(v.tape.nodes[last].key) {
-		return Value{}
-	}
-	if i == int(v.tape.nodes[last].key) {
-		return v.move(last)
-	}
-	first := v.at + 1
-	return v.move(first + int32(sort.Search(int(last-first), func(n int) bool {
-		return int(v.tape.nodes[v.tape.childToward(v.at, first+int32(n))].key) >= i
-	})))
-}
-
-// Member returns the value of a key in an object. It looks through the members
-// in order, having tried the newest first.
-func (v Value) Member(key string) Value {
-	last := v.lastChild()
-	if v.Kind() != Object || last == none {
-		return Value{}
-	}
-	if v.tape.keyOf(last) == key {
-		return v.move(last)
-	}
-	found := int32(none)
-	for i := v.at + 1; i < last && (found == none || v.tape.repeats); i = v.tape.after(i) {
-		if v.tape.keyOf(i) == key {
-			found = i
-		}
-	}
-	return v.move(found)
-}
-
-// Elements yields the elements of an array.
-func (v Value) Elements() iter.Seq2[int, Value] {
-	return func(yield func(int, Value) bool) {
-		if v.Kind() != Array {
-			return
-		}
-		for i := range v.children {
-			if !yield(int(v.tape.nodes[i].key), v.move(i)) {
-				return
-			}
-		}
-	}
-}
-
-// Members yields the members of an object in the order they were written. If
-// duplicate keys were allowed, a key has its first place and its last value.
-func (v Value) Members() iter.Seq2[string, Value] {
-	return func(yield func(string, Value) bool) {
-		if v.Kind() != Object {
-			return
-		}
-		for i := range v.children {
-			if !yield(v.tape.keyOf(i), v.move(i)) {
-				return
-			}
-		}
-	}
-}
 
 // Key returns the key under which v stands, or "" if it is not a member.
 func (v Value) Key() string {

@@ -196,8 +196,10 @@ func (p *Part) enqueue() {
 // mayHaveNoArguments reports whether a call's text is blank, or on its way to
 // null. Such text is held back, since after a clean finish it means {}.
 func (p *Part) mayHaveNoArguments() bool {
-	return len(p.Raw()) <= 64 && slices.Contains([]string{"", "n", "nu", "nul", "null"}, strings.TrimSpace(p.Raw()))
+	return len(p.Raw()) <= 64 && slices.Contains([]string{"", "n", "nu", "nul", "null"}, p.trimmed())
 }
+
+func (p *Part) trimmed() string { return strings.Trim(p.Raw(), " \t\r\n") }
 
 func (p *Part) startParser() {
 	c := &p.stream.config

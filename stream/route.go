@@ -101,7 +101,7 @@ type router struct {
 	expected string // lists the tags, once one has been unknown
 
 	tagged   *partial.Document // the newest document whose tag has closed
-	openTag  partial.Value
+	watchers []handling
 	rejected *partial.Document
 	err      error // a handler's
 }
@@ -112,28 +112,34 @@ func (rt *router) grew(event *partial.Event) bool {
 		if !found {
 			return true
 		}
-		rt.tagged, rt.openTag = event.Document, tag
+		rt.tagged, rt.watchers = event.Document, rt.lookup(onGrowth, tag)
 	}
-	rt.call(onGrowth, rt.openTag, event.Document, event.Value)
+	rt.call(rt.watchers, event.Document, event.Value)
 	return rt.err == nil
 }
 
 func (rt *router) closed(doc *partial.Document) bool {
 	rt.part.last = nil
 	tag := doc.Value.Get(rt.tagPath)
-	watched := rt.call(onGrowth, tag, doc, doc.Value)
-	if !rt.call(onClose, tag, doc, doc.Value) && !watched && !rt.call(onUnknown, partial.Value{}, doc, doc.Value) {
-		rt.part.reject(doc, rt.unknown(doc, tag))
+	watchers, handlings := rt.lookup(onGrowth, tag), rt.lookup(onClose, tag)
+	if watchers == nil && handlings == nil {
+		if handlings = rt.routes[route{role: onUnknown}]; handlings == nil {
+			rt.part.reject(doc, rt.unknown(doc, tag))
+		}
 	}
+	rt.call(watchers, doc, doc.Value)
+	rt.call(handlings, doc, doc.Value)
 	return rt.err == nil
 }
 
-// call runs the handlers of one role for a tag, and reports whether there are any.
-func (rt *router) call(role role, tag partial.Value, doc *partial.Document, snapshot partial.Value) bool {
-	if role != onUnknown && tag.Kind() != partial.String {
-		return false
+func (rt *router) lookup(role role, tag partial.Value) []handling {
+	if tag.Kind() != partial.String {
+		return nil
 	}
-	handlings := rt.routes[route{role, tag.Text()}]
+	return rt.routes[route{role, tag.Text()}]
+}
+
+func (rt *router) call(handlings []handling, doc *partial.Document, snapshot partial.Value) {
 	for _, handle := range handlings {
 		if rt.err != nil || rt.rejected == doc {
 			break
@@ -146,7 +152,6 @@ func (rt *router) call(role role, tag partial.Value, doc *partial.Document, snap
 			rt.part.hand(doc)
 		}
 	}
-	return handlings != nil
 }
 
 func (rt *router) unknown(doc *partial.Document, tag partial.Value) error {
