@@ -15,10 +15,11 @@ type checker struct {
 	reply  *evaluator // sees the tokens as written; nil if no reply is declared
 	coercion
 
-	doc    partial.Draft
-	offset int64 // of the token that is being checked
-	depth  int
-	err    error // of adding a token
+	doc     partial.Draft
+	offset  int64 // of the token that is being checked
+	depth   int
+	skipped bool  // the open string may have grown unseen, and the evaluator needs its text
+	err     error // of adding a token
 
 	// held is the tokens from a failure on, while something may yet undo it. They
 	// stay out of the document, so that no consumer gets a value that failed.
@@ -30,6 +31,10 @@ func (s *Schema) NewChecker() partial.Checker { return &checker{schema: s} }
 
 func (c *checker) Check(doc partial.Draft, t lexer.Token) error {
 	c.doc, c.offset = doc, t.Offset
+	if c.skipped && isString(t) {
+		c.answer.grow([]byte(doc.Open().Text()[len(c.answer.text):]))
+	}
+	c.skipped = false
 	whole := false
 	switch t.Kind {
 	case lexer.Begin:
@@ -57,6 +62,10 @@ func (c *checker) Check(doc partial.Draft, t lexer.Token) error {
 
 	provisional := c.answer.thorough
 	if c.err == nil && !whole && (!c.answer.failed() || mayBeReply || provisional) {
+		if t.Kind == lexer.StringPiece && !c.holding && !c.answer.failed() && !mayBeReply {
+			doc.Skip(c.answer.slack())
+			c.skipped = c.answer.top().readText
+		}
 		return nil
 	}
 	c.release()

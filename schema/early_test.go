@@ -54,6 +54,7 @@ func TestEachCheckFiresAtItsByte(t *testing.T) {
 		{"Chinese enum prefix", `{"enum": ["退款", "退货"]}`, `"退休|金"`, `/v: must be "退款" or "退货", not "退休…"`},
 		{"enum that stops short", `{"const": "high"}`, `"hi"|`, `/v: must be "high", not "hi"`},
 		{"maxLength", `{"maxLength": 2}`, `"春\u5929到|了"`, `/v: must have at most 2 characters`},
+		{"maxLength of a long string", `{"maxLength": 40}`, `"` + strings.Repeat("春a", 20) + `b|c"`, `/v: must have at most 40 characters`},
 		{"maxItems", `{"maxItems": 2}`, `[1, 2, 3|45]`, `/v: must have at most 2 items`},
 		{"item past a tuple", `{"prefixItems": [{}], "items": false}`, `[1, 2|]`, `/v/1: is not allowed; leave it out`},
 		{"uniqueItems", `{"uniqueItems": true}`, `[{"a": 1, "b": 2}, {"b": 2.0, "a": 1}|, 3]`, `/v/1: repeats item 0, but the items must all differ`},

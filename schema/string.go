@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"unicode/utf8"
 
 	"github.com/jsondrip/jsondrip/partial"
@@ -49,6 +50,21 @@ func (e *evaluator) overruns(fail bool) bool {
 		}
 	}
 	return found
+}
+
+// slack returns by how many bytes the open string can grow and fail no check.
+func (e *evaluator) slack() int {
+	slack := math.MaxInt
+	for _, c := range e.checks[e.top().checks:] {
+		switch {
+		case c.failure != nil:
+		case c.node.enum != nil:
+			return 0
+		case c.node.MaxLength >= 0:
+			slack = min(slack, c.node.MaxLength-e.length)
+		}
+	}
+	return slack
 }
 
 func (e *evaluator) lastPiece(piece []byte) {
