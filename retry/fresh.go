@@ -73,6 +73,10 @@ func (s *seam) joinFresh(f start, direct survey, end ending) (join, error) {
 	}
 
 	root, fresh := s.docs[0].Value, f.docs[0].Value
+	// A string has no shape to know it by, and the quote that ends one also starts one.
+	if root.Kind() == partial.String && !strings.HasPrefix(f.body, old) && !strings.HasPrefix(old, f.body) {
+		return join{}, errTwoReadings
+	}
 	switch found, known := rewraps(root, fresh); {
 	case found:
 		return join{}, errRewrapped

@@ -149,8 +149,13 @@ func (s *seam) joinAfterChat(response, text string, end ending) (join, error) {
 	// Inside a string, talk cannot be told from text with a raw line break in it.
 	onlyFence := strings.TrimSpace(chat) == trimSpace(firstLine(chat)) && fenceLine.MatchString(chat)
 	notData := onlyFence && s.repairs[lexer.ControlCharacter] == 0 || s.reader.read(prefill+chat).breaks(s.survey)
+	// Nor may the last lines of the talk be JSON, with a fence mark in one of its strings.
+	endsInData := !onlyFence && slices.ContainsFunc(rests[1:], func(longer string) bool {
+		lines := longer[:len(longer)-len(rest)]
+		return trimSpace(lines) != "" && !s.reader.read(prefill+lines).malformed
+	})
 	switch {
-	case !notData || !s.reader.read(prefill+rest).follows(s.survey):
+	case !notData || endsInData || !s.reader.read(prefill+rest).follows(s.survey):
 		return join{}, errMisfit
 	case strings.Contains(response, prefill) || s.overlap(rest, 1) != "" || s.overlap(trimIndent(rest), 1) != "":
 		return join{}, errOverlap

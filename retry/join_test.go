@@ -62,6 +62,8 @@ func TestJoinsAfterAPrefill(t *testing.T) {
 		{"a fence", `{"a":"hel`, "```json\np\"}\n```", `{"a":"help"}`},
 		{"a fence and part of a word again", `{"a":"bro`, "```json\nbrown\"}\n```", "no join"},
 		{"chat between values", `[1,`, "Here is the rest:\n2]", `[1,2]`},
+		{"chat, then a fence mark in a string", `{`, "Here is the rest:\n\"b\":\"x\n```\n\"}", "no join"},
+		{"a quote that may end a bare string or start another", `"face`, `": "`, "no join"},
 		{"chat in a string", `["a`, "Here is the rest:\nb\"]", "no join"},
 		{"a bad value is not chat", `[1,`, "NaN,\n2]", "no join"},
 		{"raw line breaks as before", "[\"a\nb", "c\nd\"]", `["a\nbc\nd"]`},
