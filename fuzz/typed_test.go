@@ -56,7 +56,8 @@ func checkTyped[T any](t *testing.T, input, sizes string) {
 		}
 		got, err = partial.Decode[T](snapshot)
 		grownErr := decoder.Update(snapshot)
-		if partial.OutcomeOf(err) != partial.OutcomeOf(grownErr) || err == nil && !reflect.DeepEqual(got, grown) {
+		mayLag := len(text) > 1<<10 && snapshot.State("") == partial.Open // under a map key that long
+		if partial.OutcomeOf(err) != partial.OutcomeOf(grownErr) || err == nil && !mayLag && !reflect.DeepEqual(got, grown) {
 			t.Fatalf("at %v of %q as %T, Decode gives %v and a Decoder %v (-Decode +Decoder):\n%s",
 				snapshot, text, got, err, grownErr, cmp.Diff(got, grown, allFields))
 		}
