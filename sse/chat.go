@@ -13,7 +13,7 @@ import (
 type chat struct {
 	calls     map[callKey]*chatCall
 	overruled map[int]stream.Finish // by choice: what a later clean finish must not hide
-	streamed  bool                  // a delta came, so any message only repeats them
+	streamed  bool                  // a delta had content, so any message only repeats them
 	reasoned  bool                  // reasoning came as text, so any details only repeat it
 	probe     payload
 }
@@ -50,7 +50,7 @@ func (c *chat) decode(payload value, e event, out *output) {
 			for choice := range out.list(member).each {
 				c.choice(choice, out)
 			}
-			if e.bare && !c.streamed && member.first().get("message").isObject() {
+			if e.bare && !c.streamed && member.first().get("message").isObject() && !member.first().get("delta").filled() {
 				out.end()
 			}
 		case "usage":
@@ -95,19 +95,29 @@ func (c *chat) choice(choice value, out *output) {
 	}
 
 	switch {
-	case delta.filled() || delta.isObject() && !message.filled() && !text.filled():
+	case c.streamed || hasContent(delta):
 		c.streamed = true
 		c.message(index, delta, out)
-	case c.streamed:
-	case message.isObject():
+	case hasContent(message):
 		c.message(index, message, out)
-	default:
+	case !delta.filled():
 		out.add(strand{choice: index}, text)
 	}
 	c.filter(index, filters, out)
 	if reason.given() {
 		c.finish(index, reason.text(), native.text(), out)
 	}
+}
+
+// hasContent reports whether a delta or a message holds more than a role. Perplexity
+// puts an empty delta beside the message of a response that is not streamed.
+func hasContent(message value) bool {
+	for member := range message.each {
+		if member.key() != "role" && member.filled() {
+			return true
+		}
+	}
+	return message.get("content").text() != ""
 }
 
 // message reads a delta, or the whole message of a response that is not streamed.

@@ -96,6 +96,14 @@ func TestChatContent(t *testing.T) {
 				{"function":{"name":"f","arguments":""}},{"function":{"name":"f","arguments":"{}"}}]}}],` + usage + `}`,
 			"complete/tool_calls | text=ok | tool( f)= | tool( f)={} | usage={3 5 2}", "",
 		},
+		{
+			"an empty delta beside the message",
+			chunk(`"finish_reason":"stop","message":{"role":"assistant","content":"{}"},"delta":{"role":"assistant","content":""}`),
+			"complete/stop | text={}", "",
+		},
+		{"an empty delta is no end marker", chunk(`"message":{"content":""},"delta":{"content":""}`), "truncated", ""},
+		{"an empty delta beside the text", events(chunk(`"text":"","delta":{}`), chunk(`"text":"{}","delta":{}`), stop), "complete/stop | text={}", ""},
+		{"the first token is a value", events(delta(`"content":25`), stop), "no_json/stop | text=25", ""},
 		{"content is an object", `{"choices":[{"message":{"content":{"a": 1.0}}}]}`, `complete | text={"a": 1.0}`, ""},
 		{"content is an array", `{"choices":[{"message":{"content":[{"type":"cat"}]}}]}`, `complete | text=[{"type":"cat"}]`, ""},
 	})
