@@ -18,7 +18,11 @@ type chat struct {
 	probe     payload
 }
 
-type callKey struct{ choice, index int }
+// A call is kept with and without its id, since a fragment need not repeat that.
+type callKey struct {
+	choice, index int
+	id            string
+}
 
 // latest is the index under which a choice's newest call is also kept, for
 // fragments that have no index.
@@ -191,7 +195,7 @@ func isContentPart(part value) bool {
 
 // fragment reads one entry of tool_calls.
 func (c *chat) fragment(choice int, entry, function value, out *output) {
-	key := callKey{choice, latest}
+	key := callKey{choice: choice, index: latest}
 	if index := entry.get("index"); index.given() {
 		key.index = index.int()
 	}
@@ -205,13 +209,17 @@ func (c *chat) fragment(choice int, entry, function value, out *output) {
 	}
 
 	call := c.calls[key]
+	if call != nil && id != "" && id != call.call.ID {
+		call = cmp.Or(c.calls[callKey{choice, key.index, id}], call)
+	}
 	switch {
 	case call == nil && id == "" && name == "" && arguments.text() == "":
 		return
 	case call == nil || !c.streamed || c.beginsAnother(call, id, name, arguments):
 		call = &chatCall{strand: out.begin(choice, id, name, false)}
 		track(out, &c.calls, key, call)
-		track(out, &c.calls, callKey{choice, latest}, call)
+		track(out, &c.calls, callKey{choice, key.index, call.call.ID}, call)
+		track(out, &c.calls, callKey{choice: choice, index: latest}, call)
 	case call.call.ID == "" && id != "" || call.call.Name == "" && name != "":
 		known := *call.call
 		known.ID, known.Name = cmp.Or(known.ID, id), cmp.Or(known.Name, name)

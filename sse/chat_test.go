@@ -132,6 +132,10 @@ func TestChatCalls(t *testing.T) {
 			`{"function":{"name":"f","arguments":"{\"x\":"}}`, `{"function":{"name":"f","arguments":"{}"}}`, `{"function":{"name":"f","arguments":"}"}}`,
 		), ok + `tool( f)={"x":{}}`, ""},
 		{"id repeats", calls(`{"index":0,"id":"a","function":{"name":"f","arguments":"{"}}`, `{"index":0,"id":"a","function":{"name":"f","arguments":"}"}}`), ok + "tool(a f)={}", ""},
+		{"only ids tell interleaved calls apart", calls(
+			`{"id":"a","function":{"name":"f","arguments":"{\"x\":1"}}`, `{"id":"b","function":{"name":"g","arguments":"{\"y\":2"}}`,
+			`{"id":"a","function":{"arguments":"0"}}`, `{"id":"b","function":{"arguments":"}"}}`, `{"id":"a","function":{"name":"f","arguments":"}"}}`,
+		), ok + `tool(a f)={"x":10} | tool(b g)={"y":2}`, ""},
 		{"index only at first", calls(`{"index":4,"id":"a","function":{"name":"f"}}`, `{"function":{"arguments":"{}"}}`), ok + "tool(a f)={}", ""},
 		{"name comes late", calls(`{"index":0,"id":"a"}`, `{"index":0,"function":{"name":"f","arguments":"{}"}}`), ok + "tool(a f)={}", ""},
 		{"null arguments", calls(`{"index":0,"id":"a","function":{"name":"f","arguments":null}}`), ok + "tool(a f)=", ""},
