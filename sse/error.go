@@ -102,8 +102,14 @@ func isFault(v value) bool {
 // isError reports whether a payload has the shape of any provider's error.
 func isError(payload value) bool {
 	return isFault(payload.get("error")) || payload.get("detail").filled() ||
-		payload.get("type").text() == "error" || payload.get("object").text() == "error" ||
-		payload.get("message").isString() && payload.get("code").given()
+		payload.get("type").text() == "error" || payload.get("object").text() == "error" || isFlatError(payload)
+}
+
+// isFlatError reports whether a payload is an error with no wrapper. Its code may be
+// null, but not 0: iFlytek has that, and the message "Success", in every chunk.
+func isFlatError(payload value) bool {
+	code := payload.get("code")
+	return payload.get("message").isString() && code.text() != "0" && (code.kind() != 0 || payload.get("request_id").isString())
 }
 
 // isOnlyError is isError for where the payload may be a model's own JSON, which
