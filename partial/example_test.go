@@ -75,3 +75,32 @@ func ExampleDecoder() {
 	// Hel <nil>
 	// Hello <nil>
 }
+
+func ExampleValue() {
+	p := partial.NewParser()
+	fmt.Fprint(p, `{"rows": [{"n": 1.50}, {"t": "gro`)
+	snapshot := p.Snapshot()
+	fmt.Fprint(p, `wing"}]}`) // It does not change the snapshot.
+
+	fmt.Println(snapshot.Get("/rows/0/n").Number(), snapshot.Get("/rows/1/t").Text())
+	for _, row := range snapshot.Get("/rows").Elements() {
+		fmt.Println(row.Path(), row, row.State(""))
+	}
+	// Output:
+	// 1.50 gro
+	// /rows/0 {"n":1.50} closed
+	// /rows/1 {"t":"gro"} open
+}
+
+func ExampleOutcomeOf() {
+	for _, text := range []string{`{"n": 2}`, `{"n": 2`, `{"n": "two"}`, `{"n": }`, `I cannot count.`} {
+		_, err := partial.Parse[struct{ N int }](text)
+		fmt.Println(partial.OutcomeOf(err))
+	}
+	// Output:
+	// complete
+	// truncated
+	// invalid
+	// malformed
+	// no_json
+}

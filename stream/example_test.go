@@ -1,16 +1,34 @@
 package stream_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/schema"
+	"github.com/jsondrip/jsondrip/sse"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
 // tokens stands in for sse.Read(resp).
 func tokens(pieces ...string) stream.Source { return stream.FromSeq(slices.Values(pieces)) }
+
+func ExampleNew() {
+	const body = `data: {"choices":[{"delta":{"content":"{\"city\": \"苏"}}]}
+
+data: {"choices":[{"delta":{"content":"州\"}"},"finish_reason":"stop"}]}
+
+data: [DONE]
+`
+	s := stream.New(sse.FromReader(strings.NewReader(body)))
+	defer s.Close()
+
+	fmt.Println(stream.Decode[struct{ City string }](s))
+	// Output: {苏州} <nil>
+}
 
 func ExampleEach() {
 	type Item struct{ Name string }
@@ -202,4 +220,75 @@ func ExampleStream_Events() {
 	// document_closed "" ""
 	// received "" "y\"]}"
 	// finished "" ""
+}
+
+func ExampleStream_Updates() {
+	s := stream.New(tokens(`{"a": [1, 2, "x`, `y", 3, 4`, `]}`))
+	defer s.Close()
+
+	for event, err := range s.Updates() {
+		if err != nil {
+			fmt.Println(err)
+			break
+		}
+		if event.Kind == partial.DocumentGrew || event.Kind == partial.DocumentClosed {
+			fmt.Println(event.Kind, event.Value)
+		}
+	}
+	// Output:
+	// document_grew {"a":[1,2,"x"]}
+	// document_grew {"a":[1,2,"xy",3]}
+	// document_closed {"a":[1,2,"xy",3,4]}
+}
+
+func ExampleStream_Wait() {
+	s := stream.New(tokens(`Sure: {"a": 1,`, `}`), stream.Keep())
+	defer s.Close()
+
+	result := s.Wait()
+	fmt.Println(result.Outcome, result.Repairs)
+	fmt.Println(result.Parts[0].Raw())
+	// Output:
+	// complete map[trailing_comma:1]
+	// Sure: {"a": 1,}
+}
+
+func ExampleTool() {
+	type Order struct {
+		Count int `json:"count" jsonschema:"minimum=1"`
+	}
+	orders, err := schema.For[Order]()
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	s := stream.New(stream.FromDeltas(
+		stream.Delta{Kind: stream.ToolPart, Call: &stream.Call{Name: "order"}, Text: `{"count": 0}`},
+		stream.Delta{End: true},
+	), stream.Tool("order", partial.Validate(orders)))
+	defer s.Close()
+
+	fmt.Println(s.SafeCalls())
+	// Output: [] invalid JSON in /count: must be at least 1, not 0
+}
+
+func ExampleContext() {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	pieces := make(chan string, 1)
+	pieces <- `{"reply": "Let me` // Nothing more ever comes.
+	s := stream.New(stream.FromChan(pieces), stream.Context(ctx))
+	defer s.Close()
+
+	for piece, err := range stream.Text(s, "/reply") {
+		if err != nil {
+			fmt.Println(partial.OutcomeOf(err), errors.Is(err, context.Canceled))
+			break
+		}
+		fmt.Println(piece)
+		cancel()
+	}
+	// Output:
+	// Let me
+	// failed true
 }
