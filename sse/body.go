@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/jsondrip/jsondrip/lexer"
@@ -190,6 +191,8 @@ func (b *body) dispatch() {
 	b.lines, b.line, b.event = append(b.lines[:0], open...), b.line-b.event, 0
 }
 
+var htmlPage = regexp.MustCompile(`(?i)^<(!doctype )?html\b`)
+
 // stray describes an open line that is neither SSE nor JSON, such as the start of
 // a proxy's error page.
 func (b *body) stray() error {
@@ -200,7 +203,7 @@ func (b *body) stray() error {
 		page, _ := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(b.unread), b.r), readSize))
 		text += "\n" + string(page)
 	}
-	if !b.begun {
+	if !b.begun && !htmlPage.MatchString(text) {
 		return notResponse(text)
 	}
 	return errorIn(value{}, text)

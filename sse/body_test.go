@@ -60,7 +60,7 @@ func TestFraming(t *testing.T) {
 
 func TestNotResponse(t *testing.T) {
 	for _, body := range []string{
-		"Sure! Here it is.", "Note: a\n", "Error: no\n", "```json\n{}\n```", "<!doctype html>\n<p>", "\xef\xbc\xa1\n", `{"name":"Ada"}`, `{name: 1}`,
+		"Sure! Here it is.", "Note: a\n", "Error: no\n", "```json\n{}\n```", "<think>\nhm", "\xef\xbc\xa1\n", `{"name":"Ada"}`, `{name: 1}`,
 		`{"choices":["a"]}`, `{"type":"message"}`, `{"type":"ping"}`, `[1, 2]`, `[]`, `[{"a":1}]`, events(`{"a":1}`), strings.Repeat(events(`{"a":1}`), 20) + events(stop),
 	} {
 		if result := wait(sse.FromReader(strings.NewReader(body))); result.Outcome != partial.Failed || !errors.Is(result.Err, sse.ErrNotResponse) {

@@ -54,6 +54,8 @@ func TestProviderErrors(t *testing.T) {
 		{"empty", 302, ``, sse.Error{Status: 302}},
 		{"a stream under a bad status", 500, "data: [DONE]\n\n", sse.Error{Status: 500, Message: "data: [DONE]"}},
 		{"page", 502, "<p>\n  " + strings.Repeat("x", 1<<20), sse.Error{Status: 502, Message: "<p> " + strings.Repeat("x", 296) + "…"}},
+		{"page under a good status", 200, "<!DOCTYPE html>\n<p>down", sse.Error{Message: "<!DOCTYPE html> <p>down"}},
+		{"page with no doctype", 200, "<html><p>down", sse.Error{Message: "<html><p>down"}},
 		{"long message", 400, `{"error":"` + strings.Repeat("x", 5000) + `"}`, sse.Error{Status: 400, Message: strings.Repeat("x", 2000) + "…"}},
 		{"control characters", 400, `{"error":{"message":"\u001b[2J\n","code":"\u0007"}}`, sse.Error{Status: 400, Code: `\a`, Message: `\x1b[2J\n`}},
 		{"status in the stream", 200, events(`{"error":{"code":502,"message":"m"}}`), sse.Error{Status: 502, Message: "m"}},
