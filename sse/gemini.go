@@ -18,6 +18,7 @@ var numberedReasons = map[string]string{"1": "STOP", "2": "MAX_TOKENS", "3": "SA
 func isGemini(payload value) bool {
 	first := payload.get("candidates").first()
 	return first.get("content").isObject() || first.get("finishReason").given() ||
+		first.isObject() && payload.get("modelVersion").isString() ||
 		payload.get("promptFeedback").isObject() || payload.get("usageMetadata").isObject()
 }
 

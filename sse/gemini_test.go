@@ -29,6 +29,7 @@ func TestGemini(t *testing.T) {
 		{"error outside any field", events(text, geminiStop) + failure, "failed/STOP | text={}", "(HTTP 503 Service Unavailable, UNAVAILABLE): busy"},
 		{"array", "[" + text + "\r\n,\r\n" + geminiStop + "\n]", "complete/STOP | text={}", ""},
 		{"array with no reason", "[" + text + "]", "complete | text={}", ""},
+		{"no content at first", `[{"candidates":[{"index":0}],"modelVersion":"m"},` + text + "," + geminiStop + "]", "complete/STOP | text={}", ""},
 		{"array cut", "[" + text + ",", "truncated | text={}", ""},
 		{"error as an element", "[" + text + "," + failure + "]", "failed | text={}", "busy"},
 		{"error body", "[" + failure + "]", "failed", "busy"},

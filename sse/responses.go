@@ -231,7 +231,10 @@ func (r *responses) conclude(response value, status string, out *output) {
 	case status == "queued" || status == "in_progress":
 		return
 	case status == "incomplete" || status == "completed" && r.incomplete:
-		status = cmp.Or(response.get("incomplete_details").get("reason").text(), "incomplete")
+		status = response.get("incomplete_details").get("reason").text()
+		if status == "" || finishClasses[status] == stream.FinishComplete {
+			status = "incomplete"
+		}
 	}
 	out.stop(0, Finish(status))
 	out.end()

@@ -52,6 +52,7 @@ func TestResponses(t *testing.T) {
 		{"type only in the event field", events(text) + "event: response.completed\ndata: {}\n\n", "complete/completed | text={}", ""},
 		{"refusal", events(event("refusal.delta", `"delta":"no"`), event("refusal.done", `"refusal":"no"`), completed), "refused/completed | refusal=no", ""},
 		{"token limit", events(text, end("incomplete", `"incomplete_details":{"reason":"max_output_tokens"}`)), "truncated/max_output_tokens | text={}", ""},
+		{"incomplete for a clean reason", events(text, end("incomplete", `"incomplete_details":{"reason":"stop"}`)), "truncated/incomplete | text={}", ""},
 		{"filter", events(text, end("completed", `"status":"incomplete","incomplete_details":{"reason":"content_filter"}`)), "filtered/content_filter | text={}", ""},
 		{
 			"a cut call in a completed response",
