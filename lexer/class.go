@@ -94,7 +94,11 @@ func isOpener(r rune) bool { return r == '{' || r == '[' }
 func isCloser(r rune) bool { return r == '}' || r == ']' }
 
 func isSpace(r rune) bool {
-	return (r <= ' ' || r > '~') && (unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b')
+	return r == ' ' || r == '\n' || (r < ' ' || r > '~') && isOtherSpace(r)
+}
+
+func isOtherSpace(r rune) bool {
+	return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b'
 }
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
@@ -110,7 +114,7 @@ func inWord(r rune) bool {
 }
 
 // startsWord reports whether r can begin a bare key.
-func startsWord(r rune) bool { return inWord(r) && r != '.' && r != '-' }
+func startsWord(r rune) bool { return 'a' <= r && r <= 'z' || inWord(r) && r != '.' && r != '-' }
 
 // closingQuote returns the quote that ends a string opened by r, or 0.
 func closingQuote(r rune) rune {

@@ -20,10 +20,10 @@ func (f *fence) endLine() {
 }
 
 // fenceMark reads a run of backticks or tildes, which may open or close a fence.
-func (l *Lexer) fenceMark(mark rune, p *peek) bool {
-	g, open := &l.page, l.page.fence
+func (l *Lexer) fenceMark(mark rune) bool {
+	g, open, p := &l.page, l.page.fence, l.peekAt(l.pos)
 	length := len(p.takeWhile(func(r rune) bool { return r == mark }))
-	if l.mustWait(p) {
+	if l.mustWait(&p) {
 		return false
 	}
 	if length < max(3, open.length) || open.length > 0 && mark != open.mark || mark == '~' && !g.lineStart {
@@ -31,11 +31,11 @@ func (l *Lexer) fenceMark(mark rune, p *peek) bool {
 	}
 
 	indent := len(p.takeWhile(func(r rune) bool { return r == ' ' }))
-	tag := bytes.ToLower(p.takeWhile(func(r rune) bool { return r >= 0 && r < 0x80 && (asciiWord[r] || r == '+') }))
+	tag := p.takeWhile(func(r rune) bool { return r >= 0 && r < 0x80 && (asciiWord[r] || r == '+') })
 	tagEnd := p.at
-	json := bytes.Contains(tag, []byte("json"))
+	json := namesJSON(tag)
 	alone := !json && p.lineEnds()
-	if l.mustWait(p) {
+	if l.mustWait(&p) {
 		return false
 	}
 
@@ -55,4 +55,14 @@ func (l *Lexer) fenceMark(mark rune, p *peek) bool {
 	l.passText(length)
 	g.lineStart, g.comment = !g.fence.foreign, 0
 	return true
+}
+
+// namesJSON reports whether a fence's tag is json or a relative, such as JSONC.
+func namesJSON(tag []byte) bool {
+	for ; len(tag) >= len("json"); tag = tag[1:] {
+		if bytes.EqualFold(tag[:len("json")], []byte("json")) {
+			return true
+		}
+	}
+	return false
 }

@@ -47,7 +47,8 @@ key:
 		goto aside
 	}
 	i++
-	s, l.from, l.mark, l.str = inKey, i, i, doubleQuoted
+	s, l.from, l.mark = inKey, i, i
+	l.str = doubleQuoted
 
 text:
 	for uint(i) < uint(len(b)) && b[i] != l.str.quote {
@@ -124,7 +125,8 @@ value:
 	switch c = b[i]; {
 	case c == '"':
 		i++
-		s, l.mark, l.str = inString, i, doubleQuoted
+		s, l.mark = inString, i
+		l.str = doubleQuoted
 		goto text
 	case isDigit(c) || c == '-':
 		s, l.from = inNumber, i

@@ -95,8 +95,11 @@ func (l *Lexer) ResetWith(opts Options) {
 
 // Reset readies the lexer for another text. It keeps its options and buffers.
 func (l *Lexer) Reset() {
-	l.window, l.progress = window{buf: l.buf[:0]}, progress{}
-	l.limit, l.inText, l.state = math.MaxInt64, -1, l.outside()
+	buf := l.buf[:0]
+	l.window = window{}
+	l.progress = progress{}
+	l.buf, l.limit, l.inText, l.state = buf, math.MaxInt64, -1, l.outside()
+	l.clamp()
 	l.outer, l.key = l.outer[:0], l.key[:0]
 	l.page.lineStart, l.page.reasoning = true, l.opts.InReasoning
 }

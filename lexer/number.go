@@ -63,7 +63,9 @@ func (l *Lexer) oddNumber() bool {
 	written := l.buf[l.from:l.pos]
 	text := written
 	if !l.opts.Strict && !validNumber(text) {
-		text = l.own(appendTidyNumber(nil, text)...)
+		start := len(l.decoded)
+		l.decoded = appendTidyNumber(l.decoded, text)
+		text = l.decoded[start:]
 	}
 
 	p := l.peekAt(l.pos)

@@ -4,19 +4,20 @@ package lexer
 // literals may be a citation or a checkbox.
 const shortArray = 64
 
-// opener decides whether the bracket at p starts a document.
-func (l *Lexer) opener(r rune, p *peek) bool {
+// opener decides whether the bracket at the position starts a document.
+func (l *Lexer) opener(r rune) bool {
 	g := &l.page
-	if g.fence.json || l.opts.Arguments || g.lineStart && hasPrefix(p.text, `{"`) {
+	if g.fence.json || l.opts.Arguments || g.lineStart && hasPrefix(l.buf[l.pos:], `{"`) {
 		return l.found()
 	}
 	var starts, quoted bool
-	if p.skip(); r == '{' {
+	p := l.peekAt(l.pos)
+	if p.take(r); r == '{' {
 		starts, quoted = p.object(g.lineStart)
 	} else {
-		starts, quoted = l.array(p)
+		starts, quoted = l.array(&p)
 	}
-	if l.mustWait(p) {
+	if l.mustWait(&p) {
 		return false
 	}
 	// Where the text ends first, a likely document is a cut one.
@@ -133,10 +134,11 @@ func (l *Lexer) quotedArguments() bool {
 	return true
 }
 
-// bareScalar decides whether a line that starts at p is a scalar document.
-func (l *Lexer) bareScalar(r rune, p *peek) bool {
+// bareScalar decides whether the line that starts here is a scalar document.
+func (l *Lexer) bareScalar(r rune) bool {
+	p := l.peekAt(l.pos)
 	starts := r == '"' || p.scalar() && p.lineEnds() || startsNumber(r) && p.spent
-	if l.mustWait(p) {
+	if l.mustWait(&p) {
 		return false
 	}
 	if starts {

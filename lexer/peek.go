@@ -30,6 +30,22 @@ func (l *Lexer) peekAt(i int) peek {
 	return peek{text: l.buf[i:min(i+peekBytes, len(l.buf))], spot: spot{left: peekCharacters}}
 }
 
+// char returns the character at the position as a peek would, and its size.
+func (l *Lexer) char() (r rune, size int) {
+	if l.pos < len(l.buf) && l.buf[l.pos] < utf8.RuneSelf {
+		return rune(l.buf[l.pos]), 1
+	}
+	return firstChar(l.buf[l.pos:])
+}
+
+func firstChar(text []byte) (r rune, size int) {
+	if !utf8.FullRune(text) {
+		return nothing, 0
+	}
+	r, size = utf8.DecodeRune(text)
+	return narrow(r), size
+}
+
 func (l *Lexer) mustWait(p *peek) bool { return p.starved && !l.ended }
 
 func (p *peek) undecided() bool { return p.starved || p.spent }
@@ -43,13 +59,10 @@ func (p *peek) char() rune {
 	return p.wideChar()
 }
 
-func (p *peek) wideChar() rune {
-	rest := p.text[p.at:]
-	switch {
-	case p.left > 0 && utf8.FullRune(rest):
-		var r rune
-		r, p.size = utf8.DecodeRune(rest)
-		return narrow(r)
+func (p *peek) wideChar() (r rune) {
+	switch r, p.size = firstChar(p.text[p.at:]); {
+	case p.left > 0 && r != nothing:
+		return r
 	case p.left <= 0 || len(p.text) == peekBytes:
 		p.spent = true
 	default:

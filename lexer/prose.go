@@ -22,43 +22,39 @@ var noticed = setOf("\n`~<{[/#*")
 // prose reads one mark, or one run of text, outside documents.
 func (l *Lexer) prose() bool {
 	g := &l.page
-	if l.pos == len(l.buf) {
-		return false
-	}
-	p := l.peekAt(l.pos)
-	r := p.char()
+	r, size := l.char()
 	switch {
 	case r == nothing:
-		return l.ended && l.halfCharacter(p.text)
+		return l.ended && l.halfCharacter(l.buf[l.pos:])
 	case r == '\ufeff' && l.offset() == 0:
 		g.byteOrderMark = true
-		l.pos += p.size
+		l.pos += size
 		return true
 	case isSpace(r):
 		if r == '\n' {
 			g.endLine()
 		}
-		return l.pass(p.size)
+		return l.pass(size)
 	case r == '<' && !g.fence.foreign:
-		return l.tag(&p)
+		return l.tag()
 	case g.reasoning:
 	case r == '`' || r == '~':
-		return l.fenceMark(r, &p)
+		return l.fenceMark(r)
 	case g.fence.foreign:
 	case g.comment != 0 || g.fence.json && (r == '/' || r == '#'):
-		return l.proseComment(&p)
+		return l.proseComment()
 	case isOpener(r):
-		return l.opener(r, &p)
+		return l.opener(r)
 	case (g.afterDocument || g.afterWreck) && (r == ',' || isCloser(r)):
-		return l.afterRoot(r, &p)
+		return l.afterRoot(r, size)
 	case g.afterWreck && r == '"' && isCloser(rune(l.buf[l.pos-1])):
 		return l.enterWreck() // The brackets that balanced were in a string.
 	case g.afterDocument && l.touchesQuotedCloser():
-		return l.restOfString(&p)
+		return l.restOfString()
 	case g.lineStart && r == '"' && l.opts.Arguments:
 		return l.quotedArguments()
 	case g.lineStart && l.roots&Scalars != 0:
-		return l.bareScalar(r, &p)
+		return l.bareScalar(r)
 	}
 	return l.words()
 }
@@ -108,12 +104,12 @@ func (l *Lexer) words() bool {
 }
 
 // tag reads a '<', which matters if it begins or ends reasoning.
-func (l *Lexer) tag(p *peek) bool {
-	g := &l.page
+func (l *Lexer) tag() bool {
+	g, p := &l.page, l.peekAt(l.pos)
 	ends := p.reasoningEnds()
 	begins := !ends && !g.reasoning && p.take('<') && p.reasoningName()
 	switch {
-	case l.mustWait(p):
+	case l.mustWait(&p):
 		return false
 	case begins:
 		l.passText(p.at)
@@ -149,8 +145,8 @@ func (p *peek) reasoningName() bool {
 
 // proseComment reads a comment beside the documents of a JSON fence, where its
 // brackets would otherwise start one.
-func (l *Lexer) proseComment(p *peek) bool {
-	next := l.page.comment
+func (l *Lexer) proseComment() bool {
+	p, next := l.peekAt(l.pos), l.page.comment
 	if next == 0 {
 		if comment, found := p.comment(); found {
 			next = comment
@@ -158,7 +154,7 @@ func (l *Lexer) proseComment(p *peek) bool {
 	} else if next == inBlockComment && p.takeAll("*/") {
 		next = 0
 	}
-	if l.mustWait(p) {
+	if l.mustWait(&p) {
 		return false
 	}
 	if l.page.comment = next; p.at == 0 {

@@ -2,8 +2,7 @@ package lexer
 
 // afterRoot reads a closer or a comma that follows a document. Another member
 // after the comma shows that the document had not ended after all.
-func (l *Lexer) afterRoot(r rune, p *peek) bool {
-	size := p.size
+func (l *Lexer) afterRoot(r rune, size int) bool {
 	if isCloser(r) {
 		if l.page.afterDocument {
 			l.repaired(ExtraCloser, l.offset())
@@ -12,12 +11,12 @@ func (l *Lexer) afterRoot(r rune, p *peek) bool {
 		return true
 	}
 
+	p := l.peekAt(l.pos + size)
 	p.left = peekBytes
-	p.skip()
 	p.spaces()
 	member := (l.bareKeys || closingQuote(p.char()) != 0) && p.key()
 	switch {
-	case l.mustWait(p):
+	case l.mustWait(&p):
 		return false
 	case member:
 		return l.reopen("more members follow the root's closer, so it closed too early")
@@ -33,8 +32,8 @@ func (l *Lexer) touchesQuotedCloser() bool {
 
 // restOfString reads such text. If a string seems to end further along the line,
 // the quote was an inner one and the closer was text.
-func (l *Lexer) restOfString(p *peek) bool {
-	ends := false
+func (l *Lexer) restOfString() bool {
+	p, ends := l.peekAt(l.pos), false
 	for r := p.char(); !ends && r != nothing && r != '\n' && !isOpener(r); r = p.char() {
 		if p.skip(); r == '"' {
 			after := p.spot
@@ -47,7 +46,7 @@ func (l *Lexer) restOfString(p *peek) bool {
 		}
 	}
 	switch {
-	case l.mustWait(p):
+	case l.mustWait(&p):
 		return false
 	case ends:
 		return l.reopen("a string goes on after the root's closer, so an inner quote is not escaped")

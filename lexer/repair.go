@@ -10,15 +10,7 @@ func (l *Lexer) slip() bool {
 	if l.opts.Strict {
 		return l.unexpected(l.expected())
 	}
-	if l.pos == len(l.buf) {
-		return false
-	}
-	r, size := rune(l.buf[l.pos]), 1
-	if r >= utf8.RuneSelf {
-		p := l.peekAt(l.pos)
-		r = p.char()
-		size = p.size
-	}
+	r, size := l.char()
 	switch {
 	case r == nothing:
 		return false
@@ -136,14 +128,12 @@ func (l *Lexer) missingComma() bool {
 }
 
 func (l *Lexer) bareKey() bool {
-	key := l.buf[l.pos:min(l.pos+peekBytes, len(l.buf))]
-	end := 0
-	for end < len(key) && asciiWord[key[end]] {
+	b, end := l.buf, l.pos
+	for uint(end) < uint(len(b)) && asciiWord[b[end]] {
 		end++
 	}
-	if end < len(key) && key[end] == ':' {
-		key = key[:end]
-	} else {
+	key := b[l.pos:end]
+	if end >= len(b) || b[end] != ':' || len(key) >= peekBytes {
 		p := l.peekAt(l.pos)
 		p.left = peekBytes
 		key = p.takeWhile(inWord)

@@ -35,6 +35,8 @@ const (
 // reports false if it needs more text.
 func (l *Lexer) aside() bool {
 	switch l.state {
+	case atValue, atFirstElement, atElement, atFirstKey, atKey, atColon, atComma, afterNumber:
+		return l.slip()
 	case inString, inKey:
 		return l.stringMark()
 	case inNumber:
@@ -44,7 +46,7 @@ func (l *Lexer) aside() bool {
 	case atEnd:
 		l.emit(End, l.pos, nil)
 		l.leaveDocument(l.outside())
-		return true
+		return l.pos < len(l.buf)
 	case inLineComment, inBlockComment:
 		return l.comment()
 	case between:
@@ -53,11 +55,9 @@ func (l *Lexer) aside() bool {
 		return l.prose()
 	case inWreck:
 		return l.skipWreck()
-	case stopped:
+	default:
 		l.pos = len(l.buf)
 		return false
-	default:
-		return l.slip()
 	}
 }
 

@@ -10,11 +10,11 @@ const (
 
 // A builder writes one document's tokens to a tape.
 type builder struct {
-	tape *tape // nil until there is a node
+	tape *tape
 	edge
 	used uint32 // bytes of text
 
-	// The tape's slices, and before there is one, the room that the last document left.
+	// The tape's nodes and text, to write to.
 	nodeRoom []node
 	textRoom []byte
 
@@ -26,9 +26,9 @@ type builder struct {
 	outer []level
 	room  [4]level
 
-	repairs       []Repair
-	dropRepairs   bool // no one can ask for them
-	reportRepairs bool // each is an event, so add leaves them to the parser
+	repairs       []int64 // each an offset and a kind; sloppy text has one every few bytes
+	dropRepairs   bool    // no one can ask for them
+	reportRepairs bool    // each is an event, so add leaves them to the parser
 
 	allowRepeats bool
 	maxDigits    int
@@ -36,16 +36,18 @@ type builder struct {
 
 // reset starts a document in the room that the last one left. Snapshots of that
 // one never look there.
-func (b *builder) reset() {
-	if b.nodes > 8*minNodes || b.used > 8*minText {
-		b.nodeRoom, b.textRoom = nil, nil // A small document must not keep a large one alive.
-	} else {
-		b.nodeRoom, b.textRoom = b.nodeRoom[b.nodes:], b.textRoom[b.used:]
+func (b *builder) reset(first *tape) {
+	b.nodeRoom, b.textRoom = b.nodeRoom[b.nodes:], b.textRoom[b.used:]
+	large := b.nodes > 8*minNodes || b.used > 8*minText // A small document must not keep it alive.
+	if large || len(b.nodeRoom) == 0 || len(b.textRoom) < shortText {
+		room := new(struct {
+			nodes [minNodes]node
+			text  [minText]byte
+		})
+		b.nodeRoom, b.textRoom = room.nodes[:], room.text[:]
 	}
-	if len(b.textRoom) < shortText {
-		b.textRoom = make([]byte, minText)
-	}
-	b.tape, b.edge, b.used, b.inString, b.keyed = nil, edge{open: none}, 0, false, false
+	b.tape, b.edge, b.used, b.inString, b.keyed = first, edge{open: none}, 0, false, false
+	b.fill(first, false)
 	clear(b.outer)
 	b.level, b.outer = level{}, b.outer[:0]
 }
@@ -56,7 +58,7 @@ func (b *builder) reserve(size int) {
 }
 
 func (b *builder) snapshot() Value {
-	if b.tape == nil {
+	if b.nodes == 0 {
 		return Value{}
 	}
 	return Value{tape: b.tape, edge: b.edge}
@@ -64,8 +66,12 @@ func (b *builder) snapshot() Value {
 
 // publish gives later snapshots a tape of their own.
 func (b *builder) publish(repeats bool) {
-	repeats = repeats || b.tape != nil && b.tape.repeats
-	b.tape = &tape{nodes: b.nodeRoom, text: frozen(b.textRoom), repeats: repeats, maxDigits: b.maxDigits}
+	b.tape = b.fill(new(tape), repeats || b.tape.repeats)
+}
+
+func (b *builder) fill(t *tape, repeats bool) *tape {
+	t.nodes, t.text, t.repeats, t.maxDigits = b.nodeRoom, frozen(b.textRoom), repeats, b.maxDigits
+	return t
 }
 
 // add writes tokens until one is not part of a value, or is a key that its
@@ -136,10 +142,20 @@ func (b *builder) add(tokens []lexer.Token) int {
 }
 
 func (b *builder) repaired(t *lexer.Token) {
-	if n := len(b.repairs); n == cap(b.repairs) {
-		b.repairs = grow(b.repairs, n, 1, 8)[:n]
+	b.repairs = append(b.repairs, t.Offset<<8|int64(t.Repair))
+}
+
+// takeRepairs returns the document's repairs, and forgets them.
+func (b *builder) takeRepairs() []Repair {
+	if len(b.repairs) == 0 {
+		return nil
 	}
-	b.repairs = append(b.repairs, Repair{Kind: t.Repair, Offset: t.Offset})
+	repairs := make([]Repair, len(b.repairs))
+	for i, packed := range b.repairs {
+		repairs[i] = Repair{Kind: lexer.RepairKind(packed), Offset: packed >> 8}
+	}
+	b.repairs = nil
+	return repairs
 }
 
 const shortText = 16
@@ -148,7 +164,7 @@ var literals = [...]Kind{Bool | trueBit, Bool, Null}
 
 // node adds a value whose text, of this size, is about to be written.
 func (b *builder) node(kind Kind, size int) {
-	if int(b.nodes) == len(b.nodeRoom) || b.tape == nil {
+	if int(b.nodes) == len(b.nodeRoom) {
 		b.nodeRoom = grow(b.nodeRoom, int(b.nodes), 1, minNodes)
 		b.publish(false)
 	}
@@ -187,7 +203,7 @@ func (b *builder) write(text []byte) {
 
 // grow returns room for more after what is used. It doubles: left to append, a
 // large slice grows by a quarter, and copying becomes most of the builder's work.
-func grow[E node | byte | Repair](room []E, used, more, least int) []E {
+func grow[E node | byte](room []E, used, more, least int) []E {
 	if used+more <= len(room) {
 		return room
 	}

@@ -50,7 +50,14 @@ type Decoder struct {
 
 // NewDecoder returns a decoder that fills *dst, as [Decode] would. Like
 // encoding/json, it leaves alone the fields that the JSON does not name.
-func NewDecoder[T any](dst *T) *Decoder { return &Decoder{root: targetOf(dst), next: none} }
+func NewDecoder[T any](dst *T) *Decoder {
+	d := new(struct {
+		Decoder
+		room [3]frame
+	})
+	d.root, d.next, d.stack = targetOf(dst), none, d.room[:0]
+	return &d.Decoder
+}
 
 // Update brings the Go value up to v, which must be a later snapshot of the
 // value last given. After an error, it returns that error again.
@@ -181,9 +188,6 @@ func (d *Decoder) enter(dst target, i int32, open bool) (err error) {
 	var closed frame
 	f := &closed
 	if open {
-		if d.stack == nil {
-			d.stack = make([]frame, 0, 3)
-		}
 		d.stack = append(d.stack, frame{})
 		f = &d.stack[len(d.stack)-1]
 	}

@@ -17,6 +17,7 @@ type Document struct {
 	Err        error // why it failed
 
 	batch *batch
+	first tape // its first, here to save an allocation
 }
 
 // A batch is the documents that one lone </think> would withdraw.

@@ -64,8 +64,8 @@ func (p *Parser) takeOne(t *lexer.Token) {
 }
 
 func (p *Parser) begin(t *lexer.Token) {
-	p.builder.reset()
 	p.doc, p.last, p.shown = &Document{Index: p.began, Origin: t.Origin, Start: t.Offset, batch: p.batch}, nil, Value{}
+	p.builder.reset(&p.doc.first)
 	p.direct = p.checker == nil
 	p.began++
 	p.notify(Event{Kind: DocumentOpened, Document: p.doc})
@@ -93,8 +93,8 @@ func (p *Parser) leave(at edge, offset int64) {
 	if at.nodes > 0 {
 		p.shown = Value{tape: p.builder.tape, edge: at}
 	}
-	p.count(p.builder.repairs...)
-	p.doc.Value, p.doc.End, p.doc.Repairs, p.builder.repairs = p.shown, offset, p.builder.repairs, nil
+	p.doc.Value, p.doc.End, p.doc.Repairs = p.shown, offset, p.builder.takeRepairs()
+	p.count(p.doc.Repairs...)
 	p.doc, p.last, p.direct, p.unchecked = nil, p.doc, false, 0
 }
 

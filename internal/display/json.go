@@ -1,6 +1,9 @@
 package display
 
-import "unicode/utf8"
+import (
+	"slices"
+	"unicode/utf8"
+)
 
 // verbatim holds the ASCII characters that a JSON string can show as they are.
 var verbatim = func() (set [256]bool) {
@@ -13,8 +16,21 @@ var verbatim = func() (set [256]bool) {
 // AppendJSON appends s as a JSON string in which each [Unsafe] character is
 // escaped. Invalid UTF-8 becomes U+FFFD.
 func AppendJSON(dst []byte, s string) []byte {
+	start := len(dst)
+	dst = slices.Grow(dst, len(s)+2)[:start+len(s)+2]
+	dst[start], dst[len(dst)-1] = '"', '"'
+	for i, content := 0, dst[start+1:][:len(s)]; i < len(s); i++ {
+		if !verbatim[s[i]] {
+			return appendRest(dst[:start+1+i], s[i:])
+		}
+		content[i] = s[i]
+	}
+	return dst
+}
+
+// appendRest finishes a string from its first character that needs a look.
+func appendRest(dst []byte, s string) []byte {
 	const hex = "0123456789abcdef"
-	dst = append(dst, '"')
 	start := 0
 	for i := 0; i < len(s); {
 		for uint(i) < uint(len(s)) && verbatim[s[i]] {
