@@ -179,13 +179,14 @@ func (l *Lexer) pairQuote(quote rune, size int) {
 	case isApostrophe(quote) && isAlphanumeric(before): // baker's, or boys' toys
 		s.unpaired = s.unpaired && isAlphanumeric(after)
 	case s.unpaired:
-		s.unpaired = false
+		// In "a" + "b" the two face away from each other, so they are no pair.
+		s.unpaired = s.backwards && isSpace(before)
 	case quote == '"' && s.curly > 0:
 		s.curly--
 	case isDigit(before): // 27" wide; but 第3"章" opens a quotation
 		s.lenient = s.lenient || isAlphanumeric(after)
 	default:
-		s.unpaired = true
+		s.unpaired, s.backwards = true, isAlphanumeric(before) && isSpace(after)
 	}
 }
 

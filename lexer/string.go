@@ -15,8 +15,9 @@ type stringState struct {
 	curly  int32  // how many “ in it are still open
 	closer rune   // the quote that ends it
 
-	unpaired bool // an inner quote waits for its partner
-	lenient  bool // one may have been an inch mark, so they need not pair up
+	unpaired  bool // an inner quote waits for its partner
+	backwards bool // it looks more like a closing quote than an opening one
+	lenient   bool // one may have been an inch mark, so they need not pair up
 
 	invalidEscape  bool // such as \d
 	doubtfulEscape bool // valid, but also what a path or LaTeX would hold, such as \n

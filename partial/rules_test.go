@@ -70,9 +70,11 @@ func TestReadingRules(t *testing.T) {
 		{`{"a": "他说"注意"：别动", "b": "说"好”了"}`, `complete {"a":"他说\"注意\"：别动","b":"说\"好”了"}`},
 		{`["said "yes", then left", "f("}x")"]`, `complete ["said \"yes\", then left","f(\"}x\")"]`},
 		{`{"a": "say "hi" ` + long + `"}`, `complete {"a":"say \"hi\" ` + long + `"}`},
+		{`{"a": "s.join(" ") or " x " y"}`, `complete {"a":"s.join(\" \") or \" x \" y"}`},
 		{`{"a": "\d \"x\" \u0041"}`, `complete {"a":"\\d \"x\" A"}`},
 
 		// Malformed, never a guess.
+		{`{"a": "low" | "mid" | "high"}`, `malformed`},
 		{`["a", b, "c"]`, `malformed`},
 		{`["a1", b, "c"]`, `malformed`},
 		{`{a: "x1", b: undefined, c: "y"}`, `malformed`},
