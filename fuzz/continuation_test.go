@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/retry"
@@ -44,15 +45,16 @@ func FuzzContinuation(f *testing.F) {
 	})
 }
 
-// proseLooksLikeJSON reports whether a text has brackets or quotes outside its
-// documents. To start such a text over may be the very bytes that go on with
-// another: after {"a": 1, nothing tells a fresh }{"a": 1} from a continued one.
+// proseLooksLikeJSON reports whether a text has brackets, quotes or parts of
+// characters outside its documents.
+// To start such a text over may be the very bytes that go on with another:
+// after {"a": 1, nothing tells a fresh }{"a": 1} from a continued one.
 func proseLooksLikeJSON(text string) bool {
 	docs, _ := partial.Documents(text) // The caller has checked the text.
 	for _, doc := range slices.Backward(docs) {
 		text = text[:doc.Start] + text[doc.End:]
 	}
-	return strings.ContainsAny(text, `{}[]"'｛｝［］“”‘’`)
+	return !utf8.ValidString(text) || strings.ContainsAny(text, `{}[]"'｛｝［］“”‘’`)
 }
 
 // A model means to write one text.
