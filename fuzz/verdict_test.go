@@ -13,7 +13,8 @@ import (
 
 // TestVerdictOfAnyResponse mixes parts, choices, finishes and restarts at random,
 // and reads them with loops that break off anywhere. The outcome must be that of
-// the documented table, and no loop may end well unless it is complete.
+// the documented table, and no loop may end well unless it is complete, but
+// for one over the calls of an answer in words alone.
 func TestVerdictOfAnyResponse(t *testing.T) {
 	for _, recipe := range recipes(3000, 96) {
 		d := dice(recipe)
@@ -23,7 +24,7 @@ func TestVerdictOfAnyResponse(t *testing.T) {
 		var history []string
 		for range d.roll(5) {
 			name, endedWell := d.loop(t, s)
-			if history = append(history, name); endedWell && want != partial.Complete {
+			if history = append(history, name); endedWell && want != partial.Complete && (name != "Calls" || want != partial.NoJSON) {
 				t.Fatalf("%s: %v ends with no error, though the outcome is %v", describeDeltas(deltas), history, want)
 			}
 		}

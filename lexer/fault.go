@@ -40,6 +40,8 @@ func (l *Lexer) unexpected(expected string) bool {
 		return false
 	case r == utf8.RuneError && len(found) == 1:
 		cause = invalidUTF8(found[0])
+	case r == '"':
+		cause = fmt.Sprintf("expected %s, found a quote", expected)
 	case r == '…' || p.takeAll("..."):
 		cause = ellipsis
 	case l.page.fence.length > 0 && p.takeAll("```"):

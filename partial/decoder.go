@@ -164,7 +164,7 @@ func (d *Decoder) fill(dst target, i int32) error {
 	shape := dst.plan.shape
 	d.sharesTape = d.sharesTape || shape == asValue
 	switch {
-	case kind == dst.plan.opens && kind == String && !open:
+	case kind == String && shape == asString && !open:
 		*as[string](dst.address) = t.text[n.text:n.end]
 		return nil
 	case kind == dst.plan.opens || open && shape == asValue:

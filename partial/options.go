@@ -5,7 +5,8 @@ import (
 	"github.com/jsondrip/jsondrip/lexer"
 )
 
-// An Option changes how a text is read. stream.New takes these too.
+// An Option changes how a text is read. stream.New takes these too. A limit that
+// is not positive stands for its default.
 type Option struct {
 	option.Seal
 	apply func(*config)
@@ -60,14 +61,16 @@ func First() Option { return Option{apply: func(c *config) { c.pick = pickFirst 
 func Last() Option { return Option{apply: func(c *config) { c.pick = pickLast }} }
 
 // MaxDepth limits how deeply objects and arrays nest. The default is 1,000.
-func MaxDepth(n int) Option { return Option{apply: func(c *config) { c.lexer.MaxDepth = max(n, 1) }} }
+func MaxDepth(n int) Option { return Option{apply: func(c *config) { c.lexer.MaxDepth = max(n, 0) }} }
 
 // MaxSize limits the bytes of one document. The default is 64 MiB, and the most
 // that can be allowed is 512 MiB.
 func MaxSize(n int) Option {
-	return Option{apply: func(c *config) { c.lexer.MaxSize = min(max(n, 1), largestDocument) }}
+	return Option{apply: func(c *config) { c.lexer.MaxSize = min(max(n, 0), largestDocument) }}
 }
 
 // MaxDigits limits the digits, and the exponent, of a number that is validated
 // or converted to a Go number. The default is 1,000.
-func MaxDigits(n int) Option { return Option{apply: func(c *config) { c.maxDigits = max(n, 1) }} }
+func MaxDigits(n int) Option {
+	return Option{apply: func(c *config) { c.maxDigits = option.Limit(n, DefaultMaxDigits) }}
+}

@@ -29,19 +29,22 @@ type config struct {
 	reader   reader
 }
 
-func newConfig(opts []stream.Option) config {
-	c := config{attempts: DefaultAttempts, timeout: DefaultTimeout, maxBytes: DefaultMaxBytes, first: byFollowUp}
+// newConfig also returns the options that are for the stream.
+func newConfig(opts []stream.Option) (c config, rest []stream.Option) {
+	c = config{attempts: DefaultAttempts, timeout: DefaultTimeout, maxBytes: DefaultMaxBytes, first: byFollowUp}
 	for _, opt := range opts {
 		switch opt := opt.(type) {
 		case Option:
 			opt.apply(&c)
+			continue
 		case partial.Option:
 			c.reader = append(c.reader, opt)
 		}
+		rest = append(rest, opt)
 	}
 	// A caller's rule must see each document once, and only the stream's.
 	c.reader = append(c.reader, partial.Validate(nil))
-	return c
+	return c, rest
 }
 
 // Attempts limits the number of requests, the first and each continuation
@@ -55,7 +58,9 @@ func Timeout(d time.Duration) Option { return Option{apply: func(c *config) { c.
 
 // MaxBytes limits the model's text over all attempts, and so the memory that holds
 // it. Passing it fails the stream with a [*partial.LimitError]. The default is 64 MiB.
-func MaxBytes(n int) Option { return Option{apply: func(c *config) { c.maxBytes = n }} }
+func MaxBytes(n int) Option {
+	return Option{apply: func(c *config) { c.maxBytes = option.Limit(n, DefaultMaxBytes) }}
+}
 
 // Prefill continues a cut answer by sending it as the start of the model's reply.
 // Use it only where the server goes on from a last message by the assistant, as

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/jsondrip/jsondrip/stream"
@@ -46,7 +47,7 @@ func open(ctx context.Context, ask Ask, req Request, timeout time.Duration) *res
 	}
 	source, err := ask(r.ctx, req)
 	switch {
-	case errors.Is(err, io.EOF): // The server hung up before its headers.
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET): // The server hung up before its headers.
 		r.end(fmt.Errorf("%w: %w", stream.ErrDropped, err))
 	case err != nil:
 		r.end(err)

@@ -42,7 +42,8 @@ type Message struct {
 // its first bad document, as with [stream.FailFast]. If no attempt succeeds, the
 // verdict is an [*Error].
 func New(ctx context.Context, ask Ask, opts ...stream.Option) *stream.Stream {
-	s := &source{ask: ask, config: newConfig(opts)}
+	config, opts := newConfig(opts)
+	s := &source{ask: ask, config: config}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	return stream.New(s, slices.Concat([]stream.Option{stream.Context(ctx), stream.FailFast()}, opts)...)
 }

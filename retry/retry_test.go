@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -224,14 +225,14 @@ func TestATimedOutAttemptIsACut(t *testing.T) {
 
 func TestWaitsBetweenFailures(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		failures := []error{busyError{passes: true}, io.EOF, busyError{true, 30 * time.Second}, busyError{passes: true}}
+		failures := []error{busyError{passes: true}, io.EOF, busyError{true, 30 * time.Second}, syscall.ECONNRESET, busyError{passes: true}}
 		var waits []time.Duration
 		last := time.Now()
 		err := retry.New(t.Context(), func(_ context.Context, req retry.Request) (stream.Source, error) {
 			waits, last = append(waits, time.Since(last)), time.Now()
 			return nil, failures[req.Attempt-1]
-		}, retry.Attempts(4), retry.Timeout(0)).Wait().Err
-		if !errors.Is(err, retry.ErrExhausted) || !errors.Is(err, failures[3]) || partial.OutcomeOf(err) != partial.Failed {
+		}, retry.Attempts(5), retry.Timeout(0)).Wait().Err
+		if !errors.Is(err, retry.ErrExhausted) || !errors.Is(err, failures[4]) || partial.OutcomeOf(err) != partial.Failed {
 			t.Errorf("got %v", err)
 		}
 		for i, most := range []time.Duration{0, time.Second / 2, time.Second, 30 * time.Second} {

@@ -14,11 +14,22 @@ import (
 // isWork reports whether a part is a call for the caller to run.
 func (p *Part) isWork() bool { return p.Kind == ToolPart && !p.Server && p.Choice == 0 }
 
+// callsErr is the verdict, unless the caller reads tool calls and there are none:
+// a model that was offered tools is free to answer without JSON.
+func (s *Stream) callsErr(r *Result) error {
+	if s.mayTalk && r.Outcome == partial.NoJSON && !slices.ContainsFunc(r.Parts, (*Part).isWork) {
+		return nil
+	}
+	return r.Err
+}
+
 // Calls yields the first choice's tool calls as each begins, leaving out those
 // that the provider runs. Give one to a typed call such as [Until] to see its
-// arguments early, and ask [Part.Safe] before running it.
+// arguments early, and ask [Part.Safe] before running it. An answer in words
+// alone ends the loop with no error.
 func (s *Stream) Calls() iter.Seq2[*Part, error] {
 	return func(yield func(*Part, error) bool) {
+		s.mayTalk = true
 		for t := &s.told; ; s.read() {
 			if t.callRestarts < s.restarts {
 				lost := t.calls > 0
@@ -39,7 +50,7 @@ func (s *Stream) Calls() iter.Seq2[*Part, error] {
 				}
 			}
 			if s.result != nil && t.callRestarts == s.restarts {
-				finishWith(yield, s.result.Err)
+				finishWith(yield, s.callsErr(s.result))
 				return
 			}
 		}
@@ -48,10 +59,10 @@ func (s *Stream) Calls() iter.Seq2[*Part, error] {
 
 // SafeCalls waits for the verdict and returns the first choice's tool calls that
 // are safe to run. It may return some together with an error: the verdict, or why
-// another call is not safe. An answer with no calls and no JSON is a
-// [partial.ErrNoJSON], as always.
+// another call is not safe. An answer in words alone gives no calls and no error.
 func (s *Stream) SafeCalls() ([]*Part, error) {
-	err := s.finish().Err
+	s.mayTalk = true
+	err := s.callsErr(s.finish())
 	var safe []*Part
 	for _, p := range s.parts {
 		if !p.isWork() {

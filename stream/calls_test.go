@@ -28,6 +28,8 @@ func TestSafeCalls(t *testing.T) {
 		{"an array", deltas{call(0, "f", `erase [] now`), stop}, `invalid`},
 		{"a string", deltas{call(0, "f", `"{}`), stop}, `malformed`},
 		{"no JSON", deltas{good, call(1, "g", `oops`), stop}, `f{"a":1} no_json`},
+		{"words alone", deltas{text("It is sunny."), stop}, `complete`},
+		{"words cut", deltas{text("Let me"), length}, `truncated`},
 		{"no name", deltas{call(0, "", `{}`), stop}, `invalid`},
 		{"not the caller's", deltas{good, {Call: &stream.Call{Index: 1, Name: "s", Server: true}}, {Choice: 1, Call: good.Call}, {End: true}}, `f{"a":1} complete`},
 	}
@@ -56,6 +58,11 @@ func TestEachCallKeepsItsOwnPlace(t *testing.T) {
 		got = append(got, call.Name, show(stream.Until[pair](call, "/a")), show(stream.Decode[pair](call)))
 	}
 	expect(t, strings.Join(append(got, next(s)), " "), "f {1 0} truncated g {2 0} truncated truncated {9 0}")
+}
+
+func TestAskingTheTextForACallsArguments(t *testing.T) {
+	_, err := stream.Decode[pair](open(deltas{call(0, "f", `{"a":1}`), stop}))
+	expect(t, fmt.Sprint(err), "no JSON document: the text is empty; the response has tool calls, which SafeCalls returns")
 }
 
 func TestToolOptions(t *testing.T) {

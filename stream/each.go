@@ -8,6 +8,8 @@ import (
 
 // Each yields the values that match a pattern, such as /items/*, as each closes.
 // A value that does not fit T, or a bad document, ends the loop with its error.
+// If no document has the path before the first *, not even as an empty list or
+// null, the loop ends with a [partial.ErrMissing].
 //
 // The empty pattern yields whole documents. One bad document does not end that
 // loop: the others are yielded, and the verdict comes last.
@@ -40,7 +42,8 @@ func Each[T any](r Reader, pattern string) iter.Seq2[T, error] {
 
 // Text yields the pieces of the string at a path, as they arrive. If the path is
 // a pattern, the pieces of one match follow those of another. A value there that
-// is neither a string nor null ends the loop with an error.
+// is neither a string nor null ends the loop with an error, as a missing one does
+// in [Each].
 func Text(r Reader, path string) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		p := r.part()
@@ -64,29 +67,6 @@ func finishWith[T any](yield func(T, error) bool, err error) {
 		var zero T
 		yield(zero, err)
 	}
-}
-
-// eachMatch visits the events whose value matches a pattern: those of one kind,
-// or of any if that is empty. It returns nil if visit stops it.
-func (p *Part) eachMatch(pattern string, kind partial.EventKind, visit func(*partial.Event) (more bool, fault error)) error {
-	matcher, err := partial.ParsePattern(pattern)
-	for err == nil {
-		var event *partial.Event
-		switch event, err = p.advance(false); {
-		case err != nil:
-			return p.ending(err)
-		case event.Kind == partial.DocumentFailed:
-			err = p.giveUp(event.Document.Err)
-		case (kind == "" || event.Kind == kind) && matcher.Match(event.Value):
-			more, fault := visit(event)
-			if fault != nil {
-				err = p.refuse(event.Document, fault)
-			} else if !more {
-				return nil
-			}
-		}
-	}
-	return err
 }
 
 // eachDocument visits the documents that close, and if grew is not nil, their

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/jsondrip/jsondrip/internal/option"
 	"github.com/jsondrip/jsondrip/lexer"
@@ -9,7 +10,8 @@ import (
 )
 
 // An Option is one of this package's options, or a [partial.Option], which then
-// applies to the text and to every tool call.
+// applies to the text and to every tool call. A limit that is not positive stands
+// for its default.
 type Option = option.Sealed
 
 type setting struct {
@@ -26,6 +28,7 @@ type config struct {
 	observe  []func(*Result)
 	maxText  int
 	maxParts int
+	misuse   error
 }
 
 // DefaultMaxParts is the limit that [MaxParts] changes.
@@ -39,6 +42,8 @@ func newConfig(opts []Option) config {
 			opt.apply(&c)
 		case partial.Option:
 			c.parsing = append(c.parsing, opt)
+		default:
+			c.misuse = fmt.Errorf("stream.New cannot take a %T; give it to that package's New", opt)
 		}
 	}
 	return c
@@ -78,7 +83,11 @@ func Observe(f func(*Result)) Option {
 
 // MaxText limits the bytes of text kept for all parts: raw text, and the text of a
 // part that waits while calls read another. The default is 64 MiB.
-func MaxText(n int) Option { return setting{apply: func(c *config) { c.maxText = n }} }
+func MaxText(n int) Option {
+	return setting{apply: func(c *config) { c.maxText = option.Limit(n, lexer.DefaultMaxSize) }}
+}
 
 // MaxParts limits the number of parts, and of choices. The default is 10,000.
-func MaxParts(n int) Option { return setting{apply: func(c *config) { c.maxParts = n }} }
+func MaxParts(n int) Option {
+	return setting{apply: func(c *config) { c.maxParts = option.Limit(n, DefaultMaxParts) }}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
@@ -145,8 +146,14 @@ func (p *Part) ending(err error) error {
 	switch {
 	case !errors.Is(err, errEnd):
 		return err
-	case p.stream.result.Err == nil && p.parser == nil:
-		return &partial.NoJSONError{}
+	case p.stream.result.Err != nil:
+		return p.stream.result.Err
 	}
-	return cmp.Or(p.stream.result.Err, p.Err())
+	if err = p.Err(); p.parser == nil {
+		err = &partial.NoJSONError{}
+	}
+	if p.Kind == TextPart && err != nil && slices.ContainsFunc(p.stream.parts, (*Part).isWork) {
+		return fmt.Errorf("%w; the response has tool calls, which SafeCalls returns", err)
+	}
+	return err
 }

@@ -18,6 +18,7 @@ type Stream struct {
 
 	answer   *Part
 	restarts int
+	mayTalk  bool // the caller reads tool calls, so words alone are a good answer
 	told     told
 	settle   func() // lets the call that is reading judge the whole response
 
@@ -56,7 +57,9 @@ type choice struct {
 // New returns a stream that reads from source, and closes it in the end.
 func New(source Source, opts ...Option) *Stream {
 	s := &Stream{source: source, config: newConfig(opts), started: time.Now()}
-	s.answer = s.newPart(partKey{})
+	if s.answer, s.failure = s.newPart(partKey{}), s.config.misuse; s.failure != nil {
+		s.seal()
+	}
 	for _, ctx := range s.config.contexts {
 		s.Bind(ctx)
 	}

@@ -188,7 +188,7 @@ func (s *Stream) decide() {
 		s.settle()
 	}
 	r := s.judge()
-	if retrier, ok := s.source.(Retrier); ok && r.Err != nil && !s.cancelled() {
+	if retrier, ok := s.source.(Retrier); ok && s.callsErr(r) != nil && !s.cancelled() {
 		if r.Err = retrier.Retry(r); r.Err == nil {
 			s.restart()
 			return

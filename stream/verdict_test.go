@@ -13,6 +13,7 @@ import (
 	"github.com/jsondrip/jsondrip/internal/proptest"
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/retry"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -56,6 +57,9 @@ func TestVerdicts(t *testing.T) {
 		{"choices", deltas{stop, {Choice: 1, Finish: stop.Finish}}, nil, []stream.Option{stream.MaxParts(1)}, "failed: number of choices is over the limit of 1"},
 		{"kept text", deltas{whole, stop}, nil, []stream.Option{stream.Keep(), stream.MaxText(6)}, "failed: size of the kept text in bytes is over the limit of 6"},
 		{"text that is not kept", deltas{whole, stop}, nil, []stream.Option{stream.MaxText(6)}, "complete: <nil>"},
+		{"a limit of zero", deltas{whole, stop}, nil, []stream.Option{stream.MaxParts(0), partial.MaxSize(0)}, "complete: <nil>"},
+		{"another package's option", deltas{whole, stop}, nil, []stream.Option{retry.Attempts(2)},
+			"failed: stream.New cannot take a retry.Option; give it to that package's New"},
 		{"failing fast", deltas{text(`{"a":1,"a":`), length}, nil, []stream.Option{stream.FailFast()},
 			`malformed: malformed JSON at line 1, column 9, in /a: the key "a" is repeated`},
 	}

@@ -50,12 +50,11 @@ func (w *watchlist) look(doc *partial.Document, snapshot partial.Value) (partial
 }
 
 func (w *watchlist) missing(doc *partial.Document) error {
-	err := partial.Blame(doc.Value, "", partial.ErrMissing)
-	err.Problems = nil
+	var paths []string
 	for i, path := range w.paths {
 		if w.closedIn[i] != doc {
-			err.Problems = append(err.Problems, partial.Problem{Path: path, Message: "the document closed without this value"})
+			paths = append(paths, path)
 		}
 	}
-	return err
+	return missingFrom(doc, paths...)
 }

@@ -1,4 +1,5 @@
-// Package option lets stream.New take the options of two packages in one list.
+// Package option holds what the options of the module's packages share. Its seal
+// lets stream.New and retry.New take those of several packages in one list.
 package option
 
 // Sealed is implemented only by types that embed [Seal].
@@ -8,3 +9,11 @@ type Sealed interface{ sealed() }
 type Seal struct{}
 
 func (Seal) sealed() {}
+
+// Limit returns n, or the usual limit if n is not positive.
+func Limit(n, usual int) int {
+	if n > 0 {
+		return n
+	}
+	return usual
+}
