@@ -127,7 +127,7 @@ func (d *dice) loop(t *testing.T, s *stream.Stream) (name string, endedWell bool
 	case "Each document":
 		return name, iterate(t, stream.Each[any](reader, ""), steps)
 	}
-	return name, iterate(t, stream.Text(reader, "/none"), steps)
+	return name, iterate(t, stream.Text(reader, "/*/*/none"), steps)
 }
 
 func iterate[T any](t *testing.T, seq iter.Seq2[T, error], steps int) (endedWell bool) {

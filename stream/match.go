@@ -31,6 +31,7 @@ func (p *Part) eachMatch(pattern string, kind partial.EventKind, visit func(*par
 				err = p.refuse(event.Document, fault)
 			}
 		case (kind == "" || event.Kind == kind) && matcher.Match(event.Value):
+			stem.with = event.Document
 			more, fault := visit(event)
 			if fault != nil {
 				err = p.refuse(event.Document, fault)
@@ -55,7 +56,7 @@ type stem struct {
 // look returns a fault if a document has a scalar where the pattern goes on.
 func (s *stem) look(doc *partial.Document) error {
 	if doc.Index == 0 {
-		s.with, s.without = nil, nil // A new attempt has begun.
+		s.with, s.without = nil, nil // Any before it were an earlier attempt's.
 	}
 	switch v := doc.Value.Get(s.path); {
 	case v.Kind() == 0:
