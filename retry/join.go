@@ -118,7 +118,9 @@ func (s *seam) joinPrefilled(response string, end ending) (join, error) {
 	direct := s.reader.read(prefill + response)
 	fits := direct.follows(s.survey) && !talks(response)
 
-	if start, ok := s.freshStart(response, alone, end); ok {
+	// The closer that was left for the model shows that it went on, whatever follows.
+	closes := !s.open && fits && strings.IndexAny(response, "}]") == 0
+	if start, ok := s.freshStart(response, alone, end); ok && !closes {
 		return s.joinFresh(start, direct, end)
 	}
 	switch {
