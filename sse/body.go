@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/jsondrip/jsondrip/lexer"
 )
@@ -21,17 +22,16 @@ const (
 // what is not SSE, which the parser would pass over in silence: bare JSON, whether
 // that is all of the body or an error within it, and stray text.
 type body struct {
-	r       io.Reader
-	limit   sizeLimit
-	buf     []byte
-	unread  []byte // of buf
+	r     io.Reader
+	limit sizeLimit
+	*buffers
+	unread  []byte // of the last read
 	readErr error
 	err     error // what follows the events that are ready
 
 	parser eventParser
-	lines  []byte // whole events, then the open event's lines, then the open line
-	event  int    // where the open event starts
-	line   int    // where the open line starts
+	event  int // where the open event starts
+	line   int // where the open line starts
 
 	payload  *payload
 	object   strings.Builder // the open bare payload
@@ -44,6 +44,16 @@ type body struct {
 	isArray bool // the array began the body
 }
 
+// buffers pass from one response to the next, since most responses are short.
+type buffers struct {
+	buf   []byte
+	lines []byte // whole events, then the open event's lines, then the open line
+}
+
+var bufferPool = sync.Pool{New: func() any {
+	return &buffers{make([]byte, readSize), make([]byte, 0, readSize+readSize/4)}
+}}
+
 func (b *body) next() (event, error) {
 	for {
 		if e, ok := b.parser.take(); ok {
@@ -51,6 +61,7 @@ func (b *body) next() (event, error) {
 		}
 		switch {
 		case b.err != nil:
+			b.recycle()
 			return event{}, b.err
 		case len(b.unread) == 0 && b.readErr != nil:
 			b.err = b.finish()
@@ -73,10 +84,17 @@ func (b *body) next() (event, error) {
 
 func (b *body) release() { b.parser.release() }
 
-func (b *body) fill() {
-	if b.buf == nil {
-		b.buf, b.lines = make([]byte, readSize), make([]byte, 0, readSize+readSize/4)
+// recycle is not left to release, so that even a Close made by mistake during a read
+// cannot hand another response the buffer being filled.
+func (b *body) recycle() {
+	if b.buffers != nil && cap(b.lines) <= keptSize {
+		b.lines = b.lines[:0]
+		bufferPool.Put(b.buffers)
 	}
+	b.buffers, b.unread = nil, nil
+}
+
+func (b *body) fill() {
 	n, err := b.r.Read(b.buf)
 	b.unread, b.readErr = b.buf[:n], err
 	for ; b.mark < len(byteOrderMark) && len(b.unread) > 0; b.mark++ {

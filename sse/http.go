@@ -38,7 +38,7 @@ func FromReader(r io.Reader, opts ...Option) *Source {
 		hangUp = closer.Close
 	}
 	s := newSource(hangUp, opts)
-	s.feed = &body{r: r, limit: s.limit, payload: &s.payload}
+	s.feed = &body{r: r, buffers: bufferPool.Get().(*buffers), limit: s.limit, payload: &s.payload}
 	return s
 }
 

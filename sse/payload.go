@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/jsondrip/jsondrip/lexer"
 )
@@ -47,9 +48,20 @@ var (
 	errTrailing   = errors.New("there is more after its JSON")
 )
 
+// lexers saves a short response from growing a list of tokens of its own.
+var lexers = sync.Pool{New: func() any { return lexer.New(lexer.Options{Strict: true, MaxSize: math.MaxInt32}) }}
+
+// recycle passes the lexer on to another response.
+func (p *payload) recycle() {
+	if p.lexer != nil && len(p.text) <= keptSize {
+		lexers.Put(p.lexer)
+	}
+	p.lexer = nil
+}
+
 func (p *payload) reset() {
 	if p.lexer == nil || len(p.text) > keptSize {
-		*p = payload{lexer: lexer.New(lexer.Options{Strict: true, MaxSize: math.MaxInt32})}
+		*p = payload{lexer: lexers.Get().(*lexer.Lexer)}
 	}
 	p.lexer.Reset()
 	p.relexing = false

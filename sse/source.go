@@ -72,6 +72,7 @@ func (s *Source) Next() (stream.Delta, error) {
 		}
 		s.out.deltas, s.taken = s.out.deltas[:0], 0
 		if err := s.advance(); err != nil {
+			s.payload.recycle()
 			s.end(err)
 		}
 	}
@@ -111,6 +112,9 @@ func (s *Source) advance() error {
 		return s.decodeCustom(e.Event)
 	case e.bare:
 		return s.decode(e)
+	case strings.TrimSpace(e.Data) == doneMarker:
+		s.done()
+		return nil
 	}
 
 	if err := s.payload.parse(e.Data); err != nil || !s.payload.root().isObject() {
@@ -124,9 +128,6 @@ func (s *Source) notObject(e Event, cause error) error {
 	data := strings.TrimSpace(e.Data)
 	cut := e.Cut && (errors.Is(cause, errUnfinished) || strings.HasPrefix(doneMarker, data))
 	switch {
-	case data == doneMarker:
-		s.done()
-		return nil
 	case e.Type == "error" && (!cut || s.out.finish != 0):
 		return errorIn(s.payload.root(), data)
 	case cut:

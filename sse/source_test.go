@@ -3,9 +3,12 @@ package sse_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -70,6 +73,23 @@ func TestServerLingersAfterTheEndMarker(t *testing.T) {
 			t.Error(err)
 		}
 	})
+}
+
+// Responses pass their buffers on, in whatever state a cut or an error left them.
+func TestResponsesStayApart(t *testing.T) {
+	var wg sync.WaitGroup
+	for i := range 8 {
+		wg.Go(func() {
+			text := fmt.Sprint(i, i, i)
+			body := events(delta(`"content":"` + text + `"`))
+			for _, tail := range slices.Repeat([]string{"", `data: {"a":"b`, `{"a":[`, "stray", events("{]")}, 20) {
+				if result := wait(sse.FromReader(strings.NewReader(body + tail))); len(result.Parts) != 1 || result.Parts[0].Raw() != text {
+					t.Errorf("%q: %s (%v)", body+tail, summary(result), result.Err)
+				}
+			}
+		})
+	}
+	wg.Wait()
 }
 
 func TestPipe(t *testing.T) {
