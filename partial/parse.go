@@ -2,7 +2,6 @@ package partial
 
 import (
 	"reflect"
-	"slices"
 	"sync"
 
 	"github.com/jsondrip/jsondrip/lexer"
@@ -75,13 +74,6 @@ func read(text string, roots lexer.Roots, withRepairs bool, opts []Option) (*Par
 	_, _ = p.WriteString(text) // Close returns the same error.
 	return p, p.Close()
 }
-
-// Keep makes the parser hold on to each document that closes from here on.
-func (p *Parser) Keep() { p.keep = true }
-
-// Kept returns the documents that closed since [Parser.Keep], and that have not
-// been withdrawn. Their repairs include any extra closers after them.
-func (p *Parser) Kept() []*Document { return slices.Clone(p.kept) }
 
 // RootsOf returns what a parser must [Parser.Admit] to find a T in prose.
 func RootsOf[T any]() lexer.Roots { return planOf(reflect.TypeFor[T]()).roots() }

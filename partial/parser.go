@@ -2,10 +2,8 @@ package partial
 
 import (
 	"errors"
-	"slices"
 	"sync"
 
-	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/lexer"
 )
 
@@ -115,110 +113,4 @@ func (p *Parser) Snapshot() Value {
 		return p.builder.snapshot()
 	}
 	return p.shown
-}
-
-// Close says that the writer has finished, and returns [Parser.Err]. It is a
-// [*TruncatedError] if a document is still open.
-func (p *Parser) Close() error {
-	if p.stopped == nil {
-		p.take(p.lexer.Close())
-	}
-	if p.unfinished() {
-		_ = p.cut("the end of the text") // Err has it.
-	}
-	p.release()
-	return p.Err()
-}
-
-// Cut is in place of [Parser.Close] when the text stops before the writer had
-// finished, for a reason such as "the token limit". It returns where the cut fell,
-// which may be between documents. [Parser.Err] goes on to judge the text alone.
-func (p *Parser) Cut(reason string) *TruncatedError {
-	if p.lexer == nil {
-		return &TruncatedError{Reason: reason}
-	}
-	if p.stopped == nil {
-		p.take(p.lexer.Cut())
-	}
-	defer p.release()
-	return p.cut(reason)
-}
-
-func (p *Parser) unfinished() bool { return p.stopped == nil && (p.doc != nil || p.doomed) }
-
-// cut describes the end of the text, and fails the document that it falls in.
-func (p *Parser) cut(reason string) *TruncatedError {
-	at := p.lexer.Locate(p.lexer.Offset())
-	if fault, ok := errors.AsType[*lexer.SyntaxError](p.lexer.Err()); ok {
-		at = fault.Position // Nothing was read after it.
-	}
-	cut := &TruncatedError{Reason: reason, Offset: at.Offset, Excerpt: display.Line(at.Before)}
-	if p.unfinished() {
-		cut.Path, cut.Snapshot = p.builder.path(), p.Snapshot()
-		p.fail(cut, cut.Offset, p.builder.edge)
-	}
-	return cut
-}
-
-func (p *Parser) release() {
-	if p.lexer != nil {
-		lexers.Put(p.lexer)
-	}
-	if p.lexer = nil; p.stopped == nil {
-		p.stopped = errClosed
-	}
-}
-
-// Err returns the gravest fault so far, as [Outcome] ranks them, or nil. Once
-// the text has ended, it is a fault to have no document.
-func (p *Parser) Err() error {
-	if len(p.faults) > 0 {
-		return slices.MaxFunc(p.faults, func(a, b error) int { return int(OutcomeOf(a)) - int(OutcomeOf(b)) })
-	}
-	if p.lexer == nil && p.standing == 0 {
-		return &NoJSONError{Excerpt: display.Head(string(p.prose), excerptSize)}
-	}
-	return nil
-}
-
-// Faults returns the errors of the bad documents so far, in order. After the
-// first sixteen, only one that is graver than those is added.
-func (p *Parser) Faults() []error { return slices.Clone(p.faults) }
-
-func (p *Parser) record(fault error) {
-	if len(p.faults) < 16 || OutcomeOf(fault) > OutcomeOf(p.Err()) {
-		p.faults = append(p.faults, fault)
-	}
-}
-
-// Reject records a fault that the caller found in a document, such as a value
-// that does not fit a Go type. It is forgotten if the document was a draft.
-func (p *Parser) Reject(doc *Document, fault error) {
-	if doc == nil || !doc.Withdrawn() {
-		p.record(fault)
-	}
-}
-
-// Repairs counts by kind the repairs in documents that have closed or failed. It
-// is nil if there were none.
-func (p *Parser) Repairs() map[lexer.RepairKind]int {
-	if p.repairs == nil {
-		return nil
-	}
-	counts := map[lexer.RepairKind]int{}
-	for kind, n := range p.repairs {
-		if n > 0 {
-			counts[lexer.RepairKind(kind)] = n
-		}
-	}
-	return counts
-}
-
-func (p *Parser) count(repairs ...Repair) {
-	if p.repairs == nil && len(repairs) > 0 {
-		p.repairs = new([lexer.Coerced + 1]int)
-	}
-	for _, repair := range repairs {
-		p.repairs[repair.Kind]++
-	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/lexer"
@@ -130,21 +129,6 @@ func (p *Parser) repaired(t *lexer.Token) {
 		p.amendKept(repair)
 		p.notify(Event{Kind: Repaired, Document: p.last, Value: p.last.Value, Repair: repair})
 	}
-}
-
-// amendKept adds a repair to the newest kept document. The one that was handed
-// out is final, so the first amendment replaces it with a copy.
-func (p *Parser) amendKept(repair Repair) {
-	if len(p.kept) == 0 {
-		return
-	}
-	kept := &p.kept[len(p.kept)-1]
-	if *kept == p.last {
-		amended := *p.last
-		amended.Repairs = slices.Clone(amended.Repairs)
-		*kept = &amended
-	}
-	(*kept).Repairs = append((*kept).Repairs, repair)
 }
 
 // reopened withdraws the last document, whose root closed too early.
