@@ -77,7 +77,8 @@ func (s *Source) sdkError(err error) error {
 	_, network := errors.AsType[net.Error](err)
 	// The errors of HTTP/2 have no exported type.
 	http2 := strings.HasPrefix(err.Error(), "http2: ") || strings.HasPrefix(err.Error(), "stream error: ")
-	if !unsent && (network || http2 || errors.Is(err, io.ErrUnexpectedEOF)) {
+	// After the end marker the cause may be our own hanging up, in any transport's words.
+	if s.out.ended || !unsent && (network || http2 || errors.Is(err, io.ErrUnexpectedEOF)) {
 		return dropped(err)
 	}
 	return &sdkFailure{withoutURL(err)}

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/jsondrip/jsondrip/partial"
@@ -61,6 +62,32 @@ func TestSDKEndings(t *testing.T) {
 			t.Errorf("%s: %v (%v), closed %d times; want %v, once, and no URL", tt.name, result.Outcome, result.Err, tt.sdk.closed, tt.want)
 		}
 	}
+}
+
+// A lingeringSDK waits after its payloads until it is closed.
+type lingeringSDK struct {
+	fakeSDK
+	hungUp chan struct{}
+}
+
+func (l *lingeringSDK) Next() bool {
+	if l.fakeSDK.Next() {
+		return true
+	}
+	<-l.hungUp
+	return false
+}
+
+func (l *lingeringSDK) Close() error { close(l.hungUp); return nil }
+
+func TestSDKLingersAfterTheEndMarker(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		payloads := []string{`{"type":"content_block_start","content_block":{"type":"text","text":"{}"}}`, `{"type":"message_stop"}`}
+		sdk := &lingeringSDK{fakeSDK{payloads: payloads, err: http.ErrBodyReadAfterClose}, make(chan struct{})}
+		if err := wait(sse.FromSDK(sdk)).Err; err != nil {
+			t.Error(err)
+		}
+	})
 }
 
 func TestSDKProviderErrors(t *testing.T) {
