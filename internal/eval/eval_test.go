@@ -67,6 +67,7 @@ func TestClasses(t *testing.T) {
 		{"labelled.json", `[{"text":"{}","expected":{}}, {"text":"no"}]`, classes{eval.Valid: 1, "no_json": 1}},
 		{"labelled.txt", `{"text":"{}","expected":{}}` + "\n" + `{"text":"no"}`, classes{eval.Valid: 1, "no_json": 1}},
 		{"answer.json", `[{"text":"hi"},{"text":"bye"}]`, classes{eval.Valid: 1}},
+		{"reasons.jsonl", `{"text":"{}","finish_reason":"length"}`, classes{"truncated": 1}},
 		{"log.jsonl", whole + response(`{"content":"{"}`, "length") + whole, classes{eval.Valid: 2, "truncated": 1}},
 		{
 			"records.JSONL", `{"text":"{}"}` + "\r\n\r\n" + `{"text":"{}","finish":"max_tokens"}` + "\n" + `{"response":` + strings.TrimSpace(whole) + "}",

@@ -79,7 +79,7 @@ func (e *Evaluator) sampleOf(place string, record partial.Value) (s sample, err 
 	}
 	switch text, body := record.Member("text"), record.Member("response"); {
 	case text.Kind() == partial.String:
-		finish := sse.Finish(cmp.Or(textOf(record.Member("finish")), "stop"))
+		finish := sse.Finish(cmp.Or(textOf(record.Member("finish")), textOf(record.Member("finish_reason")), "stop"))
 		s.source = stream.FromDeltas(stream.Delta{Text: text.Text(), Finish: &finish})
 	case sse.IsResponse(record.AppendJSON(nil)):
 		s.source = sse.FromReader(strings.NewReader(record.String()), e.Wire...)
