@@ -62,7 +62,7 @@ func (a *anthropic) block(index int, block value, out *output) {
 	case kind == "thinking":
 		out.add(reasoning, block.get("thinking"))
 	case strings.HasSuffix(kind, "tool_use"):
-		call := out.begin(0, block.get("id").text(), block.get("name").text(), kind != "tool_use")
+		call := out.begin(0, stream.Call{ID: block.get("id").text(), Name: block.get("name").text(), Server: kind != "tool_use"})
 		track(out, &a.calls, index, call)
 		// An empty input only holds the place of the deltas to come.
 		if input := block.get("input"); input.filled() {
@@ -82,7 +82,7 @@ func (a *anthropic) delta(payload value, out *output) {
 		index, text := payload.get("index").int(), delta.get("partial_json")
 		call, begun := a.calls[index]
 		if !begun && text.filled() { // With no name it is never safe to run, but nothing is lost.
-			call = out.begin(0, "", "", false)
+			call = out.begin(0, stream.Call{})
 			track(out, &a.calls, index, call)
 		}
 		out.add(call, text)

@@ -216,7 +216,7 @@ func (c *chat) fragment(choice int, entry, function value, out *output) {
 	case call == nil && id == "" && name == "" && arguments.text() == "":
 		return
 	case call == nil || !c.streamed || c.beginsAnother(call, id, name, arguments):
-		call = &chatCall{strand: out.begin(choice, id, name, false)}
+		call = &chatCall{strand: out.begin(choice, stream.Call{ID: id, Name: name, FreeText: function.isObject() && function.key() == "custom"})}
 		track(out, &c.calls, key, call)
 		track(out, &c.calls, callKey{choice, key.index, call.call.ID}, call)
 		track(out, &c.calls, callKey{choice: choice, index: latest}, call)

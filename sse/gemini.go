@@ -74,7 +74,7 @@ func (g *gemini) call(choice int, call value, out *output) *streamedCall {
 	open := g.open[choice]
 	args := call.get("args")
 	if name != "" || args.filled() || open == nil && entries.filled() {
-		to := out.begin(choice, call.get("id").text(), name, false)
+		to := out.begin(choice, stream.Call{ID: call.get("id").text(), Name: name})
 		if args.filled() || !continues && !entries.filled() {
 			delete(g.open, choice)
 			out.add(to, args)

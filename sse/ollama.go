@@ -24,7 +24,8 @@ func (ollama) decode(payload value, _ event, out *output) {
 		out.add(answer, message.get("content"))
 		for entry := range out.list(message.get("tool_calls")).each {
 			function := entry.get("function")
-			out.add(out.begin(0, entry.get("id").text(), function.get("name").text(), false), function.get("arguments"))
+			call := stream.Call{ID: entry.get("id").text(), Name: function.get("name").text()}
+			out.add(out.begin(0, call), function.get("arguments"))
 		}
 	} else {
 		out.add(reasoning, payload.get("thinking"))

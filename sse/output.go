@@ -52,9 +52,10 @@ func (o *output) write(to strand, text string) {
 
 // begin starts a tool call. Calls are numbered in the order they begin, since
 // providers' own indexes repeat, skip and go missing.
-func (o *output) begin(choice int, id, name string, server bool) strand {
+func (o *output) begin(choice int, call stream.Call) strand {
+	call.Index = o.calls
 	o.calls++
-	return o.announce(choice, stream.Call{Index: o.calls - 1, ID: id, Name: name, Server: server})
+	return o.announce(choice, call)
 }
 
 func (o *output) announce(choice int, call stream.Call) strand {

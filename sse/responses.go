@@ -2,6 +2,8 @@ package sse
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/jsondrip/jsondrip/stream"
@@ -23,8 +25,9 @@ type responses struct {
 // An item is one entry of the response's output.
 type item struct {
 	call     strand
-	streamed kinds // what came as deltas
-	given    kinds // what came in any way
+	streamed kinds  // what came as deltas
+	given    kinds  // what came in any way
+	early    string // the arguments that it was added with, in case no others come
 }
 
 type kinds [stream.ToolPart + 1]bool
@@ -63,7 +66,9 @@ func (r *responses) decode(payload value, e event, out *output) {
 		}
 
 	case "output_item.added":
-		r.identify(r.open(payload, out), payload.get("item"), out)
+		it, body := r.open(payload, out), payload.get("item")
+		r.identify(it, body, out)
+		it.early = argumentsOf(body).text()
 	case "output_item.done":
 		r.itemDone(payload, out)
 	case "completed", "incomplete", "failed", "cancelled":
@@ -120,12 +125,16 @@ func (r *responses) identify(it *item, body value, out *output) {
 	if !isCall(body) || it.call.call != nil && it.call.call.Name != "" {
 		return
 	}
-	id, name := body.get("call_id").or(body.get("id")).text(), body.get("name").text()
-	server := body.get("type").text() == "mcp_call"
+	kind := body.get("type").text()
+	call := stream.Call{
+		ID: body.get("call_id").or(body.get("id")).text(), Name: body.get("name").text(),
+		Server: kind == "mcp_call", FreeText: kind == "custom_tool_call",
+	}
 	if it.call.call == nil {
-		r.begin(it, id, name, server, out)
+		r.begin(it, call, out)
 	} else {
-		it.call = out.announce(0, stream.Call{Index: it.call.call.Index, ID: id, Name: name, Server: server})
+		call.Index = it.call.call.Index
+		it.call = out.announce(0, call)
 	}
 }
 
@@ -134,8 +143,8 @@ func isCall(body value) bool {
 	return kind == "function_call" || kind == "custom_tool_call" || kind == "mcp_call"
 }
 
-func (r *responses) begin(it *item, id, name string, server bool, out *output) {
-	it.call = out.begin(0, id, name, server)
+func (r *responses) begin(it *item, call stream.Call, out *output) {
+	it.call = out.begin(0, call)
 	track(out, &r.byOrder, it.call.call.Index, it)
 }
 
@@ -149,7 +158,7 @@ func (r *responses) add(it *item, kind stream.PartKind, text value, out *output)
 		return
 	}
 	if it.call.call == nil {
-		r.begin(it, "", "", false, out)
+		r.begin(it, stream.Call{}, out)
 	}
 	out.add(it.call, text)
 }
@@ -217,6 +226,12 @@ func (r *responses) conclude(response value, status string, out *output) {
 		}
 		given[stream.ToolPart] = it.given[stream.ToolPart]
 		r.whole(it, body, given, out)
+	}
+	for _, order := range slices.Sorted(maps.Keys(r.byOrder)) {
+		if it := r.byOrder[order]; !it.given[stream.ToolPart] {
+			out.write(it.call, it.early)
+			it.early = ""
+		}
 	}
 	countOpenAI(response.get("usage"), "input_tokens", "output_tokens", out)
 	if cause := response.get("error"); isFault(cause) {

@@ -1,6 +1,30 @@
 package sse_test
 
-import "testing"
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+func TestCustomToolInputIsNotParsed(t *testing.T) {
+	for status, want := range map[string]partial.Outcome{"completed": partial.NoJSON, "incomplete": partial.Truncated} {
+		for _, input := range []string{"", "if (x) { y() }", "echo [", "{}"} {
+			body := `{"object":"response","status":"` + status + `","output":[{"type":"custom_tool_call","name":"run","input":"` + input + `"}]}`
+			result := wait(sse.FromReader(strings.NewReader(body)))
+			call := result.Parts[0]
+			if result.Outcome != want || call.Raw() != input || (call.Safe() == nil) != (status == "completed") {
+				t.Errorf("%s %q: %s (%v), safe: %v", status, input, summary(result), result.Err, call.Safe())
+			}
+			if _, err := stream.Decode[any](call); !errors.Is(err, partial.ErrNoJSON) && !errors.Is(err, partial.ErrTruncated) {
+				t.Errorf("%s %q: Decode gave %v", status, input, err)
+			}
+		}
+	}
+}
 
 func TestResponses(t *testing.T) {
 	event := func(name, members string) string { return `{"type":"response.` + name + `",` + members + `}` }
@@ -34,6 +58,7 @@ func TestResponses(t *testing.T) {
 		) + events(itemsDone...), all, ""},
 		{"only finished items", events(itemsDone...), all, ""},
 		{"only the last event", events(end("done", output)), all, ""},
+		{"arguments only where the item is added", events(strings.Replace(added, `"name"`, `"arguments":"[1]","name"`, 1), completed), "complete/completed | tool(c f)=[1]", ""},
 		{"arguments only in the last event", events(added, end("completed", `"output":[`+call+`]`)), "complete/completed | tool(c f)={}", ""},
 		{"name only when done", events(event("function_call_arguments.delta", `"output_index":3,"delta":"{}"`), itemsDone[2], completed), "complete/completed | tool(c f)={}", ""},
 		{"no output_index", events(

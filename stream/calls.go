@@ -80,7 +80,7 @@ func (s *Stream) SafeCalls() ([]*Part, error) {
 // Safe waits for the verdict and returns nil if the part is a tool call that the
 // caller may run. That takes exactly one closed, valid object with no repaired
 // inner quote; a clean finish, or a later call that began; and a stream with no
-// failure, refusal or filter.
+// failure, refusal or filter. A [Call.FreeText] call needs no object.
 func (p *Part) Safe() error {
 	s := p.stream
 	result := s.finish()
@@ -91,7 +91,7 @@ func (p *Part) Safe() error {
 		return result.Err
 	case p.Kind != ToolPart || p.Server:
 		return p.unsafe("is not a call for the caller to run")
-	case p.Err() != nil:
+	case p.Err() != nil && !p.FreeText:
 		return p.Err()
 	case p.current.cut != nil && !p.current.followed:
 		return p.current.cut
@@ -99,6 +99,7 @@ func (p *Part) Safe() error {
 	switch docs := p.Documents(); {
 	case p.Name == "":
 		return p.unsafe("has no name")
+	case p.FreeText:
 	case len(docs) != 1:
 		return p.unsafe(fmt.Sprintf("has %d documents as its arguments", len(docs)))
 	case docs[0].Value.Kind() != partial.Object:

@@ -19,7 +19,7 @@ func (p *Part) write(text string) error {
 	}
 
 	if p.parser == nil {
-		if p.Kind == ReasoningPart || p.Kind == RefusalPart || p.Kind == ToolPart && p.mayHaveNoArguments() {
+		if p.Kind == ReasoningPart || p.Kind == RefusalPart || p.Kind == ToolPart && (p.FreeText || p.mayHaveNoArguments()) {
 			return nil
 		}
 		if p.startParser(); p.Kind == ToolPart {

@@ -54,7 +54,7 @@ func (s *Stream) partOf(d *Delta) (*Part, error) {
 		if p.Name == "" {
 			p.Name = d.Call.Name
 		}
-		p.Server = p.Server || d.Call.Server
+		p.Server, p.FreeText = p.Server || d.Call.Server, p.FreeText || d.Call.FreeText
 	}
 	return p, nil
 }

@@ -59,6 +59,10 @@ type Call struct {
 	ID     string
 	Name   string
 	Server bool // the provider runs it, so the caller must not
+
+	// FreeText says that its input is not JSON. That is not parsed, so the part holds
+	// no document; read it with [Part.Raw].
+	FreeText bool
 }
 
 // Usage is the provider's count of tokens.

@@ -68,7 +68,7 @@ func (p *Part) seal(cutBy string) {
 	if held {
 		p.startParser()
 		arguments := p.Raw()
-		if word := p.trimmed(); cutBy == "" && (word == "" || word == "null") {
+		if word := p.trimmed(); cutBy == "" && !p.FreeText && (word == "" || word == "null") {
 			arguments = "{}"
 		} else {
 			arguments = strings.Repeat(" ", len(arguments)) // Keeps the offset, and makes no document of half a null.

@@ -122,6 +122,8 @@ func (r *reporter) noteLeftOut(result *stream.Result) bool {
 		case p.Safe() != nil:
 			usable = false
 			r.noteUnsafe(p, result)
+		case p.FreeText:
+			r.con.note("%sleft out, since its input is free text (--output result has it)", label(p))
 		}
 	}
 	slices.Sort(choices)

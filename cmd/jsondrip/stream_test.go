@@ -44,6 +44,10 @@ func TestStream(t *testing.T) {
 			stdin:  call(0, "f", `{"a":"x`) + call(1, "g", `{"b":"y`) + call(0, "", `z"}`) + call(1, "", `w"}`) + finish(0, "tool_calls"),
 			stdout: lines(`{"a":"x"}`, `{"a":"xz"}`, `{"b":"y"}`, `{"b":"yw"}`),
 		},
+		{
+			name: "free-text call", args: "stream", stdout: "{}\n", stderr: []string{"free text"},
+			stdin: say(0, "{}") + `data: {"choices":[{"delta":{"tool_calls":[{"custom":{"name":"sh","input":"f() {"}}]}}]}` + "\n\n" + finish(0, "stop"),
+		},
 		{name: "provider's own call", args: "stream", stdin: serverCall, stdout: lines(`{"a":1}`), stderr: []string{"the provider runs it"}},
 		{name: "provider's own call is not selected", args: "stream -s /*", stdin: serverCall, stdout: "1\n", stderr: []string{"the provider runs it"}},
 
