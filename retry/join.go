@@ -3,6 +3,7 @@ package retry
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -47,13 +48,31 @@ const (
 // read the response, and takes one only when the others are ruled out.
 func (s *seam) join(response string, end ending) (join, error) {
 	if len(s.docs) == 0 {
-		// Reasoning holds no values, so no join inside it can make a wrong one.
-		return join{len(s.text), response}, nil
+		return s.joinReasoning(response, end)
 	}
 	if s.method == byFollowUp {
 		return s.joinFollowUp(response, end)
 	}
 	return s.joinPrefilled(response, end)
+}
+
+// halfTag matches the end of a text that is cut in the tag that ends reasoning.
+var halfTag = regexp.MustCompile(`(?i)<(/(t(h(i(n(k(i(ng?)?)?)?)?)?)?)?)?$`)
+
+// joinReasoning joins before any document. No value is at stake there, but a join
+// that breaks the closing tag would hide the answer after it.
+func (s *seam) joinReasoning(response string, end ending) (join, error) {
+	const tag = "</thinking>"
+	if half := halfTag.FindString(s.text[max(len(s.text)-len(tag), 0):]); half != "" {
+		if end == stillOpen && len(response) < len(tag) {
+			return join{}, errTooSoon
+		}
+		whole := strings.ToLower(half + response[:min(len(response), len(tag))])
+		if !strings.HasPrefix(whole, "</think>") && !strings.HasPrefix(whole, tag) && halfTag.FindString(whole) != whole {
+			return join{}, errMisfit
+		}
+	}
+	return join{len(s.text), response}, nil
 }
 
 func (s *seam) joinFollowUp(response string, end ending) (join, error) {
