@@ -104,8 +104,8 @@ func streamProbes[T, E any](w input, s shape) []probe {
 			return last, err
 		}), holdsLast),
 		newProbe("stream.Calls", w, oneDocument, consume(asCall, viewCalls), checkViewer),
-		newProbe("stream.FromReader", w, 0, consume(func(t *workload.Text) stream.Source {
-			return stream.FromReader(new(tokenReader).reset(t))
+		newProbe("stream.FromText", w, 0, consume(func(t *workload.Text) stream.Source {
+			return stream.FromText(new(tokenReader).reset(t))
 		}, glanceAt), checkViewer),
 		newProbe("stream.FromSeq", w, 0, consume(func(t *workload.Text) stream.Source { return stream.FromSeq(t.Pieces(1)) }, glanceAt), checkViewer),
 		newProbe("stream.FromChan", w, 0, consume(throughChannel, glanceAt), checkViewer),

@@ -144,7 +144,7 @@ func providers() []opener {
 
 var plainTexts = []opener{
 	{"FromReader", func(r streamtest.Response, opts ...stream.Option) *stream.Stream {
-		return stream.New(stream.FromReader(strings.NewReader(r.Text)), opts...)
+		return stream.New(stream.FromText(strings.NewReader(r.Text)), opts...)
 	}},
 	{"FromSeq", func(r streamtest.Response, opts ...stream.Option) *stream.Stream {
 		return stream.New(stream.FromSeq(slices.Values(split(r.Text, ""))), opts...)

@@ -237,7 +237,7 @@ func TestErrorTextIsByOptIn(t *testing.T) {
 		"refusal":     {provider(streamtest.Response{Refusal: secret}), "refused"},
 		"prose":       {provider(streamtest.Response{Text: secret}), "no_json"},
 		"connection": {func() relay.Model {
-			return reading(stream.FromReader(brokenReader{errors.New(secret)}))
+			return reading(stream.FromText(brokenReader{errors.New(secret)}))
 		}, "truncated"},
 		"rule": {func() relay.Model {
 			return reading(stream.FromDeltas(text(`{"a":1}`), stop), partial.Validate(ruled))

@@ -36,7 +36,7 @@ func ExampleFor() {
 		log.Fatal(err)
 	}
 	text := strings.NewReader(`[{"name": "tea", "count": 2}, {"name": "rice", "count": 0}]`)
-	answer := stream.New(stream.FromReader(text), partial.Validate(s))
+	answer := stream.New(stream.FromText(text), partial.Validate(s))
 	defer answer.Close()
 	for item, err := range stream.Each[Item](answer, "/*") {
 		fmt.Println(item, err)

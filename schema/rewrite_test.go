@@ -83,7 +83,7 @@ type order struct {
 }
 
 func open(t *testing.T, s *schema.Schema, text string, opts ...stream.Option) *stream.Stream {
-	answer := stream.New(stream.FromReader(iotest.OneByteReader(strings.NewReader(text))), append(opts, partial.Validate(s))...)
+	answer := stream.New(stream.FromText(iotest.OneByteReader(strings.NewReader(text))), append(opts, partial.Validate(s))...)
 	t.Cleanup(func() { _ = answer.Close() })
 	return answer
 }

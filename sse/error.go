@@ -23,7 +23,7 @@ const (
 )
 
 // ErrNotResponse says that a body is no provider's response: it is plain text, or
-// JSON of no known shape. A model's own text is for [stream.FromReader].
+// JSON of no known shape. A model's own text is for [stream.FromText].
 var ErrNotResponse = errors.New("the body is not a provider's response")
 
 var (

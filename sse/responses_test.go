@@ -16,8 +16,8 @@ func TestCustomToolInputIsNotParsed(t *testing.T) {
 			body := `{"object":"response","status":"` + status + `","output":[{"type":"custom_tool_call","name":"run","input":"` + input + `"}]}`
 			result := wait(sse.FromReader(strings.NewReader(body)))
 			call := result.Parts[0]
-			if result.Outcome != want || call.Raw() != input || (call.Safe() == nil) != (status == "completed") {
-				t.Errorf("%s %q: %s (%v), safe: %v", status, input, summary(result), result.Err, call.Safe())
+			if result.Outcome != want || call.Raw() != input || (call.CheckSafe() == nil) != (status == "completed") {
+				t.Errorf("%s %q: %s (%v), safe: %v", status, input, summary(result), result.Err, call.CheckSafe())
 			}
 			if _, err := stream.Decode[any](call); !errors.Is(err, partial.ErrNoJSON) && !errors.Is(err, partial.ErrTruncated) {
 				t.Errorf("%s %q: Decode gave %v", status, input, err)

@@ -25,7 +25,7 @@ func (s *Stream) callsErr(r *Result) error {
 
 // Calls yields the first choice's tool calls as each begins, leaving out those
 // that the provider runs. Give one to a typed call such as [Until] to see its
-// arguments early, and ask [Part.Safe] before running it. An answer in words
+// arguments early, and ask [Part.CheckSafe] before running it. An answer in words
 // alone ends the loop with no error.
 func (s *Stream) Calls() iter.Seq2[*Part, error] {
 	return func(yield func(*Part, error) bool) {
@@ -68,7 +68,7 @@ func (s *Stream) SafeCalls() ([]*Part, error) {
 		if !p.isWork() {
 			continue
 		}
-		if unsafe := p.Safe(); unsafe != nil {
+		if unsafe := p.CheckSafe(); unsafe != nil {
 			err = cmp.Or(err, unsafe)
 		} else {
 			safe = append(safe, p)
@@ -77,11 +77,11 @@ func (s *Stream) SafeCalls() ([]*Part, error) {
 	return safe, err
 }
 
-// Safe waits for the verdict and returns nil if the part is a tool call that the
+// CheckSafe waits for the verdict and returns nil if the part is a tool call that the
 // caller may run. That takes exactly one closed, valid object with no repaired
 // inner quote; a clean finish, or a later call that began; and a stream with no
 // failure, refusal or filter. A [Call.FreeText] call needs no object.
-func (p *Part) Safe() error {
+func (p *Part) CheckSafe() error {
 	s := p.stream
 	result := s.finish()
 	switch {

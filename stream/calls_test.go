@@ -81,7 +81,7 @@ func TestARestartReplacesCalls(t *testing.T) {
 			}
 		}
 	}
-	expect(t, fmt.Sprint(show(seen[0].Name, seen[0].Safe()), " ", show(seen[1].Name, seen[1].Safe())), "withdrawn g")
+	expect(t, fmt.Sprint(show(seen[0].Name, seen[0].CheckSafe()), " ", show(seen[1].Name, seen[1].CheckSafe())), "withdrawn g")
 }
 
 func TestUpdates(t *testing.T) {

@@ -79,7 +79,7 @@ func Decode[T any](r Reader) (T, error) {
 	p := r.part()
 	p.admit(partial.RootsOf[T]())
 	if p.Kind == ToolPart {
-		if err := cmp.Or(p.Safe(), p.Err()); err != nil {
+		if err := cmp.Or(p.CheckSafe(), p.Err()); err != nil {
 			return zero, err
 		}
 		return partial.Decode[T](p.Documents()[0].Value)

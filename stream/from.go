@@ -7,10 +7,10 @@ import (
 	"sync"
 )
 
-// FromReader returns a source of the model's text in r. Plain text has no finish
+// FromText returns a source of the model's text in r. Plain text has no finish
 // reason, so its end counts as a normal one, and a read error as a cut. If r is
 // an [io.Closer], closing or cancelling the stream closes it.
-func FromReader(r io.Reader) Source {
+func FromText(r io.Reader) Source {
 	buf := make([]byte, 4096)
 	var err error
 	s := &textSource{close: func() error { return nil }}

@@ -19,10 +19,10 @@ func TestSources(t *testing.T) {
 	pieces <- `1}`
 	close(pieces)
 	expect(t, decode(stream.New(stream.FromChan(pieces))), "{1 0}")
-	expect(t, decode(stream.New(stream.FromReader(iotest.DataErrReader(strings.NewReader(`{"a":1}`))))), "{1 0}")
+	expect(t, decode(stream.New(stream.FromText(iotest.DataErrReader(strings.NewReader(`{"a":1}`))))), "{1 0}")
 
 	broken := io.MultiReader(strings.NewReader(`{"a":1}`), iotest.ErrReader(fmt.Errorf("read: %w", io.EOF)))
-	expect(t, each("")(stream.New(stream.FromReader(broken))), "{1 0} truncated")
+	expect(t, each("")(stream.New(stream.FromText(broken))), "{1 0} truncated")
 }
 
 // synctest fails these tests if a goroutine is left, or if all of them block.
@@ -30,7 +30,7 @@ func TestSources(t *testing.T) {
 func TestCancellingWakesABlockedSource(t *testing.T) {
 	sources := map[string]func() stream.Source{
 		"channel": func() stream.Source { return stream.FromChan(make(chan string)) },
-		"reader":  func() stream.Source { r, _ := io.Pipe(); return stream.FromReader(r) },
+		"reader":  func() stream.Source { r, _ := io.Pipe(); return stream.FromText(r) },
 	}
 	for name, source := range sources {
 		synctest.Test(t, func(t *testing.T) {

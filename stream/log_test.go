@@ -23,7 +23,7 @@ func withoutTimes(_ []string, a slog.Attr) slog.Attr {
 
 func ExampleLog() {
 	logger := slog.New(slog.NewTextHandler(os.Stdout, &slog.HandlerOptions{ReplaceAttr: withoutTimes}))
-	stream.New(stream.FromReader(strings.NewReader(`{name: "Ada", "born": 18`)), stream.Log(logger)).Wait()
+	stream.New(stream.FromText(strings.NewReader(`{name: "Ada", "born": 18`)), stream.Log(logger)).Wait()
 	// Output:
 	// level=WARN msg="stream ended" outcome=truncated finish=complete attempts=1 bytes=24 tokens.input=0 tokens.output=0 tokens.reasoning=0 repairs.bare_key=1 cause="cut by the end of the text after 24 bytes"
 }

@@ -28,7 +28,7 @@ func (d *docPrinter) event(e *stream.Event) {
 func (d *docPrinter) finish(result *stream.Result) {
 	// Whoever reads a call's arguments may run them, so they wait for the verdict.
 	for _, p := range result.Parts {
-		if p.Kind == stream.ToolPart && d.prints(p) && !p.FreeText && p.Safe() == nil {
+		if p.Kind == stream.ToolPart && d.prints(p) && !p.FreeText && p.CheckSafe() == nil {
 			doc := p.Documents()[0]
 			d.print(p, doc, doc.Value)
 		}

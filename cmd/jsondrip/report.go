@@ -119,7 +119,7 @@ func (r *reporter) noteLeftOut(result *stream.Result) bool {
 		case p.Kind != stream.ToolPart || p.Choice != r.choice:
 		case p.Server:
 			r.con.note("%sleft out, since the provider runs it", label(p))
-		case p.Safe() != nil:
+		case p.CheckSafe() != nil:
 			usable = false
 			r.noteUnsafe(p, result)
 		case p.FreeText:
@@ -143,7 +143,7 @@ func (r *reporter) noteUnsafe(p *stream.Part, result *stream.Result) {
 		fate = "not safe to run, so do not act on what was printed of it"
 	}
 	// A cause that has a line of its own is not repeated.
-	if err := p.Safe(); errors.Is(err, stream.ErrUnsafe) || !errors.Is(result.Err, err) && !r.told[partial.OutcomeOf(err)] {
+	if err := p.CheckSafe(); errors.Is(err, stream.ErrUnsafe) || !errors.Is(result.Err, err) && !r.told[partial.OutcomeOf(err)] {
 		fate += ": " + err.Error()
 	}
 	r.con.note("%s%s", label(p), fate)

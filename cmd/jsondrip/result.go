@@ -89,8 +89,8 @@ func (e *encoder) result(r *stream.Result, format string, content func(*stream.P
 		e.text("outcome", partial.OutcomeOf(p.Err()).String())
 		e.fault("error", p.Err())
 		if p.Kind == stream.ToolPart {
-			e.flag("safe", p.Safe() == nil)
-			e.fault("unsafe", p.Safe())
+			e.flag("safe", p.CheckSafe() == nil)
+			e.fault("unsafe", p.CheckSafe())
 		}
 		content(p)
 		e.close('}')

@@ -22,7 +22,7 @@ func newSource(c *config, text io.Reader, in io.Closer) (stream.Source, func() s
 	}
 	text = bufio.NewReaderSize(&bodyGuard{Reader: text}, bufferSize)
 	finish := sse.Finish(c.finish)
-	return finished{stream.FromReader(chunked{text, in, c.chunk}), &finish}, func() string { return "text" }
+	return finished{stream.FromText(chunked{text, in, c.chunk}), &finish}, func() string { return "text" }
 }
 
 // chunked hands out at most size bytes at a time, if size is not 0.

@@ -56,5 +56,5 @@ var script = map[string][]string{
 // scripted stands in for a model. The ticket is the second message, and a
 // correction the third.
 func scripted(_ context.Context, messages []retry.Message) (stream.Source, error) {
-	return stream.FromReader(strings.NewReader(script[messages[1].Content][len(messages)-2])), nil
+	return stream.FromText(strings.NewReader(script[messages[1].Content][len(messages)-2])), nil
 }

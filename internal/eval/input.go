@@ -56,7 +56,7 @@ func (e *Evaluator) Read(name string, file io.Reader, kind Kind, skipped func(er
 		}
 		return err
 	default:
-		return e.add(sample{name: name, source: stream.FromReader(r)})
+		return e.add(sample{name: name, source: stream.FromText(r)})
 	}
 }
 

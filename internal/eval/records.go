@@ -44,7 +44,7 @@ func (e *Evaluator) readLines(file string, r io.Reader, skipped func(error)) err
 
 // readArray reads records that were saved as one JSON array.
 func (e *Evaluator) readArray(file string, r io.Reader, skipped func(error)) error {
-	s := stream.New(stream.FromReader(r), partial.Strict())
+	s := stream.New(stream.FromText(r), partial.Strict())
 	defer s.Close()
 	for record, err := range stream.Each[partial.Value](s, "/*") {
 		if err != nil {
