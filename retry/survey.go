@@ -23,10 +23,18 @@ type survey struct {
 }
 
 func (r reader) read(text string) survey {
-	p := partial.NewParser(r...)
-	if strings.HasPrefix(strings.TrimSpace(text), `"`) {
-		p.Admit(lexer.Scalars) // The only scalar that is long enough to be cut.
+	s := r.readAdmitting(0, text)
+	// A string is the only scalar that is long enough to be cut. Whether the caller
+	// wants one is not known here, so prose that opens with a quote comes first.
+	if len(s.docs) == 0 && strings.HasPrefix(strings.TrimSpace(text), `"`) {
+		return r.readAdmitting(lexer.Scalars, text)
 	}
+	return s
+}
+
+func (r reader) readAdmitting(roots lexer.Roots, text string) survey {
+	p := partial.NewParser(r...)
+	p.Admit(roots)
 	cursor := p.Cursor()
 	_, _ = p.WriteString(text) // Faults has any error.
 	s := survey{cut: p.Cut(""), repairs: p.Repairs()}
