@@ -65,6 +65,9 @@ func newSeam(r reader, text string, m method) *seam {
 		if s.anchor = anchorOf(shown); s.anchor == "" {
 			return nil
 		}
+	case s.open && r.endsInComment(shown):
+		// Anything fits there, and a lost line break would comment out a member.
+		return newSeam(r, text, byFollowUp)
 	case len(s.docs) > 0 && !s.open:
 		// After a whole document, the next one looks just like a fresh start. With the
 		// closer left for the model to write, the two differ in their first byte.

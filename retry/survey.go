@@ -1,6 +1,7 @@
 package retry
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -48,6 +49,17 @@ func (r reader) readAdmitting(roots lexer.Roots, text string) survey {
 	s.open = len(s.docs) > 0 && s.last().Err != nil
 	s.malformed = slices.ContainsFunc(p.Faults(), func(err error) bool { return partial.OutcomeOf(err) != partial.Truncated })
 	return s
+}
+
+// endsInComment reports whether an open document ends in a comment, which is the
+// only place where a NUL is neither a fault nor a repair.
+func (r reader) endsInComment(text string) bool {
+	before := r.read(text)
+	if before.repairs[lexer.Comment] == 0 {
+		return false
+	}
+	after := r.read(text + "\x00")
+	return !after.malformed && maps.Equal(before.repairs, after.repairs)
 }
 
 func (s survey) last() *partial.Document { return s.docs[len(s.docs)-1] }
