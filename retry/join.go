@@ -143,6 +143,8 @@ func (s *seam) joinPrefilled(response string, end ending) (join, error) {
 		return s.joinFresh(start, direct, end)
 	}
 	switch {
+	case fits && end == finished && direct.open && len(alone.docs) > 0 && !alone.open:
+		return join{}, errTwoReadings // The model thought it had finished, and only by itself is its text whole.
 	case fits && s.backtracks(response):
 		return join{}, errOverlap
 	case fits:
