@@ -19,6 +19,16 @@ type page struct {
 // noticed holds the bytes that end a run of plain prose.
 var noticed = setOf("\n`~<{[/#*")
 
+// toDocument reads prose, and reports whether it came to something else.
+func (l *Lexer) toDocument() bool {
+	for l.state == inProse {
+		if l.pos == len(l.buf) || !l.prose() {
+			return false
+		}
+	}
+	return true
+}
+
 // prose reads one mark, or one run of text, outside documents.
 func (l *Lexer) prose() bool {
 	g := &l.page

@@ -46,13 +46,13 @@ func (l *Lexer) aside() bool {
 	case atEnd:
 		l.emit(End, l.pos, nil)
 		l.leaveDocument(l.outside())
-		return l.pos < len(l.buf)
+		return l.opts.Strict || l.toDocument()
 	case inLineComment, inBlockComment:
 		return l.comment()
 	case between:
 		return l.nextValue()
 	case inProse:
-		return l.prose()
+		return l.toDocument()
 	case inWreck:
 		return l.skipWreck()
 	default:

@@ -61,7 +61,9 @@ func (w *window) clamp() {
 
 // setLimit moves the size limit, and shows or hides text to match.
 func (w *window) setLimit(limit int64) {
-	w.buf, w.beyond, w.limit = w.buf[:len(w.buf)+w.beyond], 0, limit
+	if w.limit = limit; w.beyond > 0 {
+		w.buf, w.beyond = w.buf[:len(w.buf)+w.beyond], 0
+	}
 	w.clamp()
 }
 
