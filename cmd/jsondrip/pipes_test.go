@@ -26,24 +26,24 @@ func (r *recorder) Write(p []byte) (int, error) {
 	return r.Builder.Write(p)
 }
 
-// A session is a run whose input stays open. It needs a synctest bubble.
-type session struct {
+// A liveRun is a run whose input stays open. It needs a synctest bubble.
+type liveRun struct {
 	stdin          *io.PipeWriter
 	stdout, stderr recorder
 	status         chan int
 }
 
-func start(ctx context.Context, t *testing.T, args string) *session {
+func start(ctx context.Context, t *testing.T, args string) *liveRun {
 	r, w := io.Pipe()
 	t.Cleanup(func() { w.Close() })
-	s := &session{stdin: w, status: make(chan int, 1)}
+	s := &liveRun{stdin: w, status: make(chan int, 1)}
 	go func() { s.status <- run(ctx, strings.Fields(args), r, &s.stdout, &s.stderr) }()
 	synctest.Wait()
 	return s
 }
 
 // send returns once the command is waiting again.
-func (s *session) send(t *testing.T, text string) {
+func (s *liveRun) send(t *testing.T, text string) {
 	if _, err := io.WriteString(s.stdin, text); err != nil {
 		t.Fatal(err)
 	}
