@@ -112,7 +112,7 @@ func (l *Lexer) missingComma() bool {
 	case closingQuote(r) != 0:
 		follows = true
 	default:
-		follows = !isDigit(r) && p.key()
+		follows = !isDigit(r) && p.bareKey()
 	}
 	if l.mustWait(&p) {
 		return false

@@ -64,6 +64,7 @@ func TestReadingRules(t *testing.T) {
 		{"{a: 1\n b: 'x'\n c: 2 d: 3\"e\":4}", `complete {"a":1,"b":"x","c":2,"d":3,"e":4}`},
 		{"{\"a\": [1\n2 // c\n3/* c */, 4 ]}", `complete {"a":[1,2,3,4]}`},
 		{"[\"a\"\n null // c\n]", `complete ["a",null]`},
+		{"{a: 1\n b: /* c */ 2}", `complete {"a":1,"b":2}`},
 		{`{1: 'one', 'it's': 'rock 'n' roll', ‘k’: ‘the boys’ toys’}`, `complete {"1":"one","it's":"rock 'n' roll","k":"the boys’ toys"}`},
 		{`{"a": "x = """, "b": ""Hi" she said"}`, `complete {"a":"x = \"\"","b":"\"Hi\" she said"}`},
 		{`{"a": "3"x5" card", "b": "第3"章"完", "c": "27", wide"}`, `complete {"a":"3\"x5\" card","b":"第3\"章\"完","c":"27\", wide"}`},
