@@ -178,7 +178,7 @@ func (s *seam) joinAfterChat(response, text string, end ending) (join, error) {
 		return trimSpace(lines) != "" && !s.reader.read(prefill+lines).malformed
 	})
 	switch {
-	case !notData || endsInData || !s.reader.read(prefill+rest).follows(s.survey):
+	case trimSpace(chat) == "" || !notData || endsInData || !s.reader.read(prefill+rest).follows(s.survey):
 		return join{}, errMisfit
 	case strings.Contains(response, prefill) || s.overlap(rest, 1) != "" || s.overlap(trimIndent(rest), 1) != "":
 		return join{}, errOverlap
