@@ -177,8 +177,8 @@ func (s *seam) joinAfterChat(response, text string, end ending) (join, error) {
 		lines := longer[:len(longer)-len(rest)]
 		return trimSpace(lines) != "" && !s.reader.read(prefill+lines).malformed
 	})
-	switch {
-	case trimSpace(chat) == "" || !notData || endsInData || !s.reader.read(prefill+rest).follows(s.survey):
+	switch joined := s.reader.read(prefill + rest); {
+	case trimSpace(chat) == "" || !notData || endsInData || !joined.follows(s.survey) || end == finished && joined.open:
 		return join{}, errMisfit
 	case strings.Contains(response, prefill) || s.overlap(rest, 1) != "" || s.overlap(trimIndent(rest), 1) != "":
 		return join{}, errOverlap
