@@ -42,6 +42,8 @@ const (
 
 	// longOverlap is more of the answer's end than a prefilled model repeats by chance.
 	longOverlap = 12
+
+	digits = "0123456789"
 )
 
 // join finds where a response goes on from the answer. It considers each way to
@@ -180,6 +182,8 @@ func (s *seam) joinAfterChat(response, text string, end ending) (join, error) {
 	switch joined := s.reader.read(prefill + rest); {
 	case trimSpace(chat) == "" || !notData || endsInData || !joined.follows(s.survey) || end == finished && joined.open:
 		return join{}, errMisfit
+	case strings.ContainsAny(prefill[len(prefill)-1:], digits) && strings.IndexAny(rest, digits+".") == 0:
+		return join{}, errMisfit // The talk hides whether a line break parted two numbers.
 	case strings.Contains(response, prefill) || s.overlap(rest, 1) != "" || s.overlap(trimIndent(rest), 1) != "":
 		return join{}, errOverlap
 	}
