@@ -22,7 +22,8 @@ func (s *seam) freshStart(response string, alone survey, end ending) (start, boo
 	}
 	first := alone.docs[0]
 	lead, kind := response[:first.Start], first.Value.Kind()
-	talk := isChat(afterReasoning(lead, alone)) || isChat(strings.TrimSuffix(lead, s.text[:s.docs[0].Start]))
+	before, _, thinks := strings.Cut(strings.ToLower(lead), "<think")
+	talk := isChat(afterReasoning(lead, alone)) && (!thinks || isChat(before)) || isChat(strings.TrimSuffix(lead, s.text[:s.docs[0].Start]))
 	return start{response[first.Start:], alone}, talk && (kind == s.docs[0].Value.Kind() || kind == s.last().Value.Kind())
 }
 
