@@ -9,7 +9,6 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/retry"
 	"github.com/jsondrip/jsondrip/stream"
@@ -31,7 +30,7 @@ func FuzzContinuation(f *testing.F) {
 			return
 		}
 
-		m.cuts, m.faithful = 1+m.roll(3), mimicsJSON(m.text)
+		m.cuts, m.faithful = 1+m.roll(3), proseLooksLikeJSON(m.text)
 		opts := []stream.Option{retry.Attempts(m.cuts + 1)}
 		if prefill {
 			opts = append(opts, retry.Prefill())
@@ -46,16 +45,13 @@ func FuzzContinuation(f *testing.F) {
 	})
 }
 
-// mimicsJSON reports whether a text has brackets, quotes or parts of characters
-// outside its documents, or unescaped quotes in its strings.
+// proseLooksLikeJSON reports whether a text has brackets, quotes or parts of
+// characters outside its documents.
 // To start such a text over may be the very bytes that go on with another:
 // after {"a": 1, nothing tells a fresh }{"a": 1} from a continued one.
-func mimicsJSON(text string) bool {
+func proseLooksLikeJSON(text string) bool {
 	docs, _ := partial.Documents(text) // The caller has checked the text.
 	for _, doc := range slices.Backward(docs) {
-		if slices.ContainsFunc(doc.Repairs, func(r partial.Repair) bool { return r.Kind == lexer.InnerQuote }) {
-			return true
-		}
 		text = text[:doc.Start] + text[doc.End:]
 	}
 	return !utf8.ValidString(text) || strings.ContainsAny(text, `{}[]"'｛｝［］“”‘’`)

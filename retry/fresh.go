@@ -57,9 +57,12 @@ func (s *seam) joinFresh(f start, direct survey, end ending) (join, error) {
 		return join{}, errTooSoon
 	case goesOn && (end == cutShort || !direct.open):
 		return join{}, errTwoReadings
-	case s.open && f.repairs[lexer.InnerQuote] > 0 && !s.reader.read(s.text[:s.shown]+f.body).breaks(s.survey):
-		// Stray quotes rule out going on inside a string only if the fresh start has none.
-		return join{}, errTwoReadings
+	}
+	if s.open && !f.open {
+		// If it also ends the open document, however many repairs that takes, it may be the rest.
+		if joined := s.reader.read(s.text[:s.shown] + f.body); !joined.breaks(s.survey) && !joined.open {
+			return join{}, errTwoReadings
+		}
 	}
 
 	j := join{int(s.docs[0].Start), f.body}
