@@ -58,8 +58,8 @@ func (s *seam) joinFresh(f start, direct survey, end ending) (join, error) {
 	case goesOn && (end == cutShort || !direct.open):
 		return join{}, errTwoReadings
 	}
-	if s.open && !f.open {
-		// If it also ends the open document, however many repairs that takes, it may be the rest.
+	// Where quotes are in doubt anyway, stray ones do not rule out going on in a string.
+	if s.open && !f.open && (f.repairs[lexer.InnerQuote] > 0 || strings.HasSuffix(s.text[:s.shown], `""`)) {
 		if joined := s.reader.read(s.text[:s.shown] + f.body); !joined.breaks(s.survey) && !joined.open {
 			return join{}, errTwoReadings
 		}

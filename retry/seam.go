@@ -49,7 +49,7 @@ type seam struct {
 
 // newSeam returns nil if the text cannot be continued, or there is nothing in it to keep.
 func newSeam(r reader, text string, m method) *seam {
-	s := &seam{method: m, reader: r, text: text, survey: r.read(text), sure: len(wholeCharacters(text))}
+	s := &seam{method: m, reader: r, text: text, survey: r.read(wholeCharacters(text)), sure: len(wholeCharacters(text))}
 	thinking := m == byPrefill && s.reasoning
 	if m == byAskingAgain || s.malformed || len(s.docs) == 0 && !thinking {
 		return nil
