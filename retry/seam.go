@@ -68,6 +68,9 @@ func newSeam(r reader, text string, m method) *seam {
 	case s.open && r.endsInComment(shown):
 		// Anything fits there, and a lost line break would comment out a member.
 		return newSeam(r, text, byFollowUp)
+	case s.open && len(s.docs) > 1 && len(shown) <= int(s.last().Start)+1:
+		// A lone opener may yet prove to be prose, and then what follows it looks like a fresh start.
+		return newSeam(r, text, byFollowUp)
 	case len(s.docs) > 0 && !s.open:
 		// After a whole document, the next one looks just like a fresh start. With the
 		// closer left for the model to write, the two differ in their first byte.
