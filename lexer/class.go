@@ -54,7 +54,7 @@ func wordAt(b []byte, i int) uint64 {
 
 // stops sets the high bit of the first byte of word that is special or the quote.
 // The bits above it mean nothing. The first XOR swaps the quote with the space, so
-// that one subtraction finds it along with the control characters; see quoting.
+// that one subtraction finds it along with the control characters; see stringState.
 func stops(word, swap uint64) uint64 {
 	return ((word ^ swap - lowBits*(' '+1)) | (word ^ lowBits*'\\' - lowBits)) & highBits
 }

@@ -44,12 +44,10 @@ func (l *Lexer) unescape() int {
 // doubtful reports whether the escape for c is one that a path or LaTeX would hold.
 func doubtful(c byte) bool { return c != '"' && c != '/' }
 
-// escape reads any other escape at the position, whole or not at all.
+// escape reads any other escape at the position, whole or not at all. The byte after
+// the backslash has arrived.
 func (l *Lexer) escape() bool {
 	text := l.buf[l.pos:]
-	if len(text) < 2 {
-		return l.hold()
-	}
 	if c := unescaped[text[1]]; c != 0 { // It follows an invalid one, or unescape would have had it.
 		if doubtful(c) {
 			return l.failInString(l.pos, mixedEscapes)

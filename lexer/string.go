@@ -44,13 +44,11 @@ func (l *Lexer) openOddString(next state, quote rune, size int) {
 	l.state, l.from, l.mark = next, l.pos, l.pos
 }
 
-// stringMark reads a character that does not simply stand for itself.
+// stringMark reads a character that does not simply stand for itself. The grammar
+// has waited for all of its bytes.
 func (l *Lexer) stringMark() bool {
 	if l.buf[l.pos] == '\\' {
 		return l.escape()
-	}
-	if !utf8.FullRune(l.buf[l.pos:]) {
-		return l.hold()
 	}
 	r, size := utf8.DecodeRune(l.buf[l.pos:])
 	switch {

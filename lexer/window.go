@@ -30,7 +30,7 @@ type window struct {
 	latest place // the last one located
 }
 
-// makeRoom sees to it that n more bytes fit, dropping what has been read if need be.
+// makeRoom drops what has been read, so that n more bytes fit.
 func (l *Lexer) makeRoom(n int) {
 	held := l.pos
 	if l.state == inKey || l.state == inNumber {
