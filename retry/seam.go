@@ -49,7 +49,8 @@ type seam struct {
 
 // newSeam returns nil if the text cannot be continued, or there is nothing in it to keep.
 func newSeam(r reader, text string, m method) *seam {
-	s := &seam{method: m, reader: r, text: text, survey: r.read(wholeCharacters(text)), sure: len(wholeCharacters(text))}
+	whole := wholeCharacters(text)
+	s := &seam{method: m, reader: r, text: text, survey: r.read(whole), sure: len(whole)}
 	thinking := m == byPrefill && s.reasoning
 	if m == byAskingAgain || s.malformed || len(s.docs) == 0 && !thinking {
 		return nil
@@ -59,7 +60,7 @@ func newSeam(r reader, text string, m method) *seam {
 	}
 
 	// Providers reject or trim a space at the end of a message.
-	shown := trimSpace(wholeCharacters(text))
+	shown := trimSpace(whole)
 	switch {
 	case m == byFollowUp:
 		if s.anchor = anchorOf(shown); s.anchor == "" {

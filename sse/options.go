@@ -3,6 +3,7 @@ package sse
 import (
 	"math"
 
+	"github.com/jsondrip/jsondrip/internal/option"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -23,10 +24,7 @@ func As(format Format) Option { return func(s *Source) { s.use(format) } }
 // fails the stream with a [*partial.LimitError]. A response that is not streamed
 // is one event. If n is not positive, the default applies.
 func MaxEventSize(n int) Option {
-	if n <= 0 {
-		n = DefaultMaxEventSize
-	}
-	return func(s *Source) { s.limit = sizeLimit(min(n, largestEvent)) }
+	return func(s *Source) { s.limit = sizeLimit(min(option.Limit(n, DefaultMaxEventSize), largestEvent)) }
 }
 
 type sizeLimit int
