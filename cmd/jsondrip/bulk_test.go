@@ -45,7 +45,11 @@ func TestBulk(t *testing.T) {
 		},
 		{
 			name: "no such field", args: "parse --field o", stdin: good, status: 2, stderr: []string{"nothing at /o"},
-			stdout: lines(`{"id":"a","place":"-:1","outcome":"unreadable","error":"-:1: the record has nothing at /o"}`),
+			stdout: lines(`{"id":"a","place":"-:1","outcome":"unreadable","error":"-:1: the record has nothing at /o; it has the keys id, out"}`),
+		},
+		{
+			name: "field in later records only", args: "parse --field out", stdin: lines(`{"id":"a"}`, good), status: 2, stderr: []string{"-:1: ", "1 input could not"},
+			stdout: lines(`{"id":"a","place":"-:1","outcome":"unreadable","error":"-:1: the record has nothing at /out; it has the keys id"}`, goodLine(2)),
 		},
 		{
 			name: "fail fast", args: "parse --field out --fail-fast --schema testdata/ticket.json", stdin: lines(good, good), status: 1, stderr: []string{"1 of 1"},

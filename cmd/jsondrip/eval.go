@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,15 +22,18 @@ func (in *invocation) evaluate(ctx context.Context) (int, error) {
 	}
 	tally, unanswered := eval.NewTally(), maps.Clone(answers)
 	score := func(o *batch.Output) bulkItem[eval.Score] { return in.score(o, answers) }
-	unread := readAll(ctx, in, score, func(s *eval.Score) bool {
+	unread, err := readAll(ctx, in, score, func(s *eval.Score) bool {
 		tally.Add(s)
 		delete(unanswered, s.Key)
 		return true
 	})
 	report := tally.Report()
 	switch {
-	case in.con.Err() != nil:
-		return 0, in.con.Err()
+	case in.con.Err() != nil || err != nil:
+		return 0, cmp.Or(in.con.Err(), err)
+	case in.gate.IsSet() && tally.Guess() != "":
+		return 0, fmt.Errorf("%s was taken for one model's text, and a gate does not pass on a guess: "+
+			"if it is one, give --input text; if it has many outputs, convert it to JSON Lines and give --input lines", tally.Guess())
 	case report.Outputs == 0:
 		return 0, errors.New("there are no outputs to evaluate")
 	case in.json:
@@ -53,7 +57,7 @@ func (in *invocation) evaluate(ctx context.Context) (int, error) {
 	if len(unanswered) > 0 {
 		in.con.Note("only %d of the %d ids in %s have an output", len(answers)-len(unanswered), len(answers), in.expected)
 		// OpenAI puts a batch's failed requests in another file. A gate must not pass without them.
-		if in.gate.Success > 0 || len(in.gate.Accuracy) > 0 {
+		if in.gate.IsSet() {
 			status = exitBad
 		}
 	}

@@ -98,3 +98,63 @@ func TestEvalLongRun(t *testing.T) {
 		})
 	}
 }
+
+func TestGateDoesNotPassOnAGuess(t *testing.T) {
+	const table, guess, passes = "this is a table", "does not pass on a guess", ""
+	csv := lines(`id,output`, `1,"{""a"":1}"`, `2,Sorry`)
+	for _, c := range []struct {
+		name, content, flags, refusal string
+	}{
+		{"runs.csv", csv, "", table},
+		{"runs.CSV", lines("id,output", "1,Sorry"), "", table},
+		{"runs.txt", csv, "", table},
+		{"runs.txt", lines("id\toutput", "1\t{\"a\":1}", "2\tSorry"), "", table},
+		{"runs.txt", lines("May", "", "id;output", `1;"Sure: {""a"":1}"`), "", table},
+		{"runs.txt", lines("output", `"{""a"":1}"`, "Sorry"), "", table},
+		{"runs.txt", lines(`12:00 {"a":1}`, `12:01 {"a":2}`, "12:02 Sorry"), "", guess},
+		{"runs.json", `[{"id":1,"output":"Sorry"},{"id":2,"output":"No"}]`, "", guess},
+		{"runs.yaml", lines(`- output: {"a": 1}`, "- output: Sorry"), "", guess},
+		{"answer.txt", lines("Sure, here it is", `{"a": 1, "b": 2}`), "", passes},
+		{"answer.md", lines("One, two", "```", "{", "\t\"a\": {\"b\": 1}", "}", "```"), "", passes},
+		{"answer.json", `{"a":1}`, "--input text", passes},
+		{"answer.json", `{"a":1}`, "testdata/outputs/fenced.txt", passes},
+		{"answer.out", `{"a":1}`, "testdata/outputs/fenced.txt", guess},
+	} {
+		got := jsondrip(t, "eval --min-success 0.95 "+writeFile(t, c.name, c.content)+" "+c.flags, "")
+		if (got.Status == exitComplete) != (c.refusal == passes) || !strings.Contains(got.Stderr, c.refusal) {
+			t.Errorf("%s with %q: status %d, and %q", c.name, c.content, got.Status, got.Stderr)
+		}
+	}
+}
+
+func TestNullReplyCountsByItsFinishReason(t *testing.T) {
+	for _, c := range []struct{ flags, record, want string }{
+		{"", `{"text":null,"finish_reason":"content_filter"}`, "filtered"},
+		{"--input lines", `{"response":null,"finish_reason":"content_filter"}`, "filtered"},
+		{"--field /c/0/m/content", `{"c":[{"m":{"content":null},"finish_reason":"length"}]}`, "truncated"},
+		{"--field reply", `{"reply":null,"finish_reason":"stop"}`, "no_json"},
+		{"--field reply", `{"reply":null}`, "unreadable"},
+	} {
+		got := jsondrip(t, "eval --list - "+c.flags, c.record)
+		if !strings.Contains(got.Stdout, `"outcome":"`+c.want+`"`) {
+			t.Errorf("%s: got %+v, want %s", c.record, got, c.want)
+		}
+	}
+}
+
+func TestMistypedFieldStopsEarly(t *testing.T) {
+	got := jsondrip(t, "eval --field /reply/txet -", strings.Repeat(lines(`{"reply":{"role":"x","text":"{}"}}`), 40_000))
+	want := ending{Status: exitUsage, Stderr: "jsondrip: stopped after 100 records with no output: " +
+		"-:1: the record has nothing at /reply/txet; /reply has the keys role, text\n"}
+	if got != want {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestRecordsAfterAnOverlongLineAreRead(t *testing.T) {
+	const good = `{"text":"{}"}`
+	got := jsondrip(t, "eval --input lines -", lines(good, quote(strings.Repeat("x", 65<<20)), good))
+	if got.Status != exitUsage || !strings.HasPrefix(got.Stdout, "2 of 2") || !strings.Contains(got.Stderr, "-:2: size of a line") {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -96,7 +96,7 @@ func (r *Reader) listFile(ctx context.Context, name string, tasks taskList) {
 // readFile reads a file that is one output, and closes it.
 func (r *Reader) readFile(name string, kind Kind, text io.Reader, file *input.File) *Output {
 	defer file.Close()
-	o := &Output{Place: name}
+	o := &Output{Place: name, Guessed: r.Kind == Auto && kind == Text}
 	if kind == Response {
 		r.read(o, sse.FromReader(text, r.Wire...))
 	} else {

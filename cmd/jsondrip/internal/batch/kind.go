@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -36,8 +37,13 @@ const (
 	headObjects = 16
 )
 
-var errUnclearKind = errors.New("this may be records or one model's JSON: " +
-	"name the kind with --input lines or --input text, or the member that has the output with --field")
+var (
+	errUnclearKind = errors.New("this may be records or one model's JSON: " +
+		"name the kind with --input lines or --input text, or the member that has the output with --field")
+
+	errTable = errors.New(`this is a table, and not one model's text: ` +
+		`convert each row to a line of JSON, such as {"id": 1, "text": "…"}, in a file named .jsonl`)
+)
 
 // kindOf returns a file's kind, and a reader of the whole file.
 func (r *Reader) kindOf(name string, file io.Reader) (Kind, io.Reader, error) {
@@ -55,6 +61,8 @@ func (r *Reader) kindOf(name string, file io.Reader) (Kind, io.Reader, error) {
 		kind = Lines
 	case name == input.Stdin && len(head) == 0:
 		kind = Lines // An empty pipe is no outputs, where an empty file is a model that said nothing.
+	case kind == Text && (slices.Contains(tableExtensions, extension) || isTable(head)):
+		return "", nil, fmt.Errorf("%s: %w", name, errTable)
 	case !ok:
 		return "", nil, fmt.Errorf("%s: %w", name, errUnclearKind)
 	}
@@ -157,13 +165,9 @@ func objectsIn(head []byte) (objects []partial.Value, inArray bool) {
 	if objects != nil {
 		return objects, true
 	}
-	for len(head) > 0 {
-		size, record, _ := splitRecord(head, true) // It has no errors.
-		if bytes.HasPrefix(record, []byte("{")) && !keep(input.FirstValue(record)) {
-			break
-		}
-		head = head[size:]
-	}
+	_ = eachLine("", bufio.NewReader(bytes.NewReader(head)), func(e Entry) bool { // Reading from memory cannot fail.
+		return !strings.HasPrefix(e.text, "{") || keep(input.FirstValue([]byte(e.text)))
+	})
 	return objects, false
 }
 
@@ -189,7 +193,7 @@ func onlyMentionsJSON(object partial.Value) bool {
 // isPayload reports whether an object is itself a provider's payload.
 func isPayload(object partial.Value) bool { return input.IsResponse(object.AppendJSON(nil)) }
 
-func hasText(object partial.Value) bool { return object.Member("text").Kind() == partial.String }
+func hasText(object partial.Value) bool { return isText(object.Member("text")) }
 
 // holdsJSON reports whether some string in a value looks like a model's output.
 func holdsJSON(v partial.Value) bool {

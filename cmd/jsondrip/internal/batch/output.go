@@ -19,6 +19,10 @@ type Output struct {
 	ID     partial.Value // absent if it has none
 	Record partial.Value // absent for a whole file
 
+	// Guessed says that a whole file was taken for one model's text, only because it
+	// looked like nothing else.
+	Guessed bool
+
 	// Unread is why the file or the record could not be read, which says nothing
 	// about the model. If it is set, the fields below are not.
 	Unread error

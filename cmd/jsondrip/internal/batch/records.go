@@ -2,10 +2,10 @@ package batch
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/sse"
 	"github.com/jsondrip/jsondrip/stream"
@@ -43,6 +43,8 @@ func (r *Reader) IDOf(record partial.Value) partial.Value {
 // sourceOf finds the output in a record.
 func (r *Reader) sourceOf(record partial.Value) (stream.Source, error) {
 	switch {
+	case r.Field != "" && record.Get(r.Field).Kind() == 0:
+		return nil, missingOutput(record, r.Field, "the record has nothing at "+r.Field)
 	case r.Field != "":
 		return r.fieldSource(record.Get(r.Field))
 	case record.Kind() == partial.String:
@@ -55,22 +57,49 @@ func (r *Reader) sourceOf(record partial.Value) (stream.Source, error) {
 		return r.bodySource(record), nil
 	case given(record.Member("response")):
 		return r.bodySource(record.Member("response")), nil
+	case isText(record.Member("response")):
+		return r.fieldSource(record.Member("response"))
 	}
-	return nil, errors.New(`the record needs "text", a string with the model's output, or "response", a provider's body; --field names another member`)
+	return nil, missingOutput(record, "",
+		`the record needs "text", a string with the model's output, or "response", a provider's body; --field names another member`)
 }
 
-// fieldSource reads a string as a model's text, and an object as a provider's body.
+// A MissingOutputError says that a record lacks the member that should have its output.
+type MissingOutputError struct{ message string }
+
+func (e *MissingOutputError) Error() string { return e.message }
+
+// missingOutput adds to a message the keys that a record has, as far along the path as it goes.
+func missingOutput(record partial.Value, path, message string) error {
+	for record.Get(path).Kind() == 0 {
+		path = path[:strings.LastIndexByte(path, '/')]
+	}
+	var keys []string
+	for key := range record.Get(path).Members() {
+		keys = append(keys, key)
+	}
+	if len(keys) > 0 {
+		message += fmt.Sprintf("; %s has the keys %s", cmp.Or(path, "it"), display.Head(strings.Join(keys, ", "), 300))
+	}
+	return &MissingOutputError{message}
+}
+
+// fieldSource reads a model's text, or an object as a provider's body.
 func (r *Reader) fieldSource(field partial.Value) (stream.Source, error) {
-	switch field.Kind() {
-	case partial.String:
+	switch {
+	case isText(field):
 		finish := sse.Finish(cmp.Or(finishNear(field), r.Finish, "stop"))
 		return stream.FromDeltas(stream.Delta{Text: field.Text(), Finish: &finish}), nil
-	case partial.Object:
+	case field.Kind() == partial.Object:
 		return r.bodySource(field), nil
-	case 0:
-		return nil, fmt.Errorf("the record has nothing at %s", r.Field)
 	}
 	return nil, fmt.Errorf("%s must be a string or a provider's body, and its type is %s", r.Field, field.Kind())
+}
+
+// isText reports whether a member is a model's text. A null is an empty text if a finish
+// reason shows that the model did reply, as it does when a filter has removed the reply.
+func isText(member partial.Value) bool {
+	return member.Kind() == partial.String || member.Kind() == partial.Null && finishNear(member) != ""
 }
 
 // finishNear returns the finish reason in the nearest object around a text, if any has one.

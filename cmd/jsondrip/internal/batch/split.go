@@ -48,12 +48,13 @@ type Entry struct {
 	Place string
 	text  string
 	value partial.Value // of an element of an array
+	err   error         // why a line was passed over
 }
 
 // Value returns the record. With an error, it returns what there is of a cut one.
 func (e Entry) Value() (partial.Value, error) {
 	if e.text == "" {
-		return e.value, nil
+		return e.value, e.err
 	}
 	records, err := partial.ParseAll[partial.Value](e.text, partial.Strict())
 	switch {
@@ -97,56 +98,70 @@ func opensArray(head []byte) bool {
 	return ok && (len(rest) == 0 || rest[0] == '{' || rest[0] == '"' || rest[0] == ']')
 }
 
-func eachLine(name string, file io.Reader, yield func(Entry) bool) error {
-	records := bufio.NewScanner(file)
-	records.Buffer(make([]byte, input.BufferSize), maxRecord)
-	records.Split(splitRecord)
-	line := 1
-	for records.Scan() {
-		text := records.Text()
-		// Files that were joined end to end may each begin with a byte order mark.
-		record := strings.TrimRight(strings.TrimPrefix(text, "\ufeff"), " \t\r\n")
-		if record != "" && !yield(Entry{Place: name + ":" + strconv.Itoa(line), text: record}) {
+// eachLine yields the records of a file that is not one array. A record that is over the
+// limit is yielded with an error, and those after it are still read.
+func eachLine(name string, file *bufio.Reader, yield func(Entry) bool) error {
+	records := recordReader{file: file}
+	for {
+		entry := Entry{Place: name + ":" + strconv.Itoa(records.lines+1)}
+		err := records.next()
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		if len(records.text) > maxRecord {
+			entry.err = &partial.LimitError{Limit: "size of a line in bytes", Max: maxRecord}
+		} else {
+			// Files that were joined end to end may each begin with a byte order mark.
+			entry.text = strings.TrimRight(strings.TrimPrefix(string(records.text), "\ufeff"), " \t\r\n")
+		}
+		blank := entry.text == "" && entry.err == nil
+		if !blank && !yield(entry) || err != nil {
 			return nil
 		}
-		line += strings.Count(text, "\n")
 	}
-	if errors.Is(records.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("%s:%d: %w", name, line, &partial.LimitError{Limit: "size of a line in bytes", Max: maxRecord})
-	}
-	return records.Err()
 }
 
-// splitRecord is a bufio.SplitFunc that keeps line breaks. A record is one line,
-// unless that is a lone {, as jq prints it. Then it runs to a line that starts with }.
-// A line that starts with { always begins a record, so a cut one takes no other with it.
-func splitRecord(data []byte, atEOF bool) (size int, record []byte, err error) {
-	end := 0
+// A recordReader cuts a file into records. A record is one line, unless that line is a
+// lone {, as jq prints it. Then the record runs to a line that starts with }. A line that
+// starts with { always begins a record, so a cut record takes no other with it.
+type recordReader struct {
+	file  *bufio.Reader
+	lines int    // read so far
+	text  []byte // the last record; it stops growing once it is over maxRecord
+}
+
+// next reads a record into text. The last one comes with io.EOF, and may be empty.
+func (r *recordReader) next() error {
+	r.text = r.text[:0]
+	if err := r.readLine(); err != nil || string(bytes.TrimSpace(r.text)) != "{" {
+		return err
+	}
 	for {
-		length := bytes.IndexByte(data[end:], '\n') + 1
-		if length == 0 {
-			break
+		start, err := r.file.Peek(1)
+		if err != nil || start[0] == '{' {
+			return err
 		}
-		line := data[end : end+length]
-		if end > 0 && line[0] == '{' {
-			return end, data[:end], nil
-		}
-		first := end == 0
-		end += length
-		if first && string(bytes.TrimSpace(line)) != "{" || line[0] == '}' {
-			return end, data[:end], nil
+		closes := start[0] == '}'
+		if err := r.readLine(); err != nil || closes {
+			return err
 		}
 	}
-	if !atEOF || len(data) == 0 {
-		return 0, nil, nil
-	}
-	if end > 0 && end < len(data) && data[end] == '{' {
-		return end, data[:end], nil
-	}
-	return len(data), data, nil
 }
 
-func eachElement(name string, file io.Reader, yield func(Entry) bool) error {
+func (r *recordReader) readLine() error {
+	r.lines++
+	for {
+		piece, err := r.file.ReadSlice('\n')
+		if len(r.text) <= maxRecord {
+			r.text = append(r.text, piece...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return err
+		}
+	}
+}
+
+func eachElement(name string, file *bufio.Reader, yield func(Entry) bool) error {
 	s := stream.New(stream.FromText(file), partial.Strict(), stream.IdleTimeout(0))
 	defer s.Close()
 	for record, err := range stream.Each[partial.Value](s, "/*") {

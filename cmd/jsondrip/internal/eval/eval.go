@@ -31,6 +31,7 @@ type Score struct {
 	fields []fieldScore
 
 	compared bool // it had expected values
+	guess    guess
 
 	// Key is what [Answers] would have its expected values under.
 	Key string
@@ -39,7 +40,7 @@ type Score struct {
 // ScoreOf scores an output that could be read. The answers may be nil. explain gives
 // the message of an error. It is an error for a record to state its expected values wrongly.
 func ScoreOf(o *batch.Output, answers Answers, explain func(error) string) (Score, error) {
-	s := Score{name: o.Name(), class: Valid, Key: keyOf(o)}
+	s := Score{name: o.Name(), class: Valid, guess: guessOf(o), Key: keyOf(o)}
 	switch repairs := o.Repairs(); {
 	case o.Result.Err != nil:
 		s.class, s.causes = Class(o.Result.Outcome.String()), causesOf(o.Result.Err, explain)
@@ -102,6 +103,9 @@ type Tally struct {
 	compared int // outputs with expected values
 	exact    int // those that had exactly them
 	fields   map[string]*Field
+
+	guess   guess  // the worst of any output
+	guessed string // the name of the first output with that guess
 }
 
 type causeKey struct {
@@ -118,6 +122,9 @@ func NewTally() *Tally {
 func (t *Tally) Add(s *Score) {
 	t.outputs++
 	t.classes[s.class]++
+	if s.guess > t.guess {
+		t.guess, t.guessed = s.guess, s.name
+	}
 	for _, text := range s.causes {
 		key := causeKey{s.class, text}
 		if t.causes[key] == nil {

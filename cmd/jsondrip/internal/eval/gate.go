@@ -3,8 +3,11 @@ package eval
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/jsondrip/jsondrip/cmd/jsondrip/internal/batch"
 	"github.com/jsondrip/jsondrip/cmd/jsondrip/internal/console"
 )
 
@@ -18,6 +21,42 @@ type Gate struct {
 type MinAccuracy struct {
 	Field string // a path as the report gives it, or empty for all values together
 	Share float64
+}
+
+// IsSet reports whether the gate asks for anything.
+func (g Gate) IsSet() bool { return g.Success > 0 || len(g.Accuracy) > 0 }
+
+// A guess is how far to trust that a file which was taken for one model's text is one.
+// A file of many outputs in an unknown layout is taken for one too, and scores 100%.
+type guess uint8
+
+const (
+	sure            guess = iota
+	sureAmongOthers       // a share of many such files makes sense, and a share of this one alone does not
+	unsure
+)
+
+func guessOf(o *batch.Output) guess {
+	if !o.Guessed {
+		return sure
+	}
+	docs, _ := o.Documents()
+	switch extension := strings.ToLower(filepath.Ext(o.Place)); {
+	case extension != ".txt" && extension != ".md" && extension != ".json":
+		return unsure
+	case extension == ".json" || docs.Len() > 1:
+		return sureAmongOthers
+	}
+	return sure
+}
+
+// Guess returns the name of a file that may not be the one output that it was counted as,
+// or "" if there is none.
+func (t *Tally) Guess() string {
+	if t.guess == unsure || t.guess == sureAmongOthers && t.outputs == 1 {
+		return t.guessed
+	}
+	return ""
 }
 
 // Misses describes each way in which a report falls short. It is an error to ask
