@@ -2,12 +2,20 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/jsondrip/jsondrip/cmd/jsondrip/internal/console"
 	"github.com/jsondrip/jsondrip/cmd/jsondrip/internal/input"
 	"github.com/jsondrip/jsondrip/cmd/jsondrip/internal/output"
+	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/schema"
+	"github.com/jsondrip/jsondrip/schema/registry"
 	"github.com/jsondrip/jsondrip/sse"
 	"github.com/jsondrip/jsondrip/sse/bedrock"
 	"github.com/jsondrip/jsondrip/stream"
@@ -58,4 +66,83 @@ func (in *invocation) withFile(ctx context.Context, name string, use func(io.Rea
 	}
 	defer file.Close()
 	return use(file)
+}
+
+// loadSchema reads the schema that --schema names, from a file or from --registry.
+func (in *invocation) loadSchema(ctx context.Context) (*schema.Schema, error) {
+	opts, err := in.schemaOptions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if in.registry != "" {
+		return in.findInRegistry(opts)
+	}
+	data, err := in.readSchemaFile(ctx, in.schema)
+	if err != nil {
+		return nil, err
+	}
+	s, err := schema.Compile(data, opts...)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", in.schema, err)
+	}
+	return s, nil
+}
+
+func (in *invocation) schemaOptions(ctx context.Context) ([]schema.Option, error) {
+	var opts []schema.Option
+	if in.defaults {
+		opts = append(opts, schema.Defaults())
+	}
+	if in.coerce {
+		opts = append(opts, schema.Coerce())
+	}
+	for _, ref := range in.refs {
+		url, name := filepath.Base(ref), ref
+		if i := strings.LastIndexByte(ref, '='); i >= 0 {
+			url, name = ref[:i], ref[i+1:]
+		}
+		data, err := in.readSchemaFile(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		opts = append(opts, schema.Resource(url, data))
+	}
+	return opts, nil
+}
+
+func (in *invocation) readSchemaFile(ctx context.Context, name string) (data []byte, err error) {
+	err = in.withFile(ctx, name, func(text io.Reader) error {
+		data, err = io.ReadAll(io.LimitReader(text, lexer.DefaultMaxSize+1)) // Compile refuses more.
+		return err
+	})
+	return data, err
+}
+
+// findInRegistry also sets up --migrate.
+func (in *invocation) findInRegistry(opts []schema.Option) (*schema.Schema, error) {
+	if !input.IsFolder(in.registry) {
+		return nil, fmt.Errorf("--registry needs a folder, and %s is not one", in.registry)
+	}
+	schemas, err := registry.Load(os.DirFS(in.registry), registry.SchemaOptions(opts...))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", in.registry, err)
+	}
+	if in.schema == "" {
+		return nil, fmt.Errorf("--registry needs --schema, with one of %v", schemas.List())
+	}
+	from, err := schemas.Find(in.schema)
+	if err != nil || in.migrateTo == "" {
+		return from.Schema, err
+	}
+
+	to := in.migrateTo
+	if !strings.Contains(to, "/") {
+		to = from.Name + "/" + to
+	}
+	in.migrate = func(doc partial.Value) (partial.Value, error) { return schemas.Migrate(doc, from.String(), to) }
+	// A missing version or step is known before any document, and is the user's to mend.
+	if _, err := in.migrate(partial.Value{}); errors.Is(err, registry.ErrNotFound) || errors.Is(err, registry.ErrNoMigration) {
+		return nil, err
+	}
+	return from.Schema, nil
 }

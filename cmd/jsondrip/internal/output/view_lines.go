@@ -5,6 +5,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/cmd/jsondrip/internal/console"
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/relay/patch"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -28,3 +29,31 @@ func (v *partialView) grow(_ *stream.Part, _, snapshot partial.Value) {
 func (v *partialView) end()                { v.last = v.last[:0] }
 func (*partialView) withdraw()             {}
 func (*partialView) finish(*stream.Result) {}
+
+// A patchView is --output patch. No line has the operations of two documents.
+type patchView struct {
+	con     *console.Console
+	encoder patch.Encoder
+	latest  partial.Value
+}
+
+func newPatchPrinter(r *reporter) printer { return newFollower(r, &patchView{con: r.con}) }
+
+func (v *patchView) grow(_ *stream.Part, _, snapshot partial.Value) {
+	v.latest = snapshot
+	v.print(v.encoder.Extend(v.con.Buffer(), snapshot))
+}
+
+func (v *patchView) end() {
+	v.print(v.encoder.Flush(v.con.Buffer(), v.latest))
+	v.encoder = patch.Encoder{}
+}
+
+func (*patchView) withdraw()             {}
+func (*patchView) finish(*stream.Result) {}
+
+func (v *patchView) print(operations []byte) {
+	if len(operations) > 0 {
+		v.con.WriteLine(operations)
+	}
+}
