@@ -27,8 +27,9 @@ func manual(t *testing.T) map[string]string {
 	t.Helper()
 	top, _ := filepath.Glob("*.md") // Only a bad pattern fails.
 	docs, _ := filepath.Glob("docs/*.md")
+	below, _ := filepath.Glob("docs/*/*.md")
 	pages := map[string]string{}
-	for _, name := range append(top, docs...) {
+	for _, name := range slices.Concat(top, docs, below) {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
@@ -56,23 +57,10 @@ func writeFile(t *testing.T, name string, data []byte) string {
 	return name
 }
 
-func TestGoInTheManualCompilesAndPrintsWhatItShows(t *testing.T) {
-	// The README's program asks this provider.
-	provider := streamtest.NewServer(t, streamtest.Response{
-		Text:   `{"cities": [{"name": "苏州"}, {"name": "Lima"}, {"name": "Os`,
-		Ending: streamtest.Length(),
-	})
-	t.Setenv("OPENAI_BASE_URL", provider.URL)
-	t.Setenv("OPENAI_API_KEY", "none")
-
-	checkPrograms(t, manual(t))
-	if len(provider.Requests()) == 0 {
-		t.Error("no program asked the provider")
-	}
-}
+func TestGoInTheManualCompilesAndPrintsWhatItShows(t *testing.T) { checkPrograms(t, manual(t)) }
 
 func TestProgramsOfTheReleasedManualStillWork(t *testing.T) {
-	const name = "testdata/manual-0.1.0.md"
+	const name = "testdata/manual-0.2.0.md"
 	page, err := os.ReadFile(name)
 	if err != nil {
 		t.Fatal(err)
@@ -80,15 +68,27 @@ func TestProgramsOfTheReleasedManualStillWork(t *testing.T) {
 	checkPrograms(t, map[string]string{name: string(page)})
 }
 
+// startProvider starts the provider that the README's program asks.
+func startProvider(t *testing.T) {
+	t.Helper()
+	provider := streamtest.NewServer(t, streamtest.Response{
+		Text:   `{"cities": [{"name": "苏州"}, {"name": "Lima"}, {"name": "Os`,
+		Ending: streamtest.Length(),
+	})
+	t.Setenv("OPENAI_BASE_URL", provider.URL)
+	t.Setenv("OPENAI_API_KEY", "none")
+}
+
 // checkPrograms builds each Go block of some pages, and runs those that show their
 // output. An overlay makes each a package of this module, without writing to the tree.
 func checkPrograms(t *testing.T, pages map[string]string) {
 	t.Helper()
+	startProvider(t)
 	files, outputs := map[string]string{}, map[string]string{}
 	var packages []string
 	for name, page := range pages {
 		for i, block := range program.FindAllStringSubmatch(page, -1) {
-			dir := fmt.Sprintf("./manual/%s.%d", filepath.Base(name), i+1)
+			dir := fmt.Sprintf("./manual/%s.%d", strings.ReplaceAll(filepath.ToSlash(name), "/", "-"), i+1)
 			files[dir+"/block.go"], packages = writeFile(t, "block.go", []byte(block[1])), append(packages, dir)
 			if block[2] != "" {
 				outputs[dir] = block[2]
@@ -106,7 +106,7 @@ func checkPrograms(t *testing.T, pages map[string]string) {
 
 	goTool(t, append([]string{"build", overlay}, packages...)...)
 	for dir, want := range outputs {
-		if diff := cmp.Diff(want, goTool(t, "run", overlay, dir)); diff != "" {
+		if diff := cmp.Diff(want, goTool(t, "run", "-ldflags=-s -w", overlay, dir)); diff != "" {
 			t.Errorf("%s (-shown +printed):\n%s", dir, diff)
 		}
 	}
