@@ -1,6 +1,9 @@
 package partial
 
-import "github.com/jsondrip/jsondrip/lexer"
+import (
+	"github.com/jsondrip/jsondrip/internal/pointer"
+	"github.com/jsondrip/jsondrip/lexer"
+)
 
 // The least that a builder allocates. Small documents in a row share it.
 const (
@@ -236,7 +239,7 @@ func grow[E node | byte](room []E, used, more, least int) []E {
 func (b *builder) path() string {
 	path := b.snapshot().move(b.open).appendPath(nil)
 	if b.keyed {
-		path = appendKey(path, frozen(b.textRoom[b.nodeRoom[b.nodes-1].textAfter():b.used]))
+		path = pointer.Append(path, frozen(b.textRoom[b.nodeRoom[b.nodes-1].textAfter():b.used]))
 	}
 	return string(path)
 }

@@ -5,19 +5,18 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/jsondrip/jsondrip/internal/check"
 	"github.com/jsondrip/jsondrip/internal/display"
-	"github.com/jsondrip/jsondrip/internal/hidden"
+	"github.com/jsondrip/jsondrip/internal/engine/bridge"
 	"github.com/jsondrip/jsondrip/lexer"
 )
 
 // A Schema judges documents while they arrive. Package schema makes one from a JSON
 // Schema or a Go type, for [Validate].
 type Schema interface {
-	hidden.Holder[check.Schema[Value]]
+	bridge.Holder[bridge.Schema[Value]]
 }
 
-// A draft is the open document, as a checker sees it. See [check.Draft].
+// A draft is the open document, as a checker sees it. See [bridge.Draft].
 type draft struct{ p *parser }
 
 func (d draft) Add(token *lexer.Token) error {
@@ -40,9 +39,9 @@ func (d draft) WaitingKey() (string, bool) {
 	return string(b.textRoom[b.nodeRoom[b.nodes-1].textAfter():b.used]), true
 }
 
-func (d draft) AllowsDuplicateKeys() bool { return d.p.config.allowRepeats }
+func (d draft) AllowsDuplicateKeys() bool { return d.p.config.AllowDuplicateKeys }
 
-func (d draft) MaxDigits() int { return d.p.config.maxDigits }
+func (d draft) MaxDigits() int { return d.p.config.MaxDigits }
 
 // addChecked adds the tokens that the checker passes as they are, and returns the rest.
 func (p *parser) addChecked(tokens []lexer.Token) []lexer.Token {
@@ -88,7 +87,7 @@ func (p *parser) checkRest(t *lexer.Token) {
 
 func (p *parser) askChecker(t *lexer.Token) error {
 	if t.Kind == lexer.Number {
-		if err := checkDigits(borrowed(t.Text), p.config.maxDigits); err != nil {
+		if err := checkDigits(borrowed(t.Text), p.config.MaxDigits); err != nil {
 			return err
 		}
 	}

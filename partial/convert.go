@@ -82,14 +82,17 @@ func (v Value) String() string { return frozen(v.json()) }
 
 // Equal reports whether two values hold the same JSON, whatever the order of
 // their keys. Numbers must have the same digits.
-func (v Value) Equal(w Value) bool {
+func (v Value) Equal(w Value) bool { return equal(v, w, func(a, b string) bool { return a == b }) }
+
+// equal compares two values, and leaves their numbers to sameNumber.
+func equal(v, w Value, sameNumber func(a, b string) bool) bool {
 	switch kind := v.Kind(); {
 	case kind != w.Kind():
 		return false
 	case kind == Object:
 		members := maps.Collect(w.Members())
 		for key, member := range v.Members() {
-			if !member.Equal(members[key]) {
+			if !equal(member, members[key], sameNumber) {
 				return false
 			}
 			delete(members, key)
@@ -99,19 +102,17 @@ func (v Value) Equal(w Value) bool {
 		if v.count() != w.count() {
 			return false
 		}
-		other := w.at
-		for i, element := range v.Elements() {
-			if i == 0 {
-				other++
-			} else {
-				other = w.tape.after(other)
-			}
-			if !element.Equal(w.move(other)) {
+		other := w.at + 1
+		for _, element := range v.Elements() {
+			if !equal(element, w.move(other), sameNumber) {
 				return false
 			}
+			other = w.after(other)
 		}
 		return true
+	case kind == Number:
+		return sameNumber(v.content(), w.content())
 	default:
-		return v.Text() == w.Text() && v.Number() == w.Number() && v.Bool() == w.Bool()
+		return v.Text() == w.Text() && v.Bool() == w.Bool()
 	}
 }

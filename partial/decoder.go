@@ -3,6 +3,8 @@ package partial
 import (
 	"errors"
 	"reflect"
+
+	"github.com/jsondrip/jsondrip/internal/engine/bridge"
 )
 
 // Decode returns a value, or as much of it as has arrived, as a T that shares
@@ -10,7 +12,8 @@ import (
 //
 // Values that do not fit give an [*InvalidError] with their paths. The rules are
 // those of encoding/json, except that:
-//   - a whole document that has keys must have one that its struct knows;
+//   - a whole document that has keys must have one that its struct knows, and
+//     must not be a JSON Schema, unless the struct knows the key "properties";
 //   - an interface type may be a tagged union: see [RegisterUnion];
 //   - an integer beyond ±2⁵³ goes into an any as an [encoding/json.Number];
 //   - two keys may not reach one field or map key, nor an array be longer than a
@@ -19,33 +22,37 @@ import (
 //   - a nil embedded pointer to an unexported struct is made, like any other;
 //   - UnmarshalJSON gets compact JSON, and counts when promoted to an unnamed struct.
 func Decode[T any](v Value) (T, error) {
-	if v.tape == nil {
-		var zero T
-		return zero, invalid(v, "there is no value to decode", ErrMissing)
-	}
 	return decodeWith[T](&Decoder{}, planOf(reflect.TypeFor[T]()), v)
 }
 
 func decodeWith[T any](d *Decoder, plan *plan, v Value) (T, error) {
-	var result T
-	d.root, d.next = target{addressOf(&result), plan}, none
-	d.gathers = true
-	err := d.Update(v)
-	if d.misfits != nil && (err == nil || OutcomeOf(err) == Invalid) {
-		d.gather(err)
-		err = d.misfits
-	}
-	if err != nil {
-		var zero T
+	var result, zero T
+	if err := d.decodeOnce(target{addressOf(&result), plan}, v); err != nil {
 		return zero, err
 	}
 	return result, nil
+}
+
+// decodeOnce fills dst from a snapshot that will get no updates. Its error names each
+// value that does not fit.
+func (d *Decoder) decodeOnce(dst target, v Value) error {
+	if v.tape == nil {
+		return invalid(v, "there is no value to decode", ErrMissing)
+	}
+	d.root, d.next, d.gathers = dst, none, true
+	err := d.Update(v)
+	if d.misfits != nil && (err == nil || OutcomeOf(err) == Invalid) {
+		d.gather(err)
+		return d.misfits
+	}
+	return err
 }
 
 // A Decoder keeps one Go value in step with a growing JSON value. Each update
 // costs only what has arrived since the last.
 type Decoder struct {
 	root target
+	keys bridge.KeyRule
 	now  Value // the last snapshot given
 	err  error
 
@@ -204,7 +211,7 @@ func (d *Decoder) fill(dst target, i int32) error {
 	case kind == Number && shape.isNumeric():
 		return dst.setNumber(d.now.move(i), t.text[n.text:n.end])
 	case kind == dst.plan.opens && !open:
-		return d.fillClosed(dst, i)
+		return d.fillClosed(dst, i, nil)
 	case kind == Object && shape == asUnion:
 		return d.fillUnion(dst, i)
 	case !open:
@@ -219,10 +226,11 @@ func (d *Decoder) fill(dst target, i int32) error {
 	return dst.mismatch(d.now.move(i))
 }
 
-// fillClosed fills a struct, slice, array or map from a closed container.
-func (d *Decoder) fillClosed(dst target, i int32) error {
+// fillClosed fills a struct, slice, array or map from a closed container. If the struct is
+// a case of a union, that is given too.
+func (d *Decoder) fillClosed(dst target, i int32, caseOf *union) error {
 	var f frame // A literal would be built and then copied, which stalls the processor.
-	f.target, f.node = dst, i
+	f.target, f.node, f.union = dst, i, caseOf
 	end := int32(d.now.tape.nodes[i].end)
 	if dst.plan.shape == asStruct {
 		for d.next < end {
@@ -269,7 +277,9 @@ func (d *Decoder) pop() error {
 	}
 	d.stack, d.changed = d.stack[:top], max(min(d.changed, top-1), 0)
 	if f.union != nil {
-		return f.union.checkRepeats(d.now.move(f.node))
+		if err := f.union.checkRepeats(d.now.move(f.node)); err != nil {
+			return err
+		}
 	}
 	return d.checkKeys(f)
 }

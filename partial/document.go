@@ -3,6 +3,7 @@ package partial
 import (
 	"fmt"
 
+	"github.com/jsondrip/jsondrip/internal/engine/bridge"
 	"github.com/jsondrip/jsondrip/lexer"
 )
 
@@ -32,9 +33,9 @@ type Repair struct {
 
 func (p *parser) Choose(chosen, next *Document) (*Document, error) {
 	switch {
-	case chosen != nil && p.config.pick == pickFirst:
+	case chosen != nil && p.config.Pick == bridge.PickFirst:
 		return chosen, nil
-	case chosen == nil || p.config.pick == pickLast || chosen.Value.Equal(next.Value):
+	case chosen == nil || p.config.Pick == bridge.PickLast || chosen.Value.Equal(next.Value):
 		return next, nil
 	}
 	message := fmt.Sprintf("expected one document, found different ones at bytes %d and %d", chosen.Start, next.Start)

@@ -2,9 +2,6 @@ package partial
 
 import (
 	"reflect"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/jsondrip/jsondrip/internal/gotype"
 )
@@ -43,50 +40,10 @@ func newField(t reflect.Type, declared gotype.Field, plan *plan) field {
 	return f
 }
 
-// A fieldIndex groups a struct's fields by the first and last letters of their
-// names, in either case. A key that the struct lacks mostly finds an empty group,
-// where a map would need the key hashed, folded and hashed again.
-type fieldIndex [64][]*field
-
-func (x *fieldIndex) groupOf(name string) *[]*field {
-	first, _ := utf8.DecodeRuneInString(name)
-	last, _ := utf8.DecodeLastRuneInString(name)
-	return &x[uint(folded(first)*7+folded(last))%uint(len(x))]
-}
-
-// folded returns the same number for all the cases of a letter.
-func folded(r rune) rune {
-	if r >= utf8.RuneSelf {
-		r = leastCase(r)
-	}
-	return r | ('a' - 'A')
-}
-
-func leastCase(r rune) rune {
-	least := r
-	for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
-		least = min(least, other)
-	}
-	return least
-}
-
-func (x *fieldIndex) add(f *field) {
-	group := x.groupOf(f.name)
-	*group = append(*group, f)
-}
-
 // search returns the field that a key reaches, or nil.
 func (p *plan) search(key string) *field {
-	group := *p.byEnds.groupOf(key)
-	for _, f := range group {
-		if f.name == key {
-			return f
-		}
-	}
-	for _, f := range group {
-		if strings.EqualFold(f.name, key) {
-			return f
-		}
+	if i := p.keys.Find(key); i >= 0 {
+		return &p.fields[i]
 	}
 	return nil
 }
@@ -101,8 +58,8 @@ func (f *field) in(a address) address {
 }
 
 // deref returns where a pointer points, having made a value there if need be.
-func deref(pointer address, to reflect.Type) address {
-	p := as[address](pointer)
+func deref(at address, to reflect.Type) address {
+	p := as[address](at)
 	if *p == (address{}) {
 		*p = pointee(reflect.New(to))
 	}

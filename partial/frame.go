@@ -17,6 +17,8 @@ type frame struct {
 	filledBy map[*field]int32
 	guess    uint32 // the field likely to come next
 
+	sawUnknownKey bool // some key has filled no field of the struct
+
 	stored bool    // it has been stored since it opened
 	entry  *entry  // of a map
 	union  *union  // of which the struct is a case

@@ -1,12 +1,6 @@
 package partial
 
-import (
-	"fmt"
-	"strconv"
-	"strings"
-
-	"github.com/jsondrip/jsondrip/internal/display"
-)
+import "fmt"
 
 // whole is the plan to wait with for a value that is of no use until it closes.
 var whole = &plan{waits: true}
@@ -24,6 +18,7 @@ func (d *Decoder) member(parent *frame, i int32) error {
 		f = parent.plan.search(key)
 	}
 	if f == nil {
+		parent.sawUnknownKey = true
 		if !d.waitsFor(i, whole) {
 			d.next = t.after(i)
 		}
@@ -86,26 +81,4 @@ func (f *frame) earlier(reached *field, v Value) Value {
 		return Value{}
 	}
 	return v.move(i)
-}
-
-// checkKeys refuses a closed document that has keys, but filled no field of its
-// struct. It answers some other question, as {"error": "I cannot"} does.
-func (d *Decoder) checkKeys(f *frame) error {
-	if f.node > 0 || f.filled != 0 || !d.root.plan.needsKnownKey || d.now.nodes == 1 {
-		return nil
-	}
-	known := make([]string, len(f.plan.fields))
-	for i := range known {
-		known[i] = f.plan.fields[i].name
-	}
-	return invalid(d.now, fmt.Sprintf("expected at least one of the keys %s, found %s", listed(known), d.now.excerpt()), nil)
-}
-
-// listed spells names for an error message.
-func listed(names []string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = strconv.Quote(name)
-	}
-	return display.Head(strings.Join(quoted, ", "), 200)
 }

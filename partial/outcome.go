@@ -14,7 +14,8 @@ const (
 	Truncated                // the text was cut short
 	Filtered                 // a content filter stopped the prompt or the answer
 	Refused                  // the model declined to answer
-	Failed                   // the provider failed, a limit was passed or the caller gave up
+	Failed                   // the provider failed, or a limit was passed
+	Stopped                  // the caller stopped reading on purpose
 )
 
 // Each outcome but [Complete] has an error to test for with [errors.Is].
@@ -26,7 +27,16 @@ var (
 	ErrFiltered  = errors.New("stopped by a content filter")
 	ErrRefused   = errors.New("the model refused")
 	ErrFailed    = errors.New("reading failed")
+
+	// ErrStopped is an ErrFailed too, since no answer came to its end. To tell a
+	// stop from a failure, test for ErrStopped first or use [OutcomeOf].
+	ErrStopped error = stoppedError{}
 )
+
+type stoppedError struct{}
+
+func (stoppedError) Error() string { return "the answer was stopped" }
+func (stoppedError) Unwrap() error { return ErrFailed }
 
 var outcomes = [...]struct {
 	name string
@@ -34,6 +44,7 @@ var outcomes = [...]struct {
 }{
 	{"complete", nil}, {"no_json", ErrNoJSON}, {"invalid", ErrInvalid}, {"malformed", ErrMalformed},
 	{"truncated", ErrTruncated}, {"filtered", ErrFiltered}, {"refused", ErrRefused}, {"failed", ErrFailed},
+	{"stopped", ErrStopped},
 }
 
 func (o Outcome) String() string { return outcomes[o].name }
@@ -47,7 +58,7 @@ func OutcomeOf(err error) Outcome {
 	if err == nil {
 		return Complete
 	}
-	for o := Failed; o > Complete; o-- {
+	for o := Stopped; o > Complete; o-- {
 		if errors.Is(err, outcomes[o].err) {
 			return o
 		}

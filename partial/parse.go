@@ -17,12 +17,11 @@ func Parse[T any](text string, opts ...Option) (T, error) {
 	p := pooledParser(plan.roots(), opts)
 	var unreachable *Document
 	defer func() { p.recycle(unreachable) }()
-	p.config.wantsOne = true
-	err := p.readAll(text)
-	var chosen *Document
-	for i := 0; err == nil && i < len(p.kept); i++ {
-		chosen, err = p.Choose(chosen, p.kept[i])
+	p.keep, p.wantsOne = false, true
+	if err := p.readAll(text); err != nil {
+		return zero, err
 	}
+	chosen, err := p.answer.Chosen()
 	if err != nil {
 		return zero, err
 	}
@@ -86,13 +85,12 @@ func (p *parser) readAll(text string) error {
 // recycle puts the parser back in the pool. If the caller can reach none of its documents,
 // doc is one of them, and the next text reuses it and what goes with it.
 func (p *parser) recycle(doc *Document) {
-	all, kept, nodes := p.batch, p.kept, p.builder.nodeRoom
+	all, nodes := p.batch, p.builder.nodeRoom
 	*p = parser{}
 	if doc != nil {
 		*doc = Document{}
 		*all = batch{}
-		clear(kept)
-		p.spare, p.batch, p.kept, p.builder.nodeRoom = doc, all, kept[:0], nodes
+		p.spare, p.batch, p.builder.nodeRoom = doc, all, nodes
 	}
 	parsers.Put(p)
 }

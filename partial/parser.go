@@ -1,22 +1,16 @@
 package partial
 
-import "github.com/jsondrip/jsondrip/internal/hidden"
-
 // A Parser reads one text that is written to it in pieces of any size. It keeps
 // only the newest document; a [Cursor] tells of the others. It is for one
 // goroutine, though its snapshots are not.
 type Parser struct {
-	controls
+	engineDoor
 	state parser
 }
-
-// controls is how the module's other packages reach a parser's state.
-type controls = hidden.Field[*parser]
 
 // NewParser returns a parser at the start of a text.
 func NewParser(opts ...Option) *Parser {
 	p := &Parser{}
-	p.controls = hidden.New(&p.state)
 	p.state.start(streamLexers, opts)
 	return p
 }

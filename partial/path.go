@@ -3,11 +3,8 @@ package partial
 import (
 	"strconv"
 	"strings"
-)
 
-var (
-	escapeStep   = strings.NewReplacer("~", "~0", "/", "~1")
-	unescapeStep = strings.NewReplacer("~0", "~", "~1", "/", "~2", "*")
+	"github.com/jsondrip/jsondrip/internal/pointer"
 )
 
 // Get returns the value at a path below v. It is absent if nothing is there, or
@@ -22,17 +19,10 @@ func (v Value) Get(path string) Value {
 		if v.Kind() == Array {
 			v = v.Index(indexOf(step))
 		} else {
-			v = v.Member(keyOf(step))
+			v = v.Member(pointer.Unescape(step))
 		}
 	}
 	return v
-}
-
-func keyOf(step string) string {
-	if strings.Contains(step, "~") {
-		return unescapeStep.Replace(step)
-	}
-	return step
 }
 
 // indexOf returns the array index that a step spells, or -1.
@@ -58,15 +48,8 @@ func (v Value) appendPath(dst []byte) []byte {
 	case Array:
 		return strconv.AppendUint(append(parent.appendPath(dst), '/'), uint64(v.node().index), 10)
 	case Object:
-		return appendKey(parent.appendPath(dst), v.tape.keyOf(v.at))
+		return pointer.Append(parent.appendPath(dst), v.tape.keyOf(v.at))
 	default:
 		return dst
 	}
-}
-
-func appendKey(path []byte, key string) []byte {
-	if strings.IndexByte(key, '~') >= 0 || strings.IndexByte(key, '/') >= 0 {
-		key = escapeStep.Replace(key)
-	}
-	return append(append(path, '/'), key...)
 }

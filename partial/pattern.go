@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/jsondrip/jsondrip/internal/pointer"
 )
 
 // A Pattern is one or more paths in which the step * matches any key or index.
@@ -51,7 +53,7 @@ func (b *branch) before(step string) *branch {
 	if b.byKey == nil {
 		b.byKey, b.byIndex = map[string]*branch{}, map[int]*branch{}
 	}
-	key := keyOf(step)
+	key := pointer.Unescape(step)
 	if b.byKey[key] == nil {
 		b.byKey[key] = &branch{}
 		if index := indexOf(step); index >= 0 {

@@ -14,16 +14,15 @@ type plan struct {
 	typ    reflect.Type
 	shape  shape
 	size   uintptr
-	opens  Kind        // the kind of value that fills it piece by piece, if one does
-	elem   *plan       // of a pointer, slice, array or map
-	key    *plan       // of a map
-	empty  sliceHeader // a slice of no elements that is not nil
-	fields []field     // of a struct, in the order declared
-	byEnds *fieldIndex
-	union  *union // of a union, or of a pointer to one
+	opens  Kind         // the kind of value that fills it piece by piece, if one does
+	elem   *plan        // of a pointer, slice, array or map
+	key    *plan        // of a map
+	empty  sliceHeader  // a slice of no elements that is not nil
+	fields []field      // of a struct, in the order declared
+	keys   *gotype.Keys // finds the field that a key fills
+	union  *union       // of a union, or of a pointer to one
 
-	// needsKnownKey says that a root object with keys must have one that fills a field.
-	needsKnownKey bool
+	anyKeys bool // the type is a gotype.AnyKeys
 
 	// waits says that an open value may be of no use yet. Half a time or half of some
 	// base64 means nothing, and a union needs its tag.
@@ -70,9 +69,9 @@ func planOf(t reflect.Type) *plan {
 	var p *plan
 	if inner := gotype.InsideAnyKeys(t); inner != nil {
 		p = planner{}.plan(inner) // The wrapper has the layout of what it wraps.
+		p.anyKeys = true
 	} else {
 		p = planner{}.plan(t)
-		p.needsKnownKey = len(p.pointedTo().fields) > 0
 	}
 	plans.Store(t, p)
 	return p
@@ -116,11 +115,10 @@ func (begun planner) plan(t reflect.Type) *plan {
 		p.elem, p.key = begun.plan(t.Elem()), newPlan(t.Key(), keyShapeOf(t.Key()))
 	case asStruct:
 		declared := gotype.Fields(t)
-		p.fields, p.byEnds = make([]field, len(declared)), new(fieldIndex)
+		p.fields, p.keys = make([]field, len(declared)), gotype.KeysOf(t)
 		for i, d := range declared {
 			p.fields[i] = newField(t, d, begun.plan(d.Type))
 			p.fields[i].order = uint32(i)
-			p.byEnds.add(&p.fields[i])
 		}
 	}
 	return p
@@ -132,14 +130,14 @@ func newPlan(t reflect.Type, shape shape) *plan {
 }
 
 func shapeOf(t reflect.Type) shape {
-	switch pointer := reflect.PointerTo(t); {
+	switch byAddress := reflect.PointerTo(t); {
 	case t == reflect.TypeFor[Value]():
 		return asValue
 	case t == reflect.TypeFor[json.Number]():
 		return asNumber
-	case pointer.Implements(jsonUnmarshaler):
+	case byAddress.Implements(jsonUnmarshaler):
 		return asJSON
-	case pointer.Implements(textUnmarshaler):
+	case byAddress.Implements(textUnmarshaler):
 		return asText
 	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
 		return asBytes

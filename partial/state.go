@@ -1,12 +1,12 @@
 package partial
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"sync"
 
-	"github.com/jsondrip/jsondrip/internal/check"
-	"github.com/jsondrip/jsondrip/internal/hidden"
+	"github.com/jsondrip/jsondrip/internal/engine/bridge"
 	"github.com/jsondrip/jsondrip/lexer"
 )
 
@@ -16,12 +16,12 @@ type parser struct {
 	lexer   *lexer.Lexer // nil once the text has ended
 	lexers  *lexerPool   // where it goes then
 	builder builder
-	config  config
+	config  settings
 	cursor  *Cursor
 
 	overhear func(*lexer.Token) // nil unless a caller has asked
 
-	checker     check.Checker[Value]
+	checker     bridge.Checker[Value]
 	schemaRoots lexer.Roots
 	blankFrom   int64 // where the spaces that stand for WriteProse's text begin
 	checksRest  bool  // the checker reads on in the document that it failed
@@ -34,6 +34,9 @@ type parser struct {
 	began    int       // how many documents have begun
 	batch    *batch
 	mentions mentions
+
+	wantsOne bool // each good document goes to answer
+	answer   answer
 
 	keep    bool
 	kept    []*Document
@@ -61,45 +64,42 @@ var (
 func newLexer() any { return lexer.New(lexer.Options{}) }
 
 func (p *parser) start(lexers *lexerPool, opts []Option) {
-	p.config.maxDigits, p.blankFrom = DefaultMaxDigits, math.MaxInt64
+	p.blankFrom = math.MaxInt64
 	if p.batch == nil {
 		p.batch = new(batch)
 	}
 	for _, opt := range opts {
 		opt(&p.config)
 	}
-	p.builder.allowRepeats, p.builder.maxDigits, p.builder.outer = p.config.allowRepeats, p.config.maxDigits, p.builder.room[:0]
-	if p.config.schema != nil {
-		schema := hidden.Of(p.config.schema)
+	p.config.MaxDigits, p.batch.pick = cmp.Or(p.config.MaxDigits, DefaultMaxDigits), p.config.Pick
+	p.builder.allowRepeats, p.builder.maxDigits, p.builder.outer = p.config.AllowDuplicateKeys, p.config.MaxDigits, p.builder.room[:0]
+	if p.config.Schema != nil {
+		schema := bridge.Open(p.config.Schema)
 		p.checker, p.schemaRoots = schema.NewChecker(), schema.Roots
-		p.config.lexer.Announce = true
+		p.config.Announce = true
 	}
 	p.lexer, p.lexers = lexers.Get().(*lexer.Lexer), lexers
 	p.resetLexer()
 }
 
 func (p *parser) resetLexer() {
-	p.lexer.Reset(p.config.lexer)
+	p.lexer.Reset(p.config.Options)
 	p.expect(p.schemaRoots)
 }
 
-func (p *parser) Settings() (prefix string, inReasoning, latex bool, schema Schema) {
-	return p.config.prefix, p.config.lexer.InReasoning, p.config.lexer.LaTeX, p.config.schema
-}
-
 func (p *parser) ReadArguments() {
-	p.config.lexer.Arguments, p.config.lexer.InReasoning, p.config.prefix = true, false, ""
+	p.config.Arguments, p.config.InReasoning, p.config.Prefix = true, false, ""
 	p.resetLexer()
 }
 
 func (p *parser) Overhear(f func(*lexer.Token)) { p.overhear = f }
 
-func (p *parser) Offset() int64 { return p.lexer.Offset() + int64(len(p.config.prefix)) }
+func (p *parser) Offset() int64 { return p.lexer.Offset() + int64(len(p.config.Prefix)) }
 
 var errClosed = errors.New("write to a closed parser")
 
 func (p *parser) WriteString(text string) (int, error) {
-	if len(text) > p.lexers.pieceSize || p.stopped != nil || p.config.prefix != "" {
+	if len(text) > p.lexers.pieceSize || p.stopped != nil || p.config.Prefix != "" {
 		return p.writePieces(text)
 	}
 	tokens := p.lexer.ScanString(text)
@@ -126,8 +126,8 @@ func (p *parser) writePieces(text string) (n int, err error) {
 // writePrefix reads the text given to [Prefix], once. It waits for the first write,
 // so that by then the caller has asked for events and said what it expects.
 func (p *parser) writePrefix() {
-	if prefix := p.config.prefix; prefix != "" {
-		p.config.prefix = ""
+	if prefix := p.config.Prefix; prefix != "" {
+		p.config.Prefix = ""
 		_, _ = p.WriteString(prefix) // An error stays in p.stopped.
 	}
 }

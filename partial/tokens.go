@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/jsondrip/jsondrip/internal/display"
+	"github.com/jsondrip/jsondrip/internal/pointer"
 	"github.com/jsondrip/jsondrip/lexer"
 )
 
@@ -131,8 +132,8 @@ func (p *parser) closeDocument(t *lexer.Token) {
 	if p.keep {
 		p.kept = append(p.kept, p.last)
 	}
-	if p.config.wantsOne && len(p.kept) >= 64 {
-		p.keepOnlyCandidates()
+	if p.wantsOne {
+		p.answer.Add(p.last)
 	}
 	p.notify(Event{Kind: DocumentClosed, Document: p.last, Value: p.last.Value})
 }
@@ -161,7 +162,7 @@ func (p *parser) fail(err error, offset int64, at edge) {
 
 func (p *parser) repeatedKey(t *lexer.Token) error {
 	key := string(t.Text)
-	path := string(appendKey([]byte(p.builder.path()), key))
+	path := string(pointer.Append([]byte(p.builder.path()), key))
 	return newSyntaxError(p.locate(t), lexer.RepeatedKey, path, fmt.Sprintf(`the key "%s" is repeated`, display.Head(key, excerptSize)))
 }
 

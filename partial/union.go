@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/jsondrip/jsondrip/internal/gotype"
+	"github.com/jsondrip/jsondrip/internal/pointer"
 )
 
 // RegisterUnion makes the interface type T a tagged union. An object decodes into
@@ -92,7 +93,7 @@ func (d *Decoder) fillUnion(dst target, i int32) error {
 		return u.noCase(v)
 	}
 	value, depth := target{pointee(reflect.New(chosen.typ)), chosen}, len(d.stack)
-	if err := d.fill(value, i); err != nil {
+	if err := d.fillCase(value, i, u); err != nil {
 		return err
 	}
 	dst.value().Set(value.value())
@@ -106,6 +107,16 @@ func (d *Decoder) fillUnion(dst target, i int32) error {
 	return nil
 }
 
+// fillCase is [Decoder.fill] for a case of a union. The rule for keys must know the union,
+// since its tag need not fill a field.
+func (d *Decoder) fillCase(dst target, i int32, u *union) error {
+	if d.isOpen(i) || dst.plan.pointedTo().shape != asStruct {
+		return d.fill(dst, i)
+	}
+	d.next = i + 1
+	return d.fillClosed(dst.follow(Object), i, u)
+}
+
 // noCase returns the error for an object whose tag is missing or unknown.
 func (u *union) noCase(object Value) error {
 	expected := "expected one of " + listed(slices.Sorted(maps.Keys(u.cases)))
@@ -113,7 +124,7 @@ func (u *union) noCase(object Value) error {
 		return invalid(tag, expected+", found "+tag.excerpt(), nil)
 	}
 	err := invalid(object, expected+", found nothing", nil)
-	err.Problems[0].Path = string(appendKey([]byte(object.Path()), u.tag))
+	err.Problems[0].Path = string(pointer.Append([]byte(object.Path()), u.tag))
 	return err
 }
 

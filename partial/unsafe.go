@@ -21,7 +21,7 @@ type address struct{ pointer unsafe.Pointer }
 func addressOf[T any](p *T) address { return address{unsafe.Pointer(p)} }
 
 // pointee returns the address in a reflected pointer.
-func pointee(pointer reflect.Value) address { return address{pointer.UnsafePointer()} }
+func pointee(v reflect.Value) address { return address{v.UnsafePointer()} }
 
 func (a address) plus(offset uintptr) address { return address{unsafe.Add(a.pointer, offset)} }
 

@@ -1,14 +1,17 @@
 package partial
 
-import "github.com/jsondrip/jsondrip/lexer"
+import (
+	"github.com/jsondrip/jsondrip/internal/engine/bridge"
+	"github.com/jsondrip/jsondrip/lexer"
+)
 
 // A batch is the documents that later text may withdraw together: all since the
 // reasoning ended, or among those, a run that commas join.
 type batch struct {
-	first     int       // the index of its first document
-	closed    int       // how many closed, and still stand
-	outer     *batch    // that holds a run
-	rival     *Document // the first that differs from the first; see keepOnlyCandidates
+	first     int         // the index of its first document
+	closed    int         // how many closed, and still stand
+	outer     *batch      // that holds a run
+	pick      bridge.Pick // the parser's, so that an answer can be chosen from documents alone
 	withdrawn bool
 }
 
@@ -27,7 +30,7 @@ func (b *batch) countClosed(n int) {
 // run returns the batch of the last document and those that it is listed with.
 func (p *parser) run() *batch {
 	if p.last.batch == p.batch {
-		p.last.batch = &batch{first: p.last.Index, outer: p.batch}
+		p.last.batch = &batch{first: p.last.Index, outer: p.batch, pick: p.config.Pick}
 		if p.last.Err == nil {
 			p.last.batch.closed = 1
 		}
@@ -53,7 +56,7 @@ func (p *parser) reopened(t *lexer.Token) {
 func (p *parser) withdrawAll() {
 	all := p.batch
 	if all.first < p.began {
-		p.batch, p.faults, p.kept = &batch{first: p.began}, nil, nil
+		p.batch, p.faults, p.kept = &batch{first: p.began, pick: p.config.Pick}, nil, nil
 		p.withdraw(all, nil)
 	}
 }

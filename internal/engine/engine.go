@@ -5,7 +5,7 @@ package engine
 import (
 	"reflect"
 
-	"github.com/jsondrip/jsondrip/internal/hidden"
+	"github.com/jsondrip/jsondrip/internal/engine/bridge"
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 )
@@ -83,19 +83,8 @@ type Parser interface {
 	Repairs() map[lexer.RepairKind]int
 }
 
+// inside has the functions of package partial that are only for this module.
+var inside = bridge.Open(new(partial.Parser))
+
 // NewParser returns a parser at the start of a text.
-func NewParser(opts ...partial.Option) Parser { return hidden.Of(partial.NewParser(opts...)) }
-
-// Settings is what some options say, for a package that must act on them too.
-type Settings struct {
-	Prefix      string
-	InReasoning bool
-	LaTeX       bool
-	Schema      partial.Schema // nil if there is none
-}
-
-// SettingsOf reads a list of options.
-func SettingsOf(opts []partial.Option) (s Settings) {
-	s.Prefix, s.InReasoning, s.LaTeX, s.Schema = hidden.Of(partial.NewParser(opts...)).Settings()
-	return s
-}
+func NewParser(opts ...partial.Option) Parser { return inside.NewParser(opts) }

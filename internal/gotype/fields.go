@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -22,12 +23,44 @@ type Field struct {
 
 // Fields lists the fields of a struct and of those embedded in it, in the order
 // declared. Of several with one name the shallowest wins, then the tagged one; a
-// tie hides them all.
-func Fields(t reflect.Type) []Field {
+// tie hides them all. The list is shared, so the caller must not change it.
+func Fields(t reflect.Type) []Field { return layoutOf(t).fields }
+
+// KeysOf returns the rule for a struct's keys. Its indices are those of [Fields].
+func KeysOf(t reflect.Type) *Keys { return layoutOf(t).keys }
+
+// FieldFor returns the field of a struct that a key fills.
+func FieldFor(t reflect.Type, key string) (field Field, found bool) {
+	l := layoutOf(t)
+	if i := l.keys.Find(key); i >= 0 {
+		return l.fields[i], true
+	}
+	return Field{}, false
+}
+
+// A layout is what is worked out once for each struct.
+type layout struct {
+	fields []Field
+	keys   *Keys
+}
+
+var layouts sync.Map // reflect.Type to *layout
+
+func layoutOf(t reflect.Type) *layout {
+	if known, ok := layouts.Load(t); ok {
+		return known.(*layout)
+	}
 	all := appendFields(nil, t, nil, nil)
-	return slices.DeleteFunc(slices.Clone(all), func(f Field) bool {
-		return slices.ContainsFunc(all, f.hiddenBy)
-	})
+	var visible []Field
+	var names []string
+	for _, f := range all {
+		if !slices.ContainsFunc(all, f.hiddenBy) {
+			visible, names = append(visible, f), append(names, f.Name)
+		}
+	}
+	l := &layout{slices.Clip(visible), NewKeys(names)}
+	layouts.Store(t, l)
+	return l
 }
 
 func (f Field) hiddenBy(rival Field) bool {

@@ -1,19 +1,13 @@
-// Package option holds what the options of the module's packages share. Its seal
-// lets stream.New and retry.New take those of several packages in one list.
+// Package option has the old names of what package engine now holds.
 package option
 
-// Sealed is a [Func] of any package.
-type Sealed interface{ sealed() }
+import "github.com/jsondrip/jsondrip/internal/engine/bridge"
 
-// A Func is an option: it changes one package's configuration, of type C.
-type Func[C any] func(*C)
+// Sealed is engine.AnyOption.
+type Sealed = bridge.AnyOption
 
-func (Func[C]) sealed() {}
+// A Func is an engine.Option.
+type Func[C any] = bridge.Option[C]
 
-// Limit returns n, or the usual limit if n is not positive.
-func Limit(n, usual int) int {
-	if n > 0 {
-		return n
-	}
-	return usual
-}
+// Limit is engine.Limit.
+func Limit(n, usual int) int { return bridge.Limit(n, usual) }

@@ -1,7 +1,4 @@
-// Package check is the contract between a parser and a schema. Package partial
-// imports it, so it cannot name partial.Value; V stands for that type. Package
-// engine has the names with V filled in.
-package check
+package bridge
 
 import "github.com/jsondrip/jsondrip/lexer"
 
