@@ -2,11 +2,11 @@ package stream
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"iter"
-	"net"
+
+	"github.com/jsondrip/jsondrip/internal/sources"
 )
 
 // FromSeq2 returns a source of the deltas in seq. Unless one has a Finish or End, the
@@ -29,7 +29,7 @@ func (s seqSource) Next() (Delta, error) {
 	case !ok:
 		return Delta{}, io.EOF
 	case err != nil:
-		return Delta{}, markDropped(err)
+		return Delta{}, sources.MarkDropped(err)
 	}
 	return d, nil
 }
@@ -37,16 +37,6 @@ func (s seqSource) Next() (Delta, error) {
 func (s seqSource) Close() error {
 	s.stop()
 	return nil
-}
-
-// markDropped makes an error an [ErrDropped] if it says that a connection broke.
-func markDropped(err error) error {
-	op, isNetwork := errors.AsType[*net.OpError](err)
-	broke := errors.Is(err, io.ErrUnexpectedEOF) || isNetwork && op.Op == "read"
-	if broke && !errors.Is(err, ErrDropped) {
-		return fmt.Errorf("%w: %w", ErrDropped, err)
-	}
-	return err
 }
 
 // FromCallback returns a source for a client that calls a function with each piece of the
@@ -91,7 +81,7 @@ func (s *callbackSource) Next() (Delta, error) {
 	s.finish = Finish{}
 	switch {
 	case s.err != nil:
-		return Delta{}, markDropped(s.err)
+		return Delta{}, sources.MarkDropped(s.err)
 	case finish.Class != 0:
 		return Delta{Finish: &finish}, nil
 	}

@@ -143,7 +143,7 @@ func (p *Part) settleArguments() {
 // the call, which for empty arguments may be something that cut nothing else.
 func (p *Part) endArguments(cutBy string) string {
 	args, raw := p.arguments, p.Raw()
-	finished := cutBy == "" && p.choice.reason().Class != 0
+	finished := cutBy == "" && p.choice.Reason().Class != 0
 	switch {
 	case p.isEmpty() && !finished && args.nextCall == nil:
 		_ = p.feedSpaces(len(raw))

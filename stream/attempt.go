@@ -1,8 +1,7 @@
 package stream
 
 import (
-	"strings"
-
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -47,13 +46,14 @@ type partKey struct {
 
 // A choice is one of the replies in a response. Most responses have one.
 type choice struct {
-	begun    bool
-	finish   Finish
-	outlived bool // content came after the finish
+	begun bool
+	ending
 
 	lastCall          *Part
 	lastWithArguments int // the number of the latest call whose arguments have begun
 }
+
+type ending = sources.Ending[FinishClass]
 
 // restart forgets the response so far, and returns the new attempt. The parts that are
 // texts live on, empty, so that a call that is reading one goes on with the new response.
@@ -99,7 +99,7 @@ func (s *Stream) Choice(index int) *Part {
 // nearly all do.
 func (p *Part) isPlainlyNext(d *Delta) bool {
 	return d.Call == nil && d.Finish == nil && d.Usage == nil && !d.Restart && !d.Prose && !d.End &&
-		d.Text != "" && d.Kind == p.Kind && d.Choice == p.Choice && p.choice.finish.Class == 0
+		d.Text != "" && d.Kind == p.Kind && d.Choice == p.Choice && !p.choice.Finished()
 }
 
 // apply takes in one delta. Its error fails the stream.
@@ -109,9 +109,10 @@ func (a *attempt) apply(d *Delta) error {
 		if err != nil {
 			return err
 		}
-		if c := p.choice; c.finish.Class != 0 && strings.TrimSpace(d.Text) != "" {
-			c.outlived = true
+		if p.Kind == ToolPart {
+			p.choice.AddCall(p.Index)
 		}
+		p.choice.AddText(d.Text)
 		if err := p.receive(d.Text, d.Prose); err != nil {
 			return err
 		}
@@ -121,7 +122,7 @@ func (a *attempt) apply(d *Delta) error {
 		if err != nil {
 			return err
 		}
-		c.finishWith(d.Finish)
+		c.AddFinish(*d.Finish)
 	}
 	if d.Usage != nil {
 		a.usage = *d.Usage
@@ -130,33 +131,8 @@ func (a *attempt) apply(d *Delta) error {
 	return nil
 }
 
-// finishWith keeps the worst finish. One that content has outlived gives way to any
-// other, unless it told of a filter, a refusal or a failure: more text undoes none
-// of those.
-func (c *choice) finishWith(finish *Finish) {
-	void := c.outlived && c.finish.Class <= FinishLength
-	if void || finish.Class >= c.finish.Class {
-		c.finish, c.outlived = *finish, false
-		c.finish.Class = min(finish.Class, FinishFailed)
-	}
-}
-
-// reason returns the finish reason that stands, or the zero Finish.
-func (c *choice) reason() Finish {
-	if c.outlived && c.finish.Class == FinishComplete {
-		return Finish{}
-	}
-	return c.finish
-}
-
-// finishOf returns how a choice ended. An end marker stands in for a normal finish.
-func (a *attempt) finishOf(c *choice) Finish {
-	finish := c.reason()
-	if finish.Class == 0 && a.marked {
-		finish.Class = FinishComplete
-	}
-	return finish
-}
+// finishOf returns how a choice ended.
+func (a *attempt) finishOf(c *choice) Finish { return c.Final(a.marked) }
 
 func (a *attempt) choice(index int) (*choice, error) {
 	c := &a.first
@@ -240,7 +216,6 @@ func (a *attempt) begin(p *Part) error {
 			c.lastCall.arguments.nextCall = p
 		}
 		c.lastCall = p
-		c.outlived = c.finish.Class != 0
 	}
 	p.choice = c
 	a.refused = a.refused || p.Kind == RefusalPart

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/jsondrip/jsondrip/internal/ability"
+	"github.com/jsondrip/jsondrip/internal/sources"
 )
 
 // usageWait is how long a connection may stay silent once every choice has finished.
@@ -32,9 +32,10 @@ type watchedSource struct {
 	mu    sync.Mutex
 	timer *time.Timer
 
-	first     choiceState
-	others    map[int]choiceState
-	open      int  // choices that have begun and not finished
+	choices   map[int]*ending // those that have begun, but for the first
+	first     ending
+	begun     bool // the first choice has had content or a finish
+	open      int  // choices that have begun and have no finish
 	distrusts bool // content has followed a finish, so a finish does not show the end
 }
 
@@ -48,17 +49,10 @@ const (
 	ticksPerLimit = 8
 )
 
-type choiceState uint8
-
-const (
-	choiceOpen choiceState = iota + 1
-	choiceFinished
-)
-
 // withDeadlines returns a source that gives up on a silent connection, if source can
 // be woken.
 func withDeadlines(source Source, idleTimeout time.Duration) Source {
-	interrupter, ok := ability.Find[Interrupter](source)
+	interrupter, ok := sources.Find[Interrupter](source)
 	if !ok {
 		return source
 	}
@@ -78,7 +72,7 @@ func (w *watchedSource) Next() (Delta, error) {
 	if err != nil {
 		return d, w.explain(err)
 	}
-	if d.Finish != nil || d.End || d.Restart || d.Choice != 0 || w.first != choiceOpen {
+	if d.Finish != nil || d.End || d.Restart || d.Choice != 0 || d.Call != nil || !w.begun || w.first.Finished() {
 		w.track(&d)
 	}
 	return d, nil
@@ -102,26 +96,26 @@ func (e idleError) Unwrap() []error { return []error{ErrIdle, ErrDropped} }
 // track shortens the wait while every choice has finished.
 func (w *watchedSource) track(d *Delta) {
 	if d.Restart {
-		w.first, w.others, w.open = 0, nil, 0
+		w.first, w.begun, w.choices, w.open = ending{}, false, nil, 0
 	}
-	before := w.first
-	if d.Choice != 0 {
-		before = w.others[d.Choice]
-	}
-	after := before
-	if d.Text != "" || d.Call != nil {
-		after = choiceOpen
-		w.distrusts = w.distrusts || before == choiceFinished
-	}
-	if d.Finish != nil {
-		after = choiceFinished
-	}
-	if before != after {
-		w.move(d.Choice, before, after)
+	if d.Text != "" || d.Call != nil || d.Finish != nil {
+		e := w.endingOf(d.Choice)
+		wasOpen := !e.Finished()
+		if d.Call != nil {
+			e.AddCall(d.Call.Index)
+		}
+		e.AddText(d.Text)
+		w.distrusts = w.distrusts || e.Outlived()
+		if d.Finish != nil {
+			e.AddFinish(*d.Finish)
+		}
+		if wasOpen && e.Finished() {
+			w.open--
+		}
 	}
 
 	limit := w.idleTimeout
-	finished := w.open == 0 && (w.first != 0 || len(w.others) > 0) && !w.distrusts
+	finished := w.open == 0 && (w.begun || len(w.choices) > 0) && !w.distrusts
 	if (finished || d.End) && (limit <= 0 || limit > usageWait) {
 		limit = usageWait
 	}
@@ -130,20 +124,23 @@ func (w *watchedSource) track(d *Delta) {
 	}
 }
 
-func (w *watchedSource) move(choice int, before, after choiceState) {
-	if after == choiceOpen {
-		w.open++
-	} else if before == choiceOpen {
-		w.open--
-	}
+// endingOf returns the ending of a choice, which begins if it is new.
+func (w *watchedSource) endingOf(choice int) *ending {
 	switch {
+	case choice == 0 && !w.begun:
+		w.begun = true
+		w.open++
+		return &w.first
 	case choice == 0:
-		w.first = after
-	case w.others == nil:
-		w.others = map[int]choiceState{choice: after}
-	default:
-		w.others[choice] = after
+		return &w.first
+	case w.choices[choice] == nil:
+		if w.choices == nil {
+			w.choices = map[int]*ending{}
+		}
+		w.choices[choice] = &ending{}
+		w.open++
 	}
+	return w.choices[choice]
 }
 
 // setLimit starts the timer anew, or stops it if there is no limit.

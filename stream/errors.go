@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/jsondrip/jsondrip/internal/display"
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -22,7 +23,7 @@ var (
 	ErrClosed = errors.New("the stream was closed before it ended")
 
 	// ErrIdle is the cause of a cut for a response that passed its [IdleTimeout].
-	ErrIdle = errors.New("no delta came within the idle timeout")
+	ErrIdle = sources.ErrIdle
 
 	// ErrWithdrawn ends a call when something that was handed out has been taken
 	// back: it was a draft, its root had closed too early, or a new attempt replaces

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jsondrip/jsondrip/internal/engine"
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -174,10 +175,8 @@ func (a *attempt) cutBy(finish Finish) string {
 		return "a fault in a document"
 	case a.failure != nil:
 		return "a failure"
-	case finish.Class == 0 && errors.Is(a.dropped, ErrIdle):
-		return "the idle timeout"
 	}
-	return finishClasses[finish.Class].cutBy
+	return sources.CutBy(finish.Class, a.dropped)
 }
 
 func (p *Part) seal(cutBy string) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/jsondrip/jsondrip/internal/ability"
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -21,14 +21,14 @@ func (s *Stream) Messages() ([]json.RawMessage, error) {
 	if !s.config.keepMessages {
 		return nil, errors.New("there is no message to send back: give stream.New the option stream.KeepMessages()")
 	}
-	messenger, ok := ability.Find[ability.Messenger](s.source)
+	messenger, ok := sources.Find[sources.Messenger](s.source)
 	if !ok {
 		return nil, errors.New("there is no message to send back: the source does not read a provider's wire format")
 	}
 	s.enter()
 	defer s.leave()
 	s.finish(&expectation{words: true})
-	return messenger.Messages(ability.Turn{Arguments: func(index int) json.RawMessage {
+	return messenger.Messages(sources.Turn{Arguments: func(index int) json.RawMessage {
 		call := s.attempt.index[partKey{kind: ToolPart, call: index}]
 		if call == nil || call.FreeText {
 			return nil

@@ -24,6 +24,7 @@ type config struct {
 	keep         bool
 	keepMessages bool
 	failFast     bool
+	allowWords   bool
 	observe      []func(*Result)
 	misuse       error
 
@@ -76,6 +77,12 @@ func KeepMessages() Option { return setting(func(c *config) { c.keepMessages = t
 // loses any documents after it. A fault in the text does not count while the caller
 // waits for tool calls.
 func FailFast() Option { return setting(func(c *config) { c.failFast = true }) }
+
+// AllowWords says that a reply in words alone is an answer, so that its outcome is complete
+// and not no_json. [Handle], [Stream.Calls] and [Stream.SafeCalls] say so by themselves when
+// they read for words or for calls. Give the option if [Stream.Events] or [Stream.Wait] does
+// the reading.
+func AllowWords() Option { return setting(func(c *config) { c.allowWords = true }) }
 
 // Tool gives the calls of one tool options of their own, such as
 // [partial.Validate] with its schema. Once any tool has some, no call is checked

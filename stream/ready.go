@@ -124,7 +124,7 @@ func (p *Part) readiness() (known bool, fault error) {
 		return true, p.checkSafe(a.soFar)
 	case p.fault() != nil:
 		return true, p.fault()
-	case a.refused || p.choice.finish.Class > FinishLength || !p.seemsOver():
+	case a.refused || p.choice.Reason().Class > FinishLength || !p.seemsOver():
 		return false, nil
 	}
 	p.settleArguments()
@@ -148,7 +148,7 @@ func (p *Part) seemsOver() bool {
 	case p.Name == "":
 		return false
 	case args.fed > 0 || p.FreeText && p.Raw() != "":
-		return args.nextCall != nil || p.choice.reason().Class == FinishComplete
+		return args.nextCall != nil || p.choice.Reason().Class == FinishComplete
 	}
 	return p.choice.lastWithArguments > args.number
 }

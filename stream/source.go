@@ -1,6 +1,6 @@
 package stream
 
-import "errors"
+import "github.com/jsondrip/jsondrip/internal/sources"
 
 // A Source gives the deltas of one response. Package sse makes one from a
 // provider's response.
@@ -19,7 +19,7 @@ type Source interface {
 }
 
 // ErrDropped marks the error of a [Source] whose connection broke.
-var ErrDropped = errors.New("connection dropped")
+var ErrDropped = sources.ErrDropped
 
 // An Interrupter is a [Source] whose Next can be woken. Without it, a timeout, a done
 // context or a Close from another goroutine takes effect only when Next returns.
@@ -30,19 +30,7 @@ type Interrupter interface {
 }
 
 // A retrier is a [Source] that can ask the model again. Package retry has one.
-type retrier interface {
-	// Retry is offered each verdict but complete, unless the caller gave up. If it
-	// returns nil, everything read so far is withdrawn and Next gives a new
-	// response. Otherwise its error, which should wrap the result's, is the verdict.
-	Retry(*Result) error
-
-	// Attempts returns how many requests have been made.
-	Attempts() int
-}
-
-// A preparer is a [retrier] that reads other sources. The stream gives it a function
-// that applies the stream's options to each of them.
-type preparer interface{ Prepare(func(Source) Source) }
+type retrier = sources.Retrier[Source, Result]
 
 // A Delta is one piece of a response. The zero Kind and Choice make it a piece
 // of the answer. Its fields take effect in the order listed.
@@ -104,29 +92,19 @@ type FinishClass uint8
 
 // The classes of finish, from best to worst.
 const (
-	FinishComplete FinishClass = iota + 1 // the model chose to stop; its JSON may still be cut
-	FinishInvalid                         // it stopped, and the provider found that the answer breaks the schema
-	FinishPaused                          // a further request would continue it
-	FinishLength                          // a token or context limit
-	FinishFiltered
-	FinishRefused
-	FinishFailed // an error, or a reason that is not known
+	FinishComplete FinishClass = sources.Complete // the model chose to stop; its JSON may still be cut
+	FinishInvalid  FinishClass = sources.Invalid  // it stopped, and the provider found that the answer breaks the schema
+	FinishPaused   FinishClass = sources.Paused   // a further request would continue it
+	FinishLength   FinishClass = sources.Length   // a token or context limit
+	FinishFiltered FinishClass = sources.Filtered
+	FinishRefused  FinishClass = sources.Refused
+	FinishFailed   FinishClass = sources.Failed // an error, or a reason that is not known
 )
 
-// finishClasses has the name of each class, and what it says has cut the text, if anything.
-var finishClasses = [...]struct{ name, cutBy string }{
-	0:              {"none", "a dropped connection"},
-	FinishComplete: {"complete", ""},
-	FinishInvalid:  {"invalid", ""},
-	FinishPaused:   {"paused", "a pause"},
-	FinishLength:   {"length", "the token limit"},
-	FinishFiltered: {"filtered", "a content filter"},
-	FinishRefused:  {"refused", "a refusal"},
-	FinishFailed:   {"failed", "a failure"},
-}
+var finishNames = [...]string{"none", "complete", "invalid", "paused", "length", "filtered", "refused", "failed"}
 
 // String returns "none" for the zero class: no finish reason came.
-func (c FinishClass) String() string { return finishClasses[min(c, FinishFailed)].name }
+func (c FinishClass) String() string { return finishNames[min(c, FinishFailed)] }
 
 // MarshalText returns the same name as String.
 func (c FinishClass) MarshalText() ([]byte, error) { return []byte(c.String()), nil }

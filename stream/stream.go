@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"io"
-	"iter"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/jsondrip/jsondrip/internal/ability"
 	"github.com/jsondrip/jsondrip/internal/hidden"
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -31,9 +30,10 @@ type Stream struct {
 	choices map[int]*Part // the texts of the other choices
 	speech  *speech       // nil unless a loop has handlers of words or reasoning
 
-	result   *Result // nil until there is a verdict
-	contexts []context.Context
-	unwatch  []func() bool
+	wordsAnswer bool
+	result      *Result // nil until there is a verdict
+	contexts    []context.Context
+	unwatch     []func() bool
 
 	started    time.Time
 	firstValue time.Duration
@@ -48,16 +48,16 @@ type Stream struct {
 // New returns a stream that reads from source, and closes it in the end.
 func New(source Source, opts ...Option) *Stream {
 	s := &Stream{source: source, started: time.Now()}
-	s.controls = hidden.New((*control)(s))
+	s.controls = hidden.New[sources.Control]((*control)(s))
 	s.config.apply(opts)
 	s.answer.stream = s
 	s.begin(&attempt{})
 
-	s.retrier, _ = ability.Find[retrier](source)
+	s.retrier, _ = sources.Find[retrier](source)
 	if s.retrier == nil {
 		s.source = s.prepare(source)
-	} else if p, ok := s.retrier.(preparer); ok {
-		p.Prepare(s.prepare)
+	} else {
+		s.retrier.Prepare(s.prepare)
 	}
 	if s.config.misuse != nil {
 		s.attempt.failure = s.config.misuse
@@ -72,7 +72,7 @@ func New(source Source, opts ...Option) *Stream {
 // prepare applies the stream's options to the source of one response.
 func (s *Stream) prepare(source Source) Source {
 	if s.config.keepMessages {
-		if messenger, ok := ability.Find[ability.Messenger](source); ok {
+		if messenger, ok := sources.Find[sources.Messenger](source); ok {
 			messenger.KeepMessages(min(s.config.maxText, s.config.maxMemory))
 		}
 	}
@@ -89,7 +89,7 @@ func (s *Stream) bind(ctx context.Context) {
 
 // interrupt wakes the source, if it can be woken. Any goroutine may call it.
 func (s *Stream) interrupt() {
-	if interrupter, ok := ability.Find[Interrupter](s.source); ok {
+	if interrupter, ok := sources.Find[Interrupter](s.source); ok {
 		interrupter.Interrupt()
 	}
 }
@@ -174,7 +174,7 @@ func (s *Stream) sourceEnded(err error) {
 		return // The error comes from our own interruption, and the next read concludes.
 	case s.cancelled():
 	case err == io.EOF: //nolint:errorlint // An error that wraps io.EOF is not a normal end.
-	case errors.Is(err, ErrDropped) && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, ErrDropped) && sources.Broke(err):
 		a.dropped = err
 	default:
 		a.failure = err
@@ -198,8 +198,9 @@ func (s *Stream) decide(want *expectation) {
 	if want.checker != nil {
 		want.checker.checkAtEnd()
 	}
+	s.wordsAnswer = want.words
 	r := s.judge()
-	if s.retrier != nil && !s.attempt.ranCall && s.errFor(want, r) != nil && !s.cancelled() {
+	if s.retrier != nil && !s.attempt.ranCall && r.Err != nil && !s.cancelled() {
 		r.Err = s.retrier.Retry(r)
 		if r.Err == nil {
 			s.restart()
@@ -211,7 +212,7 @@ func (s *Stream) decide(want *expectation) {
 }
 
 // controls is how this module's other packages reach a [control].
-type controls = hidden.Field[*control]
+type controls = hidden.Field[sources.Control]
 
 // A control is a stream as this module's other packages see it.
 type control Stream
@@ -224,13 +225,6 @@ func (c *control) Bind(ctx context.Context) {
 	s.bind(ctx)
 }
 
-// AnswerUpdates is [Stream.Updates] for a caller who shows the answer's documents, so
-// that a bad one is the verdict even beside tool calls. With orWords, a reply in words
-// alone is not asked for again.
-func (c *control) AnswerUpdates(orWords bool) iter.Seq2[Event, error] {
-	s := (*Stream)(c)
-	s.enter()
-	defer s.leave()
-	s.answer.asked = true
-	return s.events(true, expectation{words: orWords})
-}
+func (c *control) AllowWords() { c.config.allowWords = true }
+
+func (c *control) WantDocuments() { c.answer.asked = true }

@@ -257,6 +257,8 @@ type again struct {
 	offered []string
 }
 
+func (a *again) Prepare(func(stream.Source) stream.Source) {}
+
 func (a *again) Attempts() int { return len(a.offered) + 1 }
 
 func (a *again) Retry(r *stream.Result) error {

@@ -45,6 +45,8 @@ func (s *Stream) judge() *Result {
 		Attempts: 1, Bytes: s.bytes, FirstValue: s.firstValue, Elapsed: time.Since(s.started),
 	}
 	r.Outcome = partial.OutcomeOf(r.Err)
+	r.Err = s.errFor(&expectation{words: s.wordsAnswer || s.config.allowWords}, r)
+	r.Outcome = partial.OutcomeOf(r.Err)
 	if s.retrier != nil {
 		r.Attempts = s.retrier.Attempts()
 	}

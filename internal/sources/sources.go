@@ -1,0 +1,74 @@
+// Package sources is what package stream agrees with this module's own sources of deltas,
+// and with the relay that reads a stream for its owner. None of it is for users.
+//
+// It has the abilities that a source may have besides giving deltas, which [Find] finds
+// through any wrapper. It also has the two rules that every reader of a response must apply
+// in the same way: what its finish reasons mean ([Ending]), and which errors are a broken
+// connection ([Broke]).
+//
+// Package stream imports this one, so type parameters stand for its types here.
+package sources
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/jsondrip/jsondrip/internal/hidden"
+)
+
+// A Messenger is a source that can rebuild the assistant's turn in the provider's
+// own shape.
+type Messenger interface {
+	// KeepMessages is called before the first Next. If what the source keeps for
+	// Messages passes limit bytes, Next fails with a limit error.
+	KeepMessages(limit int)
+
+	// Messages returns what to append to the conversation. It is called after Close,
+	// perhaps more than once, and the response may have been cut anywhere.
+	Messages(Turn) ([]json.RawMessage, error)
+}
+
+// A Turn is what the stream knows about a response and its source does not.
+type Turn struct {
+	// Arguments returns a valid JSON object for the first choice's call with this
+	// index: as the model wrote it, or repaired, or {} if it was cut or is unreadable.
+	// It returns nil for a call whose input is free text, and for an unknown index.
+	Arguments func(index int) json.RawMessage
+
+	// Text, unless it is empty, replaces all of the response's text. Package retry
+	// sets it for an answer that was joined from several responses.
+	Text string
+}
+
+// A Retrier is a source that can ask the model again. Source and Result stand for
+// stream.Source and stream.Result.
+type Retrier[Source, Result any] interface {
+	// Prepare is called before the first Next. The retrier passes the source of each
+	// response through prepare, which applies the stream's options to it.
+	Prepare(prepare func(Source) Source)
+
+	// Retry is offered a result that is not complete, unless the caller has stopped the
+	// stream, or a handler has run a call or taken a failure. If Retry returns nil,
+	// everything read so far is withdrawn and Next gives a new response. Otherwise its
+	// error, which should wrap the result's, is the verdict.
+	Retry(*Result) error
+
+	// Attempts returns how many requests have been made.
+	Attempts() int
+}
+
+// A Control changes a stream that other code has made. Use it before the first read.
+type Control interface {
+	// Bind has the effect of the option stream.Context.
+	Bind(ctx context.Context)
+
+	// AllowWords has the effect of the option stream.AllowWords.
+	AllowWords()
+
+	// WantDocuments says that the caller uses the documents in the answer's text, so that a
+	// bad one is the verdict even beside tool calls.
+	WantDocuments()
+}
+
+// ControlOf returns the control of a *stream.Stream.
+func ControlOf(stream hidden.Holder[Control]) Control { return hidden.Of(stream) }
