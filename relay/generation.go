@@ -6,10 +6,11 @@ import (
 	"errors"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
-	"github.com/jsondrip/jsondrip/internal/hidden"
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/stream"
 )
@@ -120,13 +121,24 @@ func (g *generation) read(model Model) *stream.Result {
 		return &stream.Result{Err: cmp.Or(context.Cause(g.ctx), err)}
 	}
 	defer s.Close()
-	hidden.Of(s).Bind(g.ctx)
-	for event, err := range hidden.Of(s).AnswerUpdates(g.config.prose) {
+	control := sources.ControlOf(s)
+	control.Bind(g.ctx)
+	control.WantDocuments()
+	if g.config.prose {
+		control.AllowWords()
+	}
+	for event, err := range s.Updates() {
 		if err == nil { // The result has the error.
 			g.take(&event)
 		}
 	}
-	return s.Wait()
+	result := *s.Wait()
+	if result.Err == nil && !slices.ContainsFunc(result.Parts, func(p *stream.Part) bool {
+		return p.Kind == stream.ToolPart || p.Kind == stream.TextPart && p.Err() == nil
+	}) {
+		result.Err = &partial.NoJSONError{} // The page is told that words came in place of a document.
+	}
+	return &result
 }
 
 func (g *generation) take(event *stream.Event) {

@@ -71,6 +71,9 @@ func New(source Source, opts ...Option) *Stream {
 
 // prepare applies the stream's options to the source of one response.
 func (s *Stream) prepare(source Source) Source {
+	if limiter, ok := sources.Find[sources.MemoryLimiter](source); ok {
+		limiter.LimitMemory(s.config.maxMemory)
+	}
 	if s.config.keepMessages {
 		if messenger, ok := sources.Find[sources.Messenger](source); ok {
 			messenger.KeepMessages(min(s.config.maxText, s.config.maxMemory))

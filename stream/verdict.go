@@ -22,6 +22,7 @@ type Result struct {
 
 	Repairs    map[lexer.RepairKind]int
 	Attempts   int           // requests made; more than one only with package retry
+	Mended     bool          // the answer is a cheaper model's repair, with package retry
 	Earlier    []Attempt     // the responses before the last, with package retry
 	Bytes      int64         // of the model's text, over all attempts
 	FirstValue time.Duration // from New until a document first held a value; 0 if none did
@@ -34,6 +35,7 @@ type Attempt struct {
 	Err     error
 	Usage   Usage
 	Text    string // as it came
+	Repair  bool   // it came from the cheaper model, or from the cache of its repairs
 }
 
 // judge returns the result of a sealed attempt.
