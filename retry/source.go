@@ -2,11 +2,13 @@ package retry
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 
+	"github.com/jsondrip/jsondrip/internal/ability"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/stream"
 )
@@ -277,4 +279,93 @@ func (s *source) Close() error {
 	}
 	s.response.end(io.EOF)
 	return s.response.closeErr
+}
+
+// Retry decides what follows an answer that the stream has not accepted: a repair,
+// a request for a whole new answer, or the end.
+func (s *source) Retry(result *stream.Result) error {
+	r := s.response
+	if r == nil {
+		return result.Err // No request was made.
+	}
+	stopped := r.err == nil
+	r.end(io.EOF)
+	s.note(result.Err)
+
+	var next *repair
+	switch failed := s.answer.repair; {
+	case s.bytes > s.config.maxBytes:
+		return &Error{Attempts: s.attempts}
+	case failed != nil && failed.cached != "":
+		failed.cache.set(failed.key, "")
+		next, failed.cached = failed, ""
+	case failed != nil:
+		// However the cheaper model failed, the first one still has its correction due.
+	case r.final() || result.Outcome > partial.Truncated && !temporary(result.Err):
+		return &Error{Attempts: s.attempts}
+	default:
+		next = s.correct(result, stopped)
+	}
+	if next == nil && s.asked >= s.config.attempts {
+		return &Error{Attempts: s.attempts, exhausted: true}
+	}
+	s.state, s.answer, s.splice = asking, answer{repair: next}, splice{}
+	s.queue = []stream.Delta{{Usage: s.usage()}} // The restart makes the stream forget it.
+	return nil
+}
+
+// correct makes the next request tell the model what was wrong, unless its answer was
+// only cut. It also returns a repair to try first, if the answer is fit for one.
+func (s *source) correct(result *stream.Result, stopped bool) *repair {
+	r := s.response
+	problems := problemsOf(result)
+	if len(problems) == 0 {
+		return nil
+	}
+	text := s.splice.text(r.text.String())
+	whole := !stopped && choseToStop(result.Finish.Class)
+	s.correction = newCorrection(outputOf(result, text), problems, whole)
+
+	// The cheaper model knows only the text, so that must hold all of the answer.
+	mendable := result.Outcome == partial.Invalid || result.Outcome == partial.Malformed
+	if s.config.repairer == nil || !mendable || !whole || r.branched || len(text) > maxQuoted {
+		return nil
+	}
+	next := s.config.repairer.newRepair(s.config.Schema, text, problems)
+	next.original, next.documents = s.speaker(), len(s.config.reader.read(text).docs)
+	if errors.Is(result.Err, partial.ErrExtraDocument) {
+		next.documents = 1
+	}
+	return next
+}
+
+// KeepMessages has nothing to do: the function given to Prepare calls it on the
+// source of each attempt.
+func (s *source) KeepMessages(int) {}
+
+// Messages returns the turn of one response, with all of the answer as its text.
+func (s *source) Messages(turn ability.Turn) ([]json.RawMessage, error) {
+	r := s.speaker()
+	if r == nil || r.messenger == nil {
+		return nil, errors.New("there is no message to send back: the last attempt gave no response in a provider's wire format")
+	}
+	switch {
+	case s.answer.repair != nil:
+		turn.Text = s.repairedText()
+	case s.splice.continuation != nil || r.opener.needed():
+		turn.Text = s.splice.text(s.response.text.String())
+	}
+	return r.messenger.Messages(turn)
+}
+
+// speaker returns the last response of the caller's own model that is part of the
+// answer. A repair may come in another provider's shape, or from the cache.
+func (s *source) speaker() *response {
+	switch {
+	case s.answer.repair != nil:
+		return s.answer.repair.original
+	case s.splice.holding():
+		return s.answer.lastCut
+	}
+	return s.response
 }

@@ -3,7 +3,6 @@ package retry
 import (
 	"fmt"
 	"maps"
-	"strings"
 )
 
 // An API names a provider or a server, for [PrefillFor].
@@ -64,30 +63,4 @@ func (api API) explain(rejection error) error {
 		return rejection
 	}
 	return fmt.Errorf("%w (the request had a prefill, which needs %s)", rejection, needs)
-}
-
-// An opener rewrites the start of a response's text.
-type opener struct {
-	add     string // goes before it
-	echo    string // is dropped from it, if all of that comes
-	matched int    // how much of the echo has
-	done    bool
-}
-
-func (o *opener) needed() bool { return o.add != "" || o.echo != "" }
-
-func (o *opener) rewrite(text string) string {
-	if o.done || text == "" {
-		return text
-	}
-	rest := o.echo[o.matched:]
-	if len(text) < len(rest) && strings.HasPrefix(rest, text) {
-		o.matched += len(text)
-		return ""
-	}
-	o.done = true
-	if after, echoed := strings.CutPrefix(text, rest); echoed {
-		return o.add + after
-	}
-	return o.add + o.echo[:o.matched] + text
 }
