@@ -35,6 +35,8 @@ type builder struct {
 	index   *keyIndex
 	indexed int // how many keys it has
 
+	restricted *[]restriction
+
 	repairs       []int64 // each an offset and a kind; sloppy text has one every few bytes
 	repairsTaken  int     // how many the document got when it ended
 	dropRepairs   bool    // no one can ask for them
@@ -43,7 +45,7 @@ type builder struct {
 	heldEarlier int // the bytes of the documents before this one
 
 	allowRepeats bool
-	maxDigits    int
+	maxDigits    int32
 }
 
 // reset starts a document in the room that the last one left unused, which the
@@ -60,7 +62,7 @@ func (b *builder) reset(first *tape) {
 		b.nodeRoom, b.textRoom = room.nodes[:], room.text[:]
 	}
 	b.tape, b.edge, b.used, b.inString, b.keyed = first, edge{open: none}, 0, false, false
-	b.repeats, b.index, b.indexed, b.repairsTaken = false, nil, 0, 0
+	b.repeats, b.index, b.indexed, b.restricted, b.repairsTaken = false, nil, 0, nil, 0
 	b.describe(first)
 	b.link, b.count, b.level, b.outer = 0, 0, level{}, b.outer[:0]
 }
@@ -85,7 +87,8 @@ func (b *builder) publish() {
 
 // describe makes t show the builder's present room.
 func (b *builder) describe(t *tape) {
-	t.nodes, t.text, t.keys, t.repeats, t.maxDigits = b.nodeRoom, frozen(b.textRoom), b.index, b.repeats, b.maxDigits
+	t.nodes, t.text, t.keys, t.restricted = b.nodeRoom, frozen(b.textRoom), b.index, b.restricted
+	t.repeats, t.maxDigits = b.repeats, b.maxDigits
 }
 
 // add writes tokens until one is not part of a value, or is a key that its

@@ -39,6 +39,8 @@ func (d draft) WaitingKey() (string, bool) {
 	return string(b.textRoom[b.nodeRoom[b.nodes-1].textAfter():b.used]), true
 }
 
+func (d draft) RestrictKey(use bridge.KeyUse) { d.p.builder.restrictKey(use) }
+
 func (d draft) AllowsDuplicateKeys() bool { return d.p.config.AllowDuplicateKeys }
 
 func (d draft) MaxDigits() int { return d.p.config.MaxDigits }

@@ -55,8 +55,8 @@ func (p *plan) checkMistakenKeys(object Value, tag int32) error {
 	came := make([]bool, len(p.fields))
 	var unknown []string
 	for key, member := range object.Members() {
-		if i := p.keys.Find(key); i >= 0 {
-			came[i] = true
+		if f := p.fieldFor(object.tape, member.at); f != nil {
+			came[f.order] = true
 		} else if member.at != tag {
 			unknown = append(unknown, key)
 		}

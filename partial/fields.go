@@ -40,14 +40,6 @@ func newField(t reflect.Type, declared gotype.Field, plan *plan) field {
 	return f
 }
 
-// search returns the field that a key reaches, or nil.
-func (p *plan) search(key string) *field {
-	if i := p.keys.Find(key); i >= 0 {
-		return &p.fields[i]
-	}
-	return nil
-}
-
 // in returns the address of the field in a struct, making the embedded structs
 // on the way.
 func (f *field) in(a address) address {

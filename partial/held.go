@@ -11,6 +11,9 @@ var (
 
 func (p *parser) Held() int {
 	size := p.builder.held()
+	if p.checker != nil {
+		size += p.checker.Held()
+	}
 	c := p.cursor
 	if c != nil {
 		size += cap(c.queue) * eventSize
@@ -30,6 +33,9 @@ func (b *builder) held() int {
 		return 0
 	}
 	size := documentSize + int(b.nodes)*nodeSize + int(b.used) + (len(b.repairs)+b.repairsTaken)*repairSize
+	if b.restricted != nil {
+		size += len(*b.restricted) * restrictionSize
+	}
 	if b.index != nil {
 		size += len(b.index.slots) * slotSize
 	}

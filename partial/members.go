@@ -9,13 +9,12 @@ var whole = &plan{waits: true}
 // starts to.
 func (d *Decoder) member(parent *frame, i int32) error {
 	t, fields := d.now.tape, parent.plan.fields
-	key := t.keyOf(i)
 	var f *field
 	// Models mostly write keys in the order declared, so the guess saves hashing.
-	if int(parent.guess) < len(fields) && fields[parent.guess].name == key {
+	if int(parent.guess) < len(fields) && fields[parent.guess].name == t.keyOf(i) && t.restricted == nil {
 		f = &fields[parent.guess]
 	} else {
-		f = parent.plan.search(key)
+		f = parent.plan.fieldFor(t, i)
 	}
 	if f == nil {
 		parent.sawUnknownKey = true
@@ -24,7 +23,7 @@ func (d *Decoder) member(parent *frame, i int32) error {
 		}
 		return nil
 	}
-	if !f.plain || parent.mayHaveFilled(f) {
+	if !f.plain || parent.mayHaveFilled(f) || t.restricted != nil {
 		return d.memberSlowPath(parent, f, d.now.move(i))
 	}
 	parent.markFilled(f)
@@ -45,8 +44,11 @@ func (f *frame) markFilled(reached *field) {
 }
 
 // memberSlowPath fills a field that waits, is quoted, lies behind an embedded
-// pointer, or may have been filled before.
+// pointer, may have been filled before, or may be forbidden to this member.
 func (d *Decoder) memberSlowPath(parent *frame, f *field, v Value) error {
+	if err := checkUse(v, f); err != nil {
+		return err
+	}
 	if f.quoted && d.waitsFor(v.at, whole) || d.waitsFor(v.at, f.plan) {
 		return nil
 	}
@@ -72,7 +74,7 @@ func (f *frame) earlier(reached *field, v Value) Value {
 	if f.filledBy == nil {
 		f.filledBy = map[*field]int32{}
 		for i := f.node + 1; i < v.at; i = v.tape.after(i) {
-			f.filledBy[f.plan.search(v.tape.keyOf(i))] = i
+			f.filledBy[f.plan.fieldFor(v.tape, i)] = i
 		}
 	}
 	i, found := f.filledBy[reached]

@@ -20,8 +20,8 @@ func (t target) setNumber(v Value, text string) error {
 		return err
 	}
 	n, err := parseInteger(text, t.plan.shape == asInt, bits)
-	if err != nil || len(text) > v.tape.maxDigits {
-		if overLimit := checkDigits(text, v.tape.maxDigits); overLimit != nil {
+	if err != nil || len(text) > int(v.tape.maxDigits) {
+		if overLimit := checkDigits(text, int(v.tape.maxDigits)); overLimit != nil {
 			return overLimit
 		}
 	}
@@ -56,11 +56,11 @@ func parseInteger(text string, signed bool, bits int) (uint64, error) {
 
 // parseFloat reads the text of v as a float of 32 or 64 bits.
 func parseFloat(v Value, text string, bits int) (float64, error) {
-	if digits, decimals, ok := shortDecimal(text); ok && bits == 64 && len(text) <= v.tape.maxDigits {
+	if digits, decimals, ok := shortDecimal(text); ok && bits == 64 && len(text) <= int(v.tape.maxDigits) {
 		// A float64 holds both operands exactly, so their quotient is rounded correctly.
 		return float64(int64(digits)) / powersOfTen[decimals], nil
 	}
-	if err := checkDigits(text, v.tape.maxDigits); err != nil {
+	if err := checkDigits(text, int(v.tape.maxDigits)); err != nil {
 		return 0, err
 	}
 	n, err := strconv.ParseFloat(text, bits)

@@ -1,6 +1,7 @@
 package partial
 
 import (
+	"math"
 	"reflect"
 
 	"github.com/jsondrip/jsondrip/internal/engine/bridge"
@@ -64,5 +65,5 @@ func MaxSize(n int) Option {
 // MaxDigits limits the digits, and the exponent, of a number that is validated
 // or converted to a Go number. The default is 1,000.
 func MaxDigits(n int) Option {
-	return func(c *settings) { c.MaxDigits = max(n, 0) }
+	return func(c *settings) { c.MaxDigits = min(max(n, 0), math.MaxInt32) }
 }

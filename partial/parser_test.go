@@ -172,3 +172,5 @@ func TestCheckers(t *testing.T) {
 		t.Errorf("what the checker refused was seen:\n%s", strings.Join(got, "\n"))
 	}
 }
+
+func (noNulls) Held() int { return 0 }

@@ -72,7 +72,7 @@ func (p *parser) start(lexers *lexerPool, opts []Option) {
 		opt(&p.config)
 	}
 	p.config.MaxDigits, p.batch.pick = cmp.Or(p.config.MaxDigits, DefaultMaxDigits), p.config.Pick
-	p.builder.allowRepeats, p.builder.maxDigits, p.builder.outer = p.config.AllowDuplicateKeys, p.config.MaxDigits, p.builder.room[:0]
+	p.builder.allowRepeats, p.builder.maxDigits, p.builder.outer = p.config.AllowDuplicateKeys, int32(p.config.MaxDigits), p.builder.room[:0]
 	if p.config.Schema != nil {
 		schema := bridge.Open(p.config.Schema)
 		p.checker, p.schemaRoots = schema.NewChecker(), schema.Roots

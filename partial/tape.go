@@ -6,11 +6,12 @@ package partial
 // The fields span all the room that is allocated, used or not. When the builder
 // needs more it makes a new tape, and earlier snapshots keep the old one.
 type tape struct {
-	nodes     []node
-	text      string    // past the edge of a snapshot, it is still being written
-	keys      *keyIndex // nil until an object is wide
-	repeats   bool      // some object has a key twice
-	maxDigits int
+	nodes      []node
+	text       string         // past the edge of a snapshot, it is still being written
+	keys       *keyIndex      // nil until an object is wide
+	restricted *[]restriction // nil until a checker marks a member
+	maxDigits  int32
+	repeats    bool // some object has a key twice
 }
 
 // A node is one value. It has no pointers, so the collector skips the tape.

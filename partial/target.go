@@ -50,6 +50,9 @@ func (t target) set(v Value) error {
 	case shape == asValue:
 		*as[Value](t.address) = v
 	case shape == asJSON:
+		if err := checkUnmarshaler(v, t.plan.typ); err != nil {
+			return err
+		}
 		return refusedBy(v, t.value().Addr().Interface().(json.Unmarshaler).UnmarshalJSON(v.AppendJSON(nil)))
 	case kind == Null:
 		if k := t.plan.typ.Kind(); k == reflect.Pointer || k == reflect.Interface || k == reflect.Map || k == reflect.Slice {

@@ -13,8 +13,19 @@ type (
 	// A Draft is the open document, as a checker sees it. See [bridge.Draft].
 	Draft = bridge.Draft[partial.Value]
 
+	// A KeyUse says which field of a struct a member may fill. See [bridge.KeyUse].
+	KeyUse = bridge.KeyUse
+
 	// A Schema is a [partial.Schema], and so is any type that embeds one.
 	Schema = bridge.Field[bridge.Schema[partial.Value]]
+)
+
+// The uses of a key.
+const (
+	AnyField   = bridge.AnyField
+	ExactField = bridge.ExactField
+	NoField    = bridge.NoField
+	Ignored    = bridge.Ignored
 )
 
 // NewSchema returns a schema that allows these roots, and gives each parser a checker.

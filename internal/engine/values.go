@@ -34,6 +34,9 @@ func Decode[T any](v partial.Value, keys KeyRule) (T, error) {
 	return result, nil
 }
 
+// Fits returns the error that decoding a value into a Go type would give, under [AnyKeys].
+func Fits(v partial.Value, t reflect.Type) error { return inside.Decode(reflect.New(t), v, AnyKeys) }
+
 // NewDecoder is [partial.NewDecoder] with another rule for keys.
 func NewDecoder[T any](dst *T, keys KeyRule) *partial.Decoder {
 	d := partial.NewDecoder(dst)

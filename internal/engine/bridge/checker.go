@@ -24,6 +24,9 @@ type Checker[V any] interface {
 	// checked, and lets into the document as they are; the one after those goes to Check.
 	// It passes only tokens of values, and no number that may be over the limit.
 	Pass(tokens []lexer.Token) int
+
+	// Held returns, in constant time, about how many bytes the checker holds.
+	Held() int
 }
 
 // A Draft is the open document, as a [Checker] sees it.
@@ -38,9 +41,25 @@ type Draft[V any] interface {
 	// WaitingKey returns the key just added, if its value has not begun.
 	WaitingKey() (key string, waits bool)
 
+	// RestrictKey limits the struct fields that the waiting key may fill.
+	RestrictKey(use KeyUse)
+
 	// AllowsDuplicateKeys reports whether a later member may replace an earlier one.
 	AllowsDuplicateKeys() bool
 
 	// MaxDigits returns the limit on numbers. Check gets none that is over it.
 	MaxDigits() int
 }
+
+// A KeyUse says which field of a struct a member may fill. A schema tells keys apart by their
+// case and a struct does not, so a checker marks each member that could reach a field unchecked.
+// Maps and untyped values ignore the mark.
+type KeyUse uint8
+
+// The uses of a key.
+const (
+	AnyField   KeyUse = iota // the field that the key reaches, in any case
+	ExactField               // only a field that the key spells exactly; to reach another is invalid
+	NoField                  // to reach any field is invalid
+	Ignored                  // the key counts as one that the struct does not know
+)
