@@ -1,0 +1,84 @@
+package tags
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// A matcher compares a text with one pattern of the table. It works on bytes, so a text
+// that ends inside a character is only a text that has not all arrived.
+type matcher[T Text] struct {
+	text   T
+	at     int
+	sawEnd bool // it looked for a byte past the end of the text
+}
+
+// takePattern passes the text that the pattern matches, and reports whether there is any.
+func (m *matcher[T]) takePattern(pattern string) bool {
+	for i, want := range pattern {
+		matches := true
+		switch want {
+		case '*':
+			start := m.at
+			if !m.takeWhile(inName) || !m.take(":") {
+				m.at = start
+			}
+		case '%':
+			matches = m.takeWhile(inName)
+		case '…':
+			m.takeWhile(func(c byte) bool { return strings.IndexByte("<>{\n", c) < 0 })
+		case ' ':
+			m.takeWhile(func(c byte) bool { return c == ' ' })
+		case '|':
+			matches = false
+			for m.take("|") || m.take("｜") {
+				matches = true
+			}
+		case '{':
+			return m.next() == '{'
+		default:
+			matches = m.take(pattern[i : i+utf8.RuneLen(want)])
+		}
+		if !matches {
+			return false
+		}
+	}
+	return true
+}
+
+// next returns the next byte, or 0 at the end of the text.
+func (m *matcher[T]) next() byte {
+	if m.at == len(m.text) {
+		m.sawEnd = true
+		return 0
+	}
+	return m.text[m.at]
+}
+
+// take passes a character if it is next. A lower-case letter stands for either case.
+func (m *matcher[T]) take(char string) bool {
+	start := m.at
+	for i := range len(char) {
+		want, got := char[i], m.next()
+		if got != want && (want < 'a' || want > 'z' || got != want-'a'+'A') {
+			m.at = start
+			return false
+		}
+		m.at++
+	}
+	return true
+}
+
+// takeWhile passes the bytes that fit, and reports whether there were any.
+func (m *matcher[T]) takeWhile(fits func(byte) bool) bool {
+	start := m.at
+	for c := m.next(); c != 0 && fits(c); c = m.next() {
+		m.at++
+	}
+	return m.at > start
+}
+
+// inName reports whether c can be a byte of a tool's name or of a tag's prefix.
+func inName(c byte) bool {
+	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '_' || c == '-' || c == '.'
+}

@@ -1,0 +1,134 @@
+package tags
+
+// This file is the table. To know a new model's tags, add a row.
+//
+// Each tag is a pattern. These characters are special in one:
+//
+//	a-z    the letter in either case
+//	|      one or more bars, ASCII or full-width
+//	*      a prefix such as "seed:", or nothing
+//	%      a name, in ASCII
+//	…      any text up to the next <, > or {, on the same line
+//	space  any spaces, or none
+//	{      at the end: a brace must follow, but it is not part of the tag
+//
+// Where several patterns match, the longest match counts. Of two that are equally
+// long, the one in the earlier row counts.
+
+// A Family is the tags of one kind of model or chat template.
+type Family struct {
+	// Syntax names the way that the family writes a tool call in its text.
+	Syntax string
+
+	// Common says that ordinary markup uses these tags too. They mark a call only if an
+	// envelope stands in them.
+	Common bool
+
+	tags     roles
+	stripped []strippedHeader
+}
+
+type roles map[Role][]string
+
+// A strippedHeader is what is left of a call's header when a server removes the special
+// tokens. It begins with plain words, so it is found at its first punctuation mark.
+type strippedHeader struct {
+	words   string // the exact text before that mark
+	pattern string // the rest, from the mark on
+}
+
+func reasoning(opener, closer string) Family {
+	return Family{tags: roles{OpensReasoning: {opener}, ClosesReasoning: {closer}}}
+}
+
+var families = []Family{
+	// These families only reason.
+	{tags: roles{OpensReasoning: {"<*think>", "<*thinking>"}, ClosesReasoning: {"</*think>", "</*thinking>"}}},
+	reasoning("<*thought>", "</*thought>"),
+	reasoning("<*reasoning>", "</*reasoning>"),
+	reasoning("<scratchpad>", "</scratchpad>"),
+	reasoning("<思考>", "</思考>"),
+	reasoning("[THINK]", "[/THINK]"), // Mistral
+	reasoning("◁think▷", "◁/think▷"), // Kimi
+	reasoning("<longcat_think>", "</longcat_think>"),
+	reasoning("<|channel>thought", "<channel|>"),            // Gemma
+	reasoning("<|start_thinking|>", "<|end_thinking|>"),     // Cohere
+	reasoning("<|begin_of_thought|>", "<|end_of_thought|>"), // OpenThinker
+
+	// These write a call as an envelope: one JSON object with the name and the arguments.
+	{Syntax: "Hermes", tags: roles{
+		Wrapper:    {"<*tool_call>", "<*tool_calls>", "<longcat_tool_call>"},
+		ClosesCall: {"</*tool_call>", "</*tool_calls>", "</longcat_tool_call>"},
+	}},
+	{Syntax: "Hermes", Common: true, tags: roles{Wrapper: {"<tools>"}, ClosesCall: {"</tools>"}}},
+	{Syntax: "Llama", tags: roles{Wrapper: {"<|python_tag|>"}}},
+	{Syntax: "Granite", tags: roles{Wrapper: {"<function_call>", "<|tool_call|>"}, ClosesCall: {"</function_call>"}}},
+	{Syntax: "Cohere", tags: roles{Wrapper: {"<|start_action|>"}, ClosesCall: {"<|end_action|>"}}},
+
+	// These put the name in a header, and the arguments in JSON after it.
+	{Syntax: "Mistral", tags: roles{
+		Wrapper:    {"[TOOL_CALLS]"}, // Older models write an array of envelopes.
+		Header:     {"[TOOL_CALLS] %", "[CALL_ID]", "[ARGS] {"},
+		ClosesCall: {"[/TOOL_CALLS]"},
+	}},
+	{Syntax: "DeepSeek", tags: roles{
+		Header:     {"<|tool▁calls▁begin|>", "<|tool▁call▁begin|>", "<|tool▁sep|>"},
+		ClosesCall: {"<|tool▁call▁end|>", "<|tool▁calls▁end|>"},
+	}},
+	{Syntax: "Kimi", tags: roles{
+		Header:     {"<|tool_calls_section_begin|>", "<|tool_call_section_begin|>", "<|tool_call_begin|>", "<|tool_call_argument_begin|>"},
+		ClosesCall: {"<|tool_call_end|>", "<|tool_calls_section_end|>", "<|tool_call_section_end|>"},
+	}, stripped: []strippedHeader{{"functions", ".%:% {"}}},
+	{Syntax: "Harmony", tags: roles{
+		OpensReasoning:  {"<|channel|>analysis"},
+		ClosesReasoning: {"<|channel|>final"},
+		EndsMessage:     {"<|end|>"},
+		Header:          {"<|channel|>% to=", "<|start|>assistant to=functions.", "<|start|>assistant to=%<|channel|>"},
+		ClosesCall:      {"<|call|>"},
+	}, stripped: []strippedHeader{{"to", "=functions."}, {"commentary to", "=%"}, {"analysis to", "=%"}}},
+
+	// These have a tag for each argument, with raw text as its value. Llama's custom
+	// tools have Qwen's header, with JSON after it.
+	{Syntax: "Qwen XML", tags: roles{
+		Header:      {"<function=…>", "<function="},
+		OpensValue:  {"<*parameter="},
+		ClosesValue: {"</*parameter>"},
+		ClosesCall:  {"</function>"},
+	}},
+	{Syntax: "GLM", tags: roles{
+		Header:      {"<tool_call>%", "<longcat_tool_call>%"},
+		OpensValue:  {"<arg_key>", "<arg_value>", "<longcat_arg_key>", "<longcat_arg_value>"},
+		ClosesValue: {"</arg_value>", "</longcat_arg_value>"},
+	}},
+	{Syntax: "MiniMax", tags: roles{
+		Header:     {"<*invoke name=…>", "<*invoke name="},
+		OpensValue: {"<*parameter name="},
+		ClosesCall: {"</*invoke>"},
+	}},
+	{Syntax: "DeepSeek DSML", tags: roles{
+		Header:      {"<|dsml|function_calls>", "<|dsml|tool_calls>", "<|dsml|invoke …>", "<|dsml|invoke"},
+		OpensValue:  {"<|dsml|parameter …>", "<|dsml|parameter"},
+		ClosesValue: {"</|dsml|parameter>"},
+		ClosesCall:  {"</|dsml|invoke>", "</|dsml|function_calls>", "</|dsml|tool_calls>"},
+	}},
+	{Common: true, tags: roles{OpensValue: {"<*param name="}, ClosesValue: {"</*param>"}}},
+
+	// These write a call as Python does. LFM2 closes it with Kimi's tag.
+	{Syntax: "LFM2", tags: roles{Wrapper: {"<|tool_call_start|>"}}},
+	{Syntax: "OLMo", tags: roles{Wrapper: {"<*function_calls>"}, ClosesCall: {"</*function_calls>"}}},
+
+	// Gemma writes the arguments with bare keys, and a token in place of each quote.
+	{Syntax: "Gemma", tags: roles{
+		Header:     {"<|tool_call>", "<start_function_call>"},
+		ClosesCall: {"<tool_call|>", "<end_function_call>"},
+	}, stripped: []strippedHeader{{"call", ":%{"}}},
+
+	// Any other special token is markup.
+	{tags: roles{Markup: {
+		"<|…>", "</|…>", "<%|>", "<|start|>assistant", "</s>", "<eos>", "<end_of_turn>", "[ARGS]", "<answer>", "</answer>",
+	}}},
+}
+
+// StrippedFinal is what is left of the tags that end harmony's reasoning when a server
+// removes the special tokens.
+const StrippedFinal = "assistantfinal"
