@@ -117,12 +117,17 @@ func (l *Lexer) Reset(opts ...Options) {
 func (l *Lexer) Expect(roots Roots) { l.roots = roots }
 
 // Close says that the writer has finished, and returns the tokens of the held
-// text. A document that gets no End token is cut short.
+// text. A document that gets no End token is cut short. If that is a short
+// [Mention], its text comes again as the last token.
 func (l *Lexer) Close() []Token {
 	l.ended = true
-	tokens := l.scan()
+	l.scan()
+	if inDocument := l.state < between; inDocument && l.page.trail.mention && !l.cut {
+		l.pos = len(l.buf)
+		l.retellMention()
+	}
 	l.state, l.inText = stopped, -1
-	return tokens
+	return l.tokens
 }
 
 // Cut is [Lexer.Close] for a text whose writer had not finished: a number that

@@ -7,10 +7,19 @@ import (
 	"github.com/jsondrip/jsondrip/lexer"
 )
 
-func (p *parser) Close() error {
+func (p *parser) Close() error { return p.close(false) }
+
+func (p *parser) CloseAsWords() error { return p.close(true) }
+
+func (p *parser) close(wordsAreAnAnswer bool) error {
 	p.writePrefix()
 	if p.stopped == nil {
-		p.take(p.lexer.Close())
+		tokens := p.lexer.Close()
+		p.take(tokens)
+		// The lexer ends with the text of an unfinished mention, unless that is too long to be words.
+		if wordsAreAnAnswer && len(tokens) > 0 && tokens[len(tokens)-1].Kind == lexer.Prose {
+			p.mentions.dropUnfinished()
+		}
 		p.settleMentions()
 	}
 	if p.unfinished() {

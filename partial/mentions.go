@@ -80,6 +80,14 @@ func (p *parser) unread(t *lexer.Token) {
 
 func (m *mentions) forget() { m.held, m.size, m.open = nil, 0, false }
 
+// dropUnfinished forgets the last held mention, if it has not ended.
+func (m *mentions) dropUnfinished() {
+	for m.open {
+		last := len(m.held) - 1
+		m.held, m.open = m.held[:last], m.held[last].Kind != lexer.Begin
+	}
+}
+
 // hold keeps a token of a mention, and settles the mention if that is now possible.
 func (p *parser) hold(t *lexer.Token) {
 	m, at := &p.mentions, p.lexer.Locate(t.Offset)

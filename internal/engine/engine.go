@@ -18,6 +18,10 @@ type Parser interface {
 	Cut(reason string) *partial.TruncatedError
 	Err() error
 
+	// CloseAsWords is Close for a reply that may be words alone. JSON that begins in the middle
+	// of a sentence and never ends is then prose, unless it grew too long to be held back.
+	CloseAsWords() error
+
 	// ReadArguments says, before the first write, that the text is a tool call's
 	// arguments: any opener starts a document, and no prefix or reasoning comes first.
 	ReadArguments()
