@@ -96,3 +96,14 @@ func chatsLast(t *workload.Text, events []byte) error {
 	}
 	return spellsLast(t, string(part.Data))
 }
+
+// rebuildsLast checks that patches, one a line, lead to the text's last document.
+func rebuildsLast(t *workload.Text, lines []byte) error {
+	var b browser
+	for line := range bytes.Lines(lines) {
+		if err := b.patch(line); err != nil {
+			return fmt.Errorf("patch %.200s: %w", line, err)
+		}
+	}
+	return b.showsLast(t)
+}

@@ -11,35 +11,29 @@ import (
 // of different types can share a list. Each any is a pointer to that type.
 type goType interface {
 	zero() any
-	decoder() (any, *partial.Decoder)
-	parsing(w input, units func(*workload.Text) int) timing.Side
-	fill(s *stream.Stream, c consumer) (filled, error)
+	parsing(w input) timing.Side
+	fill(r stream.Reader, c consumer) (filled, error)
 }
 
 type typeOf[T any] struct{}
 
 func (typeOf[T]) zero() any { return new(T) }
 
-func (typeOf[T]) decoder() (any, *partial.Decoder) {
-	dst := new(T)
-	return dst, partial.NewDecoder(dst)
-}
-
 // parsing returns the value as it is. To put it in an any would cost an allocation
 // that no caller pays.
-func (typeOf[T]) parsing(w input, units func(*workload.Text) int) timing.Side {
+func (typeOf[T]) parsing(w input) timing.Side {
 	return &timing.Func[*workload.Text, T]{
 		Title:  us,
 		Inputs: w.Texts(),
-		Units:  units,
+		Units:  (*workload.Text).Size,
 		Run:    func(t *workload.Text) (T, error) { return partial.Parse[T](t.Raw) },
 		Check:  func(t *workload.Text, got T) error { return holdsLast(t, &got) },
 	}
 }
 
-func (typeOf[T]) fill(s *stream.Stream, c consumer) (filled, error) {
+func (typeOf[T]) fill(r stream.Reader, c consumer) (filled, error) {
 	dst, v := new(T), viewer{consumer: c}
-	for snapshot, err := range stream.Into(s, dst) {
+	for snapshot, err := range stream.Into(r, dst) {
 		if err != nil {
 			return filled{}, err
 		}

@@ -19,6 +19,8 @@ type input struct {
 // inputs are the workloads of the jobs. Each has enough distinct texts that the
 // processor cannot learn its branches by heart.
 type inputs struct {
+	seed uint64
+
 	call, records10K, records100K, records1M, source, chinese, many, sloppy input
 
 	labs, tweets, files input // real documents
@@ -28,6 +30,8 @@ type inputs struct {
 func newInputs(seed uint64) inputs {
 	records := typeOf[[]workload.Record]{}
 	return inputs{
+		seed: seed,
+
 		call:        input{workload.New(seed, "call", workload.ToolCall, 200, 500), typeOf[workload.Call]{}, workload.CallSchema},
 		records10K:  input{workload.New(seed, "records-10KB", workload.Records, 10*kb, 32), records, workload.RecordsSchema},
 		records100K: input{workload.New(seed, "records-100KB", workload.Records, 100*kb, 4), records, workload.RecordsSchema},

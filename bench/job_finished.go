@@ -1,8 +1,6 @@
 package main
 
 import (
-	"encoding/json"
-
 	"charm.land/fantasy/jsonrepair"
 	"github.com/bytedance/sonic"
 	jsonv2 "github.com/go-json-experiment/json"
@@ -12,25 +10,24 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
-// decodeTrials is jobs 5 and 5b: a finished document to a struct, and to an any.
-func (in inputs) decodeTrials() []trial {
-	typed := trials("5", in.single(), func(w input) match { return decoding(w, 2) })
-	untyped := trials("5b", in.single(), func(w input) match { return decoding(w.untyped(), 1.2) })
-	return append(typed, untyped...)
-}
+// decodeTrials is job 5: a finished document to a struct.
+func (in inputs) decodeTrials() []trial { return trials("5", in.single(), decoding) }
 
 // decoding gives each side the text in the form that it prefers, bytes or a string.
-func decoding(w input, goal float64) match {
+func decoding(w input) match {
+	var level target
+	if w.Texts()[0].Size() >= 10*kb {
+		level.faster = 1
+	}
 	side := func(name string, unmarshal func(t *workload.Text, dst any) error) timing.Side {
 		return byByte(name, w, func(t *workload.Text) (any, error) {
 			dst := w.zero()
 			return dst, unmarshal(t, dst)
 		}, holdsLast)
 	}
-	return match{w.parsing(w, (*workload.Text).Size), []peer{
-		{side("json/v2", func(t *workload.Text, dst any) error { return jsonv2.Unmarshal(t.Bytes, dst) }), target{faster: goal}},
-		{side("encoding/json", func(t *workload.Text, dst any) error { return json.Unmarshal(t.Bytes, dst) }), target{}},
-		{side("sonic", func(t *workload.Text, dst any) error { return sonic.UnmarshalString(t.Raw, dst) }), target{}},
+	return match{w.parsing(w), []peer{
+		{side("json/v2", func(t *workload.Text, dst any) error { return jsonv2.Unmarshal(t.Bytes, dst) }), target{faster: 2}},
+		{side("sonic", func(t *workload.Text, dst any) error { return sonic.UnmarshalString(t.Raw, dst) }), level},
 	}, perByte}
 }
 

@@ -11,40 +11,38 @@ import (
 	"github.com/jsondrip/jsondrip/schema"
 )
 
-// schemaTrials is job 7: job 2 with a schema, against one validation at the end.
+// schemaTrials is job 7: job 4 with a schema, against an SDK and one validation at the end.
 // Schemas are compiled outside the timer.
 func (in inputs) schemaTrials() []trial {
-	list := trials("7", in.valid(), func(w input) match {
-		return match{validating(w, glance), []peer{{validatingOnce(w), target{faster: 2.5}}}, perToken}
+	list := trials("7", in.onWire(), func(w input) match {
+		return match{validating(w), []peer{{validatingOnce(w), target{faster: 15}}}, perToken}
 	})
-	return append(list, in.growths("7", validating)...)
+	return append(list, growth("7", "growth", in.records10K, in.records1M, validating))
 }
 
-func validating(w input, c consumer) timing.Side {
+func validating(w input) timing.Side {
 	s, err := schema.Compile([]byte(w.schema))
 	if err != nil {
 		return unusable{us, err}
 	}
-	return snapshottingWith(w, c, partial.Validate(s))
+	return reading(w, chatFormat.bodies(w), glance, partial.Validate(s))
 }
 
 func validatingOnce(w input) timing.Side {
-	const name = "json + jsonschema"
+	const name = "go-openai + v5"
 	s, err := jsonschema.CompileString("mem:///schema.json", w.schema)
 	if err != nil {
 		return unusable{name, err}
 	}
-	return byToken(name, w, func(t *workload.Text) (any, error) {
-		var value *any
-		for text := range t.Documents() {
-			value = new(any)
-			if err := json.Unmarshal(text, value); err != nil {
-				return nil, err
-			}
-			if err := s.Validate(*value); err != nil {
-				return nil, err
-			}
+	return byBody(name, chatFormat.bodies(w), func(b workload.Body) (any, error) {
+		text, err := readGoOpenAI(respond(b)) //nolint:bodyclose // The SDK closes it.
+		if err != nil {
+			return nil, err
 		}
-		return value, nil
+		value := new(any)
+		if err := json.Unmarshal([]byte(text), value); err != nil {
+			return nil, err
+		}
+		return value, s.Validate(*value)
 	}, holdsLast)
 }

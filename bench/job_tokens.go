@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/go-faster/jx"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/jsondrip/jsondrip/bench/internal/timing"
 	"github.com/jsondrip/jsondrip/bench/internal/workload"
@@ -24,10 +23,7 @@ func (in inputs) tokenTrials() []trial {
 		if w.Name == in.source.Name {
 			goal.faster = 1.5
 		}
-		return match{lexing(w), []peer{
-			{byToken("jx", w, newJX().walk, checkTally), goal},
-			{byToken("jsontext", w, newJSONText().walk, checkTally), goal},
-		}, perToken}
+		return match{lexing(w), []peer{{byToken("jx", w, newJX().walk, checkTally), goal}}, perToken}
 	})
 	return append(list, growth("1", "growth", in.records10K, in.records1M, lexing), trial{job: "1", workload: "allocations", bound: in.lexerAllocations})
 }
@@ -166,37 +162,4 @@ func (w *jxWalker) value(d *jx.Decoder) (err error) {
 	}
 	w.sum += tally(len(w.buf))
 	return err
-}
-
-type jsontextWalker struct {
-	dec    jsontext.Decoder
-	reader pieceReader
-	buf    []byte
-}
-
-func newJSONText() *jsontextWalker { return &jsontextWalker{} }
-
-func (w *jsontextWalker) walk(t *workload.Text) (sum tally, err error) {
-	// Our lexer leaves repeated keys to the layer above, so this peer may too.
-	w.dec.Reset(w.reader.reset(t), jsontext.AllowDuplicateNames(true))
-	for err == nil {
-		kind := w.dec.PeekKind()
-		if kind != '"' && kind != '0' {
-			_, err = w.dec.ReadToken()
-			continue
-		}
-		// Unlike Token.String, this allocates nothing.
-		var text []byte
-		text, err = w.dec.ReadValue()
-		switch {
-		case kind == '0':
-			sum += tally(len(text))
-		case bytes.IndexByte(text, '\\') < 0:
-			sum += tally(len(text) - len(`""`))
-		default:
-			w.buf, err = jsontext.AppendUnquote(w.buf[:0], text)
-			sum += tally(len(w.buf))
-		}
-	}
-	return sum, unlessEOF(err)
 }

@@ -3,10 +3,13 @@ package main
 import (
 	"bytes"
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"slices"
+	"time"
 
 	"github.com/jsondrip/jsondrip/bench/internal/timing"
 	"github.com/jsondrip/jsondrip/bench/internal/workload"
@@ -15,7 +18,7 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// A format is a wire format, and the fastest SDK that reads it.
+// A format is a wire format, and the fastest SDK that we know to read it.
 type format struct {
 	name string
 	wire workload.Wire
@@ -23,9 +26,14 @@ type format struct {
 }
 
 var (
-	chatFormat      = format{"chat", workload.OpenAIChat, sdk{"go-openai", readGoOpenAI}}
-	anthropicFormat = format{"anthropic", workload.Anthropic, sdk{"anthropic-sdk-go", readAnthropic}}
-	otherFormats    = []format{{name: "responses", wire: workload.OpenAIResponses}, {name: "gemini", wire: workload.Gemini}, {name: "ollama", wire: workload.Ollama}}
+	chatFormat = format{"chat", workload.OpenAIChat, sdk{"go-openai", readGoOpenAI}}
+
+	formats = []format{
+		chatFormat,
+		{"anthropic", workload.Anthropic, sdk{"anthropic-sdk-go", readAnthropic}},
+		{"responses", workload.OpenAIResponses, sdk{"go-openai", readGoOpenAIResponses}},
+		{"ollama", workload.Ollama, sdk{"ollama/api", readOllama}},
+	}
 )
 
 // onWire lists the workloads of the wire jobs.
@@ -36,33 +44,69 @@ func (in inputs) onWire() []input {
 // wireTrials is job 4: a response's bytes to a struct that grows with every event.
 func (in inputs) wireTrials() []trial {
 	var list []trial
-	for _, f := range []format{chatFormat, anthropicFormat} {
-		for _, w := range in.onWire() {
-			list = append(list, trial{job: "4", workload: f.name + "-" + w.Name, match: func() match {
-				bodies := f.bodies(w)
-				m := match{reading(w, bodies, glance), []peer{{f.sdk.side(bodies), target{faster: 4}}}, perToken}
-				if f.name == chatFormat.name && w.Name == in.records10K.Name {
-					m.peers = append(m.peers, peer{Side: sdk{"openai-go", readOpenAI}.side(bodies)})
-				}
-				return m
-			}})
-		}
-	}
-	for _, f := range otherFormats {
-		list = append(list, trial{job: "4", workload: f.name + "-" + in.records10K.Name, match: func() match {
-			w, goal := in.records10K, target{within: 2}
-			return match{f.perWireByte(w), []peer{{chatFormat.perWireByte(w), goal}, {anthropicFormat.perWireByte(w), goal}}, perByte}
+	add := func(f format, w input, goal target) {
+		list = append(list, trial{job: "4", workload: f.name + "-" + w.Name, match: func() match {
+			bodies := f.bodies(w)
+			return match{reading(w, bodies, glance), []peer{{f.sdk.side(bodies), goal}}, perToken}
 		}})
 	}
-	// Anthropic has the shortest events, so their fixed cost hides growth the least.
-	return append(list, in.growths("4", func(w input, c consumer) timing.Side {
-		return reading(w, anthropicFormat.bodies(w), c)
-	})...)
+	for _, f := range formats {
+		for _, w := range in.onWire() {
+			add(f, w, target{faster: 20})
+		}
+	}
+	// The last release read events that never repeat 2.5 times as fast as go-openai.
+	add(format{"unrepeated", workload.UnrepeatedChat, chatFormat.sdk}, in.records10K, target{faster: 2.5})
+
+	return append(list, growth("4", "growth", in.records10K, in.records1M, func(w input) timing.Side {
+		return reading(w, chatFormat.bodies(w), glance)
+	}))
+}
+
+// callTrials is job 4a: job 4 for a call's arguments, with the turn kept to send back.
+func (in inputs) callTrials() []trial {
+	return trials("4a", []input{in.call, in.labs, in.tweets, in.source}, func(w input) match {
+		bodies := format{wire: workload.OpenAIChatCall}.bodies(w)
+		ours := byBody(us, bodies, func(b workload.Body) (turn, error) { return readTurn(w, b) }, checkTurn)
+		return match{ours, []peer{{chatFormat.sdk.side(bodies), target{faster: 15}}}, perToken}
+	})
+}
+
+// A turn is the arguments of a response's one call, and the messages to send back.
+type turn struct {
+	arguments filled
+	messages  []json.RawMessage
+}
+
+func readTurn(into goType, b workload.Body) (t turn, err error) {
+	s := open(b, stream.KeepMessages())
+	defer s.Close()
+	for call, err := range s.Calls() {
+		if err == nil {
+			t.arguments, err = into.fill(call, glance)
+		}
+		if err != nil {
+			return t, err
+		}
+	}
+	t.messages, err = s.Messages()
+	return t, err
+}
+
+func checkTurn(text *workload.Text, got turn) error {
+	var message struct {
+		Calls [1]struct{ Function struct{ Arguments string } } `json:"tool_calls"`
+	}
+	if len(got.messages) != 1 {
+		return fmt.Errorf("there are %d messages", len(got.messages))
+	}
+	err := json.Unmarshal(got.messages[0], &message)
+	return errors.Join(err, checkFilled(text, got.arguments), spellsLast(text, message.Calls[0].Function.Arguments))
 }
 
 // aiSDKTrials is job 4b: job 4 against an SDK that also gives partial values.
 func (in inputs) aiSDKTrials() []trial {
-	goals := map[string]float64{in.tweets.Name: 140}
+	goals := map[string]float64{in.tweets.Name: 700}
 	return trials("4b", []input{in.labs, in.tweets}, func(w input) match {
 		bodies := chatFormat.bodies(w)
 		return match{reading(w, bodies, glance), []peer{{aiSDK(bodies), target{faster: goals[w.Name]}}}, perToken}
@@ -73,9 +117,11 @@ func (in inputs) aiSDKTrials() []trial {
 func (in inputs) relayTrials() []trial {
 	list := trials("4c", in.onWire(), func(w input) match {
 		bodies := chatFormat.bodies(w)
-		return match{relaying(bodies), []peer{{chatFormat.sdk.side(bodies), target{faster: 2.5}}}, perToken}
+		return match{relaying(bodies), []peer{{chatFormat.sdk.side(bodies), target{faster: 10}}}, perToken}
 	})
-	return slices.Concat(list, in.growths("4c", patching))
+	return append(list, growth("4c", "growth", in.records10K, in.records1M, func(w input) timing.Side {
+		return relaying(chatFormat.bodies(w))
+	}))
 }
 
 // bodies puts the workload's first 30 KB of texts on the wire, where they are up
@@ -90,35 +136,31 @@ func respond(b workload.Body) *http.Response {
 	return responseOf(&pieceReader{raw: b.Wire, ends: b.EventEnds})
 }
 
+// eventStream is the header of every response. No side changes it.
+var eventStream = http.Header{"Content-Type": {"text/event-stream"}}
+
 func responseOf(body io.Reader) *http.Response {
-	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"text/event-stream"}}, Body: io.NopCloser(body)}
+	return &http.Response{StatusCode: http.StatusOK, Header: eventStream, Body: io.NopCloser(body)}
 }
 
-func open(b workload.Body) *stream.Stream {
-	return stream.New(sse.Read(respond(b))) //nolint:bodyclose // The stream closes it.
+func open(b workload.Body, opts ...stream.Option) *stream.Stream {
+	return stream.New(sse.Read(respond(b)), opts...) //nolint:bodyclose // The stream closes it.
 }
 
 // byBody returns a side whose time is divided by the tokens in its responses.
-func byBody[Out any](name string, bodies []workload.Body, run func(workload.Body) (Out, error), check func(*workload.Text, Out) error) *timing.Func[workload.Body, Out] {
+func byBody[Out any](name string, bodies []workload.Body, run func(workload.Body) (Out, error), check func(*workload.Text, Out) error) timing.Side {
 	return &timing.Func[workload.Body, Out]{
 		Title: name, Inputs: bodies, Units: workload.Body.TokenCount, Run: run,
 		Check: func(b workload.Body, out Out) error { return check(b.Text, out) },
 	}
 }
 
-func reading(into goType, bodies []workload.Body, c consumer) *timing.Func[workload.Body, filled] {
+func reading(into goType, bodies []workload.Body, c consumer, opts ...stream.Option) timing.Side {
 	return byBody(us, bodies, func(b workload.Body) (filled, error) {
-		s := open(b)
+		s := open(b, opts...)
 		defer s.Close()
 		return into.fill(s, c)
 	}, checkFilled)
-}
-
-// perWireByte is our side with its time divided by the bytes on the wire.
-func (f format) perWireByte(w input) timing.Side {
-	side := reading(w, f.bodies(w), glance)
-	side.Title, side.Units = "our "+f.name, func(b workload.Body) int { return len(b.Wire) }
-	return side
 }
 
 // relaying serves each response to a browser in memory, with no coalescing.
@@ -128,7 +170,20 @@ func relaying(bodies []workload.Body) timing.Side {
 	return byBody(us, bodies, func(b workload.Body) ([]byte, error) {
 		events.Reset()
 		model := func(context.Context) (*stream.Stream, error) { return open(b), nil }
-		err := relay.Serve(recorder{&httptest.ResponseRecorder{Body: &events}}, request, model, relay.Interval(0))
+		err := relay.Serve(&recorder{header: http.Header{}, body: &events}, request, model, relay.Interval(0))
 		return events.Bytes(), err
 	}, relaysLast)
 }
+
+// A recorder is a connection in memory. It takes flushes and deadlines, as a real one
+// does. Without that, net/http would build an error for each.
+type recorder struct {
+	header http.Header
+	body   *bytes.Buffer
+}
+
+func (r *recorder) Header() http.Header            { return r.header }
+func (r *recorder) Write(p []byte) (int, error)    { return r.body.Write(p) }
+func (*recorder) WriteHeader(int)                  {}
+func (*recorder) Flush()                           {}
+func (*recorder) SetWriteDeadline(time.Time) error { return nil }

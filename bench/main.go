@@ -3,8 +3,8 @@
 //
 //	go run .                    every job
 //	go run . -check -seed 7     on other inputs, failing if a target is missed
-//	go run . -job 2 -workload 'records-*'
-//	go run . -job 2 -workload call -cpuprofile cpu.prof
+//	go run . -job 3 -workload 'records-*'
+//	go run . -job 3 -workload call -cpuprofile cpu.prof
 //	go run . -survey            every interface, on every shape of text
 //	go run . -load              thousands of streams at once
 //	go run . -chart ../docs/images/growth.svg
@@ -33,13 +33,14 @@ type config struct {
 	plan              timing.Plan
 	check, ours       bool
 	survey, load      bool
+	provide           bool
 	cpuProfile, chart string
 }
 
 func main() {
 	var c config
 	flag.Uint64Var(&c.seed, "seed", 1, "generate the inputs from this seed")
-	flag.StringVar(&c.job, "job", "*", "run only the jobs that match these `patterns`, such as 5,5b")
+	flag.StringVar(&c.job, "job", "*", "run only the jobs that match these `patterns`, such as 4,4a")
 	flag.StringVar(&c.workload, "workload", "*", "run only the workloads that match these `patterns`")
 	flag.IntVar(&c.plan.Rounds, "rounds", 5, "take the median of this many rounds")
 	flag.DurationVar(&c.plan.Share, "share", 15*time.Millisecond, "the least time that each side has in a round")
@@ -47,6 +48,7 @@ func main() {
 	flag.BoolVar(&c.ours, "ours", false, "time only our side")
 	flag.BoolVar(&c.survey, "survey", false, "rank every interface by its cost over the bare lexer; -job names interfaces")
 	flag.BoolVar(&c.load, "load", false, "run 10,000 streams at once, 2,000 through relay on loopback, and 2,000 through a hub")
+	flag.BoolVar(&c.provide, "provide", false, "be the provider of job 4s, which that job starts by itself")
 	flag.StringVar(&c.chart, "chart", "", "draw time per token against document size in this SVG `file`")
 	flag.StringVar(&c.cpuProfile, "cpuprofile", "", "profile our side of one row for two seconds, into this `file`")
 	flag.Parse()
@@ -63,6 +65,8 @@ func main() {
 func (c config) run(out io.Writer) error {
 	all := newInputs(c.seed).jobs()
 	switch {
+	case c.provide:
+		return provide(out, newInputs(c.seed).labs)
 	case c.load:
 		return load(out, c.seed, 10_000, 2_000)
 	case c.chart != "":
@@ -88,8 +92,8 @@ func (c config) run(out io.Writer) error {
 }
 
 func (in inputs) jobs() []trial {
-	return slices.Concat(in.tokenTrials(), in.snapshotTrials(), in.treeTrials(), in.structTrials(), in.wireTrials(), in.aiSDKTrials(),
-		in.relayTrials(), in.decodeTrials(), in.repairTrials(), in.schemaTrials(), in.memoryTrials())
+	return slices.Concat(in.tokenTrials(), in.treeTrials(), in.structTrials(), in.wireTrials(), in.callTrials(), recordedTrials(),
+		in.aiSDKTrials(), in.relayTrials(), in.socketTrials(), in.decodeTrials(), in.repairTrials(), in.schemaTrials(), in.memoryTrials())
 }
 
 // choose returns the trials that the flags ask for.
@@ -123,7 +127,7 @@ func matchesAny(patterns, name string) (bool, error) {
 
 // compare prints the table of results. A wrong output of ours is always an error.
 func (c config) compare(out io.Writer, list []trial) error {
-	results := newTable(out, column{"Job", -6}, column{"Workload", -23}, column{"Peer", -18}, column{"Peer's time", 14},
+	results := newTable(out, column{"Job", -6}, column{"Workload", -34}, column{"Peer", -18}, column{"Peer's time", 14},
 		column{"Our time", 14}, column{"Ratio", 15}, column{"Target", -15}, column{"Result", -6})
 	var failures []error
 	var printed []row

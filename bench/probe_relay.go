@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/http"
 	"net/http/httptest"
-	"time"
 
 	"github.com/jsondrip/jsondrip/bench/internal/workload"
 	"github.com/jsondrip/jsondrip/relay"
@@ -20,7 +19,7 @@ func relayProbes[T any](w input) []probe {
 	serving := func(serve func(http.ResponseWriter, relay.Model) error) func(*workload.Text) ([]byte, error) {
 		return func(t *workload.Text) ([]byte, error) {
 			body.Reset()
-			err := serve(recorder{&httptest.ResponseRecorder{Body: &body}}, func(context.Context) (*stream.Stream, error) {
+			err := serve(&recorder{header: http.Header{}, body: &body}, func(context.Context) (*stream.Stream, error) {
 				return stream.New(tokensOf(t)), nil
 			})
 			return body.Bytes(), err
@@ -36,17 +35,6 @@ func relayProbes[T any](w input) []probe {
 		}), relaysLast),
 		newProbe("relay.Serve-rules", w, 0, serving(func(w http.ResponseWriter, model relay.Model) error {
 			return relay.Serve(w, request, model, always, relay.Only[T](), relay.Hide("/*/secret"), relay.Hold("/*/updated"))
-		}), relaysLast),
-		newProbe("relay.Events", w, 0, serving(func(w http.ResponseWriter, model relay.Model) error {
-			for event, err := range relay.Events(request.Context(), model, always) {
-				if err == nil {
-					_, err = event.WriteTo(w)
-				}
-				if err != nil {
-					return err
-				}
-			}
-			return nil
 		}), relaysLast),
 		newProbe("relay.ServeChat", w, 0, serving(func(w http.ResponseWriter, model relay.Model) error {
 			return relay.ServeChat(w, request, model, always)
@@ -68,9 +56,3 @@ func relayProbes[T any](w input) []probe {
 		}), relaysLast),
 	}
 }
-
-// A recorder takes deadlines, as a real connection does. Without that, net/http
-// would build an error for each.
-type recorder struct{ *httptest.ResponseRecorder }
-
-func (recorder) SetWriteDeadline(time.Time) error { return nil }

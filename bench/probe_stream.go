@@ -87,15 +87,10 @@ func streamProbes[T, E any](w input, s shape) []probe {
 		newProbe("stream.Each", w, 0, consume(tokensOf, func(r *stream.Stream) ([]E, error) {
 			return collect(stream.Each[E](r, s.elements))
 		}), func(t *workload.Text, got []E) error { return checkElements(t, s, got) }),
-		newProbe("stream.Decode", w, oneDocument, consume(tokensOf, func(r *stream.Stream) (any, error) {
-			v, err := stream.Decode[T](r)
-			return &v, err
-		}), holdsLast),
 		newProbe("stream.Until", w, oneDocument, consume(enveloped, func(r *stream.Stream) (any, error) {
 			v, err := stream.Until[envelope[T]](r, "/done")
 			return &v.Data, err
 		}), holdsLast),
-		newProbe("stream.Next", w, 0, consume(tokensOf, lastByPosition[T]), holdsLast),
 		newProbe("stream.Route", w, manyDocuments, consume(tokensOf, func(r *stream.Stream) (last any, err error) {
 			keep := func(v T) error { last = &v; return nil }
 			err = stream.Route(r, "/type", stream.On("intent", keep), stream.On("step", keep), stream.On("reply", keep))
@@ -105,16 +100,10 @@ func streamProbes[T, E any](w input, s shape) []probe {
 			err = stream.Route(r, "/type", stream.Watch("data", func(v *envelope[T], _ partial.Value) error { last = &v.Data; return nil }))
 			return last, err
 		}), holdsLast),
-		newProbe("stream.Handle", w, 0, consume(tokensOf, func(r *stream.Stream) (last partial.Value, err error) {
-			keep := func(_ *stream.Part, v partial.Value) error { last = v; return nil }
-			err = stream.Handle(r, stream.OnValue("", keep), stream.OnValue(s.elements, func(*stream.Part, partial.Value) error { return nil }))
-			return last, err
-		}), showsLast),
 		newProbe("stream.Calls", w, oneDocument, consume(asCall, viewCalls), checkViewer),
 		newProbe("stream.FromText", w, 0, consume(func(t *workload.Text) stream.Source {
 			return stream.FromText(new(pieceReader).reset(t))
 		}, glanceAt), checkViewer),
-		newProbe("stream.FromSeq", w, 0, consume(func(t *workload.Text) stream.Source { return stream.FromSeq(t.Pieces(1)) }, glanceAt), checkViewer),
 		newProbe("stream.FromChan", w, 0, consume(throughChannel, glanceAt), checkViewer),
 		newProbe("stream.FromSeq2", w, 0, consume(throughSeq2, glanceAt), checkViewer),
 		newProbe("stream.FromCallback", w, 0, consume(throughCallback, glanceAt), checkViewer),
@@ -187,19 +176,6 @@ func into[T any](s *stream.Stream) (any, error) {
 		}
 	}
 	return dst, nil
-}
-
-func lastByPosition[T any](s *stream.Stream) (any, error) {
-	var last T
-	for {
-		v, err := stream.Next[T](s)
-		if errors.Is(err, partial.ErrMissing) {
-			return &last, nil
-		} else if err != nil {
-			return nil, err
-		}
-		last = v
-	}
 }
 
 // viewCalls watches the arguments of the one tool call, which have the text under "data".

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"iter"
 	"strings"
 	"unicode/utf8"
@@ -16,41 +14,35 @@ import (
 	"github.com/jsondrip/jsondrip/stream/streamtest"
 )
 
-// wireProbes covers the wire formats and the adapters for clients.
+// wireProbes covers the wire formats that no job has, and the adapters for clients.
 func wireProbes(w input) []probe {
-	over := func(name string, f fit, wire workload.Wire, open func(workload.Body) *stream.Stream, read func(*stream.Stream) (viewer, error)) probe {
+	plain := func(b workload.Body) *stream.Stream { return open(b) }
+	over := func(name string, wire workload.Wire, open func(workload.Body) *stream.Stream) probe {
 		return probe{name, func() timing.Side {
 			return byBody(us, wire.Bodies(w.Texts()), func(b workload.Body) (viewer, error) {
 				s := open(b)
 				defer s.Close()
-				return read(s)
+				return glanceAt(s)
 			}, checkViewer)
-		}, f}
+		}, 0}
 	}
 	probes := []probe{
-		over("sse.chat-call", oneDocument, workload.OpenAIChatCall, open, viewCalls),
-		over("sse.anthropic-call", oneDocument, workload.AnthropicCall, open, viewCalls),
-		{"Stream.Messages", func() timing.Side {
-			return byBody(us, anthropicFormat.wire.Bodies(w.Texts()), echo, checkEcho)
-		}, oneDocument},
-		over("sse.FromSDK-openai", 0, workload.OpenAIChat, func(b workload.Body) *stream.Stream {
+		over("sse.gemini", workload.Gemini, plain),
+		over("sse.FromSDK-openai", workload.OpenAIChat, func(b workload.Body) *stream.Stream {
 			return stream.New(sse.FromSDK(openAIStream(respond(b)))) //nolint:bodyclose // The stream closes it.
-		}, glanceAt),
-		over("sse.FromSDK-anthropic", 0, workload.Anthropic, func(b workload.Body) *stream.Stream {
+		}),
+		over("sse.FromSDK-anthropic", workload.Anthropic, func(b workload.Body) *stream.Stream {
 			return stream.New(sse.FromSDK(anthropicStream(respond(b)))) //nolint:bodyclose // The stream closes it.
-		}, glanceAt),
+		}),
 	}
 	probes = append(probes, unframed("sse.FromChunks", w, throughChunks), unframed("sse.Pipe", w, throughPipe))
-	for _, f := range append([]format{chatFormat, anthropicFormat}, otherFormats...) {
-		probes = append(probes, over("sse."+f.name, 0, f.wire, open, glanceAt))
-	}
 	withFrames := func(b workload.Body) *stream.Stream {
 		return stream.New(sse.Read(respond(b), bedrock.Frames())) //nolint:bodyclose // The stream closes it.
 	}
 	return append(probes,
-		over("sse.bedrock", 0, faked(sse.Bedrock), withFrames, glanceAt),
-		over("sse.dashscope", 0, faked(sse.DashScope), open, glanceAt),
-		over("sse.interactions", 0, faked(sse.GeminiInteractions), open, glanceAt))
+		over("sse.bedrock", faked(sse.Bedrock), withFrames),
+		over("sse.dashscope", faked(sse.DashScope), plain),
+		over("sse.interactions", faked(sse.GeminiInteractions), plain))
 }
 
 // unframed returns a probe of a source that is given the payloads of Chat events.
@@ -102,25 +94,4 @@ func faked(format sse.Format) workload.Wire {
 		}
 		return []byte(response.Body())
 	}
-}
-
-// echo reads a response, and returns the messages to send back.
-func echo(b workload.Body) ([]json.RawMessage, error) {
-	s := stream.New(sse.Read(respond(b)), stream.KeepMessages()) //nolint:bodyclose // The stream closes it.
-	defer s.Close()
-	if _, err := glanceAt(s); err != nil {
-		return nil, err
-	}
-	return s.Messages()
-}
-
-func checkEcho(t *workload.Text, messages []json.RawMessage) error {
-	var message struct{ Content [1]struct{ Text string } }
-	if len(messages) != 1 {
-		return fmt.Errorf("there are %d messages", len(messages))
-	}
-	if err := json.Unmarshal(messages[0], &message); err != nil {
-		return err
-	}
-	return spellsLast(t, message.Content[0].Text)
 }

@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	anthropicsse "github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
+	ollama "github.com/ollama/ollama/api"
 	"github.com/openai/openai-go/v3"
 	openaisse "github.com/openai/openai-go/v3/packages/ssestream"
 	goopenai "github.com/sashabaranov/go-openai"
@@ -30,12 +32,18 @@ func (s sdk) side(bodies []workload.Body) timing.Side {
 // A canned client answers any request with one response.
 type canned struct{ response *http.Response }
 
-func (c canned) Do(*http.Request) (*http.Response, error) { return c.response, nil }
+func (c canned) Do(*http.Request) (*http.Response, error)        { return c.response, nil }
+func (c canned) RoundTrip(*http.Request) (*http.Response, error) { return c.response, nil }
 
-func readGoOpenAI(response *http.Response) (string, error) {
+func goOpenAI(response *http.Response) *goopenai.Client {
 	config := goopenai.DefaultConfig("")
 	config.HTTPClient = canned{response}
-	chunks, err := goopenai.NewClientWithConfig(config).CreateChatCompletionStream(context.Background(), goopenai.ChatCompletionRequest{})
+	return goopenai.NewClientWithConfig(config)
+}
+
+// readGoOpenAI joins the answer and the arguments of calls.
+func readGoOpenAI(response *http.Response) (string, error) {
+	chunks, err := goOpenAI(response).CreateChatCompletionStream(context.Background(), goopenai.ChatCompletionRequest{})
 	if err != nil {
 		return "", err
 	}
@@ -47,26 +55,43 @@ func readGoOpenAI(response *http.Response) (string, error) {
 			return text.String(), unlessEOF(err)
 		}
 		for i := range chunk.Choices {
-			text.WriteString(chunk.Choices[i].Delta.Content)
+			delta := &chunk.Choices[i].Delta
+			text.WriteString(delta.Content)
+			for j := range delta.ToolCalls {
+				text.WriteString(delta.ToolCalls[j].Function.Arguments)
+			}
 		}
 	}
+}
+
+func readGoOpenAIResponses(response *http.Response) (string, error) {
+	events, err := goOpenAI(response).CreateResponseStream(context.Background(), goopenai.CreateResponseRequest{})
+	if err != nil {
+		return "", err
+	}
+	defer events.Close()
+	var text strings.Builder
+	for {
+		event, err := events.Recv()
+		if err != nil {
+			return text.String(), unlessEOF(err)
+		}
+		text.WriteString(event.Delta)
+	}
+}
+
+func readOllama(response *http.Response) (string, error) {
+	client := ollama.NewClient(&url.URL{Scheme: "http", Host: "localhost"}, &http.Client{Transport: canned{response}})
+	var text strings.Builder
+	err := client.Chat(context.Background(), &ollama.ChatRequest{}, func(line ollama.ChatResponse) error {
+		text.WriteString(line.Message.Content)
+		return nil
+	})
+	return text.String(), err
 }
 
 func openAIStream(response *http.Response) *openaisse.Stream[openai.ChatCompletionChunk] {
 	return openaisse.NewStream[openai.ChatCompletionChunk](openaisse.NewDecoder(response), nil)
-}
-
-func readOpenAI(response *http.Response) (string, error) {
-	chunks := openAIStream(response)
-	defer chunks.Close()
-	var text strings.Builder
-	for chunks.Next() {
-		choices := chunks.Current().Choices
-		for i := range choices {
-			text.WriteString(choices[i].Delta.Content)
-		}
-	}
-	return text.String(), chunks.Err()
 }
 
 func anthropicStream(response *http.Response) *anthropicsse.Stream[anthropic.MessageStreamEventUnion] {

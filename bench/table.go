@@ -73,6 +73,8 @@ type unit func(nanos float64) string
 
 func perToken(nanos float64) string { return duration(nanos) + "/token" }
 
+func perEvent(nanos float64) string { return duration(nanos) + "/event" }
+
 func perByte(nanos float64) string { return figure(1000/nanos) + " MB/s" }
 
 func duration(nanos float64) string {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -29,11 +30,20 @@ func (w Wire) Bodies(texts []*Text) []Body {
 	return bodies
 }
 
+// Recorded returns a body that a provider sent. It has no Text.
+func Recorded(wire string) Body {
+	ends := eventEnds(wire)
+	if n := len(ends); n == 0 || int(ends[n-1]) < len(wire) {
+		ends = append(ends, int32(len(wire)))
+	}
+	return Body{Wire: wire, EventEnds: ends}
+}
+
 // eventEnds finds the blank lines of SSE, the line ends of a body of JSON lines, or
 // the ends of Bedrock's binary frames, each of which starts with its length.
 func eventEnds(wire string) (ends []int32) {
 	end := 0
-	if wire[0] == 0 {
+	if strings.HasPrefix(wire, "\x00") {
 		for end < len(wire) {
 			end += int(binary.BigEndian.Uint32([]byte(wire[end : end+4])))
 			ends = append(ends, int32(end))
@@ -84,20 +94,16 @@ func OpenAIChat(t *Text) []byte {
 
 // OpenAIChatCall sends a token an event, as the arguments of a tool call.
 func OpenAIChatCall(t *Text) []byte {
-	return chat(t.asArguments(), `{"role":"assistant","content":null,"tool_calls":[{"index":0,"id":"call_Qm4vT8sLx2NcR7bWk5Yd1HgE",`+
+	return chat(t, `{"role":"assistant","content":null,"tool_calls":[{"index":0,"id":"call_Qm4vT8sLx2NcR7bWk5Yd1HgE",`+
 		`"type":"function","function":{"name":"save","arguments":""}}],"refusal":null}`,
 		`{"tool_calls":[{"index":0,"function":{"arguments":%s}}]}`, "tool_calls")
 }
 
-// asArguments puts the text under the key "data", since arguments must be an object.
-func (t *Text) asArguments() *Text {
-	const before, after = `{"data":`, `}`
-	wrapped := &Text{Raw: before + t.Raw + after}
-	for _, end := range t.Ends {
-		wrapped.Ends = append(wrapped.Ends, int32(len(before))+end)
-	}
-	wrapped.Ends[len(wrapped.Ends)-1] += int32(len(after))
-	return wrapped
+// UnrepeatedChat is [OpenAIChat] with a key of its own in each event, so that no event has
+// the shape of another.
+func UnrepeatedChat(t *Text) []byte {
+	n := noiseFor(t)
+	return regexp.MustCompile(`"obfuscation"`).ReplaceAllFunc(OpenAIChat(t), func([]byte) []byte { return marshal(n.letters(11)) })
 }
 
 func chat(t *Text, opening, delta, reason string) (body []byte) {
@@ -126,30 +132,20 @@ func typed(body []byte, name, fields string, args ...any) []byte {
 }
 
 // Anthropic sends a token an event, as the answer.
-func Anthropic(t *Text) []byte {
-	return messages(t, `{"type":"text","text":""}`, `"text_delta","text"`, "end_turn")
-}
-
-// AnthropicCall sends a token an event, as the input of a tool.
-func AnthropicCall(t *Text) []byte {
-	return messages(t.asArguments(), `{"type":"tool_use","id":"toolu_01Hc6Rw3ZpK9mTq2VxB8nLs4","name":"save","input":{}}`,
-		`"input_json_delta","partial_json"`, "tool_use")
-}
-
-func messages(t *Text, block, delta, reason string) (body []byte) {
+func Anthropic(t *Text) (body []byte) {
 	n := noiseFor(t)
 	body = typed(body, "message_start", `,"message":{"model":"claude-sonnet-4-5-20250929","id":"msg_%s","type":"message",`+
 		`"role":"assistant","content":[],"stop_reason":null,"stop_sequence":null,"usage":{"input_tokens":313,`+
 		`"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"cache_creation":{"ephemeral_5m_input_tokens":0,`+
 		`"ephemeral_1h_input_tokens":0},"output_tokens":1,"service_tier":"standard"}}`, n.letters(24))
-	body = typed(body, "content_block_start", `,"index":0,"content_block":%s`, block)
+	body = typed(body, "content_block_start", `,"index":0,"content_block":{"type":"text","text":""}`)
 	body = typed(body, "ping", "")
 	for piece := range t.Pieces(1) {
-		body = typed(body, "content_block_delta", `,"index":0,"delta":{"type":%s:%s}%s`, delta, marshal(piece), strings.Repeat(" ", n.IntN(16)))
+		body = typed(body, "content_block_delta", `,"index":0,"delta":{"type":"text_delta","text":%s}%s`, marshal(piece), strings.Repeat(" ", n.IntN(16)))
 	}
 	body = typed(body, "content_block_stop", `,"index":0`)
-	body = typed(body, "message_delta", `,"delta":{"stop_reason":%q,"stop_sequence":null},"usage":{"input_tokens":313,`+
-		`"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"output_tokens":%d}`, reason, t.TokenCount())
+	body = typed(body, "message_delta", `,"delta":{"stop_reason":"end_turn","stop_sequence":null},"usage":{"input_tokens":313,`+
+		`"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"output_tokens":%d}`, t.TokenCount())
 	return typed(body, "message_stop", "")
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/schema"
 	"github.com/jsondrip/jsondrip/schema/registry"
+	"github.com/jsondrip/jsondrip/stream"
 )
 
 // newProbe returns a probe that runs a function on each text.
@@ -15,18 +16,12 @@ func newProbe[Out any](name string, w input, f fit, run func(*workload.Text) (Ou
 	return probe{name, func() timing.Side { return byToken(us, w, run, check) }, f}
 }
 
-// parserProbes covers what needs no stream.
-func parserProbes(w input) []probe {
+// schemaProbes covers schemas and their versions.
+func schemaProbes(w input) []probe {
 	return []probe{
-		newProbe("Parser.Snapshot", w, 0, pushForSnapshots, showsLast),
-		newProbe("Decoder.Update", w, oneDocument, func(t *workload.Text) (any, error) { return pushInto(w, t) }, holdsLast),
-		{"partial.Validate", func() timing.Side { return validating(w, glance) }, 0},
-		{"patch.Encoder", func() timing.Side { return patching(w, glance) }, oneDocument},
+		{"partial.Validate", func() timing.Side { return validatingTokens(w) }, 0},
 		{"Schema.Check", func() timing.Side { return checking(w) }, oneDocument | finished},
 		{"Registry.Migrate", func() timing.Side { return migrating(w) }, oneDocument | finished},
-		newProbe("Cursor.Next", w, 0, pushForEvents, showsLast),
-		{"partial.Parse", func() timing.Side { return w.parsing(w, (*workload.Text).TokenCount) }, oneDocument | finished},
-		newProbe("Value.String", w, oneDocument|finished, rewrite, spellsLast),
 	}
 }
 
@@ -49,47 +44,6 @@ func migrating(w input) timing.Side {
 	}, showsLast)
 }
 
-func pushForSnapshots(t *workload.Text) (last partial.Value, err error) {
-	p := partial.NewParser()
-	for i := range t.Ends {
-		if _, err := p.WriteString(t.Token(i)); err != nil {
-			return last, err
-		}
-		last = p.Snapshot()
-	}
-	return last, p.Close()
-}
-
-func pushInto(into goType, t *workload.Text) (any, error) {
-	dst, decoder := into.decoder()
-	p := partial.NewParser()
-	for i := range t.Ends {
-		if _, err := p.WriteString(t.Token(i)); err != nil {
-			return nil, err
-		}
-		if err := decoder.Update(p.Snapshot()); err != nil {
-			return nil, err
-		}
-	}
-	return dst, p.Close()
-}
-
-func pushForEvents(t *workload.Text) (last partial.Value, err error) {
-	p := partial.NewParser()
-	cursor := p.Cursor()
-	for i := range t.Ends {
-		if _, err := p.WriteString(t.Token(i)); err != nil {
-			return last, err
-		}
-		for event, ok := cursor.Next(); ok; event, ok = cursor.Next() {
-			if event.Kind == partial.DocumentClosed {
-				last = event.Value
-			}
-		}
-	}
-	return last, p.Close()
-}
-
 func checking(w input) timing.Side {
 	s, err := schema.Compile([]byte(w.schema))
 	if err != nil {
@@ -102,4 +56,16 @@ func checking(w input) timing.Side {
 		}
 		return v, s.Check(v)
 	}, showsLast)
+}
+
+func validatingTokens(w input) timing.Side {
+	compiled, err := schema.Compile([]byte(w.schema))
+	if err != nil {
+		return unusable{us, err}
+	}
+	return byToken(us, w, func(t *workload.Text) (viewer, error) {
+		s := stream.New(tokensOf(t), partial.Validate(compiled))
+		defer s.Close()
+		return glanceAt(s)
+	}, checkViewer)
 }
