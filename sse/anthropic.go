@@ -12,6 +12,9 @@ type anthropic struct {
 	calls callTable
 	kept  anthropicMessage
 
+	blockHasText  bool // the open block has added to the answer
+	textTakenBack bool // such a block then proved to be no part of the content
+
 	// Each count is a running total, and an event may repeat only some of them.
 	input, cacheWritten, cacheRead, output, thinking int
 }
@@ -33,7 +36,7 @@ func (a *anthropic) decode(payload value, e event, out *output) {
 	case "content_block_start":
 		a.block(indexOf(payload), payload.get("content_block"), out)
 	case "content_block_stop":
-		a.calls.settle(indexOf(payload))
+		a.stopBlock(indexOf(payload), payload.get("incomplete").isTrue(), out)
 	case "message_start":
 		a.message(payload.get("message"), out)
 	case "message_delta":
@@ -58,6 +61,7 @@ func (a *anthropic) message(message value, out *output) {
 }
 
 func (a *anthropic) block(index int, block value, out *output) {
+	a.blockHasText = block.get("type").text() == "text" && block.get("text").filled()
 	var kept *draft
 	if out.message != nil {
 		kept = a.kept.startBlock(index, block, out)
@@ -92,7 +96,9 @@ func (a *anthropic) delta(payload value, out *output) {
 		if call := a.calls.byIndex[index]; call != nil && call.arguments.state == notBegun && opensObject(delta.get("text")) {
 			markAmbiguous(out, call) // These may be its arguments, sent as text.
 		}
-		out.add(a.kept.textOf(answer, index, out), delta.get("text"))
+		text := delta.get("text")
+		a.blockHasText = a.blockHasText || text.filled()
+		out.add(a.kept.textOf(answer, index, out), text)
 	case kind == "thinking_delta":
 		out.add(a.kept.textOf(reasoning, index, out), delta.get("thinking"))
 	case delta.get("partial_json").given():
@@ -102,10 +108,28 @@ func (a *anthropic) delta(payload value, out *output) {
 	}
 }
 
+// stopBlock ends a block. One that is marked incomplete is no part of the content.
+func (a *anthropic) stopBlock(index int, incomplete bool, out *output) {
+	a.calls.settle(index)
+	if !incomplete {
+		return
+	}
+	a.kept.dropBlock(index)
+	a.textTakenBack = a.textTakenBack || a.blockHasText
+	if call := a.calls.byIndex[index]; call != nil {
+		call.retract(out)
+	}
+}
+
 func (a *anthropic) finish(state, usage value, out *output) {
 	if reason := reasonOf(state.get("stop_reason")); reason != "" {
 		details := state.get("stop_details")
-		out.stop(0, explained(reason, details.get("explanation").or(details.get("category"))))
+		finish := explained(reason, details.get("explanation").or(details.get("category")))
+		if a.textTakenBack && finish.Class == stream.FinishComplete {
+			// The text has been handed on, so the answer as it was read is not the model's.
+			finish.Class, finish.Message = stream.FinishFailed, "the provider took back a block of text that it had sent"
+		}
+		out.stop(0, finish)
 	}
 	update := func(total *int, count value) { *total = cmp.Or(count.int(), *total) }
 	update(&a.input, usage.get("input_tokens"))

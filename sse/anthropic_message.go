@@ -63,16 +63,42 @@ func (a *anthropicMessage) keepDelta(index int, delta value) {
 	}
 }
 
+// dropBlock takes the block at an index out of the message.
+func (a *anthropicMessage) dropBlock(index int) {
+	if block := a.byIndex[index]; block != nil {
+		block.become(absentDraft)
+		delete(a.byIndex, index)
+	}
+}
+
 func (*anthropic) addAnswer(m *message) *draft { return addTextPart(m.root, "text") }
 
+var anthropicServerCalls = serverCalls{
+	isCall:   func(block *draft) bool { return block.hasType("server_tool_use", "mcp_tool_use") },
+	id:       []string{"id"},
+	resultOf: []string{"tool_use_id"},
+}
+
 func (*anthropic) messages(m *message) []*draft {
-	finish := m.out.finish.Class
-	wasCut := finish > stream.FinishPaused || finish == 0 && !m.out.ended
-	blocks := m.root.without(func(block *draft) bool { return block.hasType("text") && !block.has("text") })
-	// Anthropic refuses a message that ends in thinking, and a server's call that lacks its result.
-	blocks = trimEnd(blocks, func(block *draft) bool {
-		return block.hasType("thinking") || block.hasType("redacted_thinking") ||
-			wasCut && (block.hasType("server_tool_use") || block.hasType("mcp_tool_use"))
-	})
+	lastFallback := -1
+	for i, block := range m.root.children {
+		if block.hasType("fallback") {
+			lastFallback = i
+		}
+	}
+	unanswered := anthropicServerCalls.unanswered(m.root)
+	var blocks []*draft
+	for i, block := range m.root.children {
+		isReplaced := i < lastFallback // Another model took over from the one that wrote the block.
+		switch {
+		case block.kind == absentDraft, block.hasType("text") && !block.has("text"):
+		case isReplaced && block.hasType("thinking", "redacted_thinking", "connector_text", "tool_use"):
+		case unanswered[block] && (isReplaced || m.wasCut()):
+		default:
+			blocks = append(blocks, block)
+		}
+	}
+	// Anthropic refuses a message that ends in thinking.
+	blocks = trimEnd(blocks, func(block *draft) bool { return block.hasType("thinking", "redacted_thinking") })
 	return m.withRole("assistant", "content", blocks)
 }

@@ -44,6 +44,18 @@ func TestAnthropic(t *testing.T) {
 		{"refusal", events(text, `{"type":"message_delta","delta":{"stop_reason":"refusal","stop_details":{"explanation":"why"}}}`), "refused/refusal | text={}", "why"},
 		{"a broken schema", events(text, reason("schema_enforcement_failed"), end), "invalid/schema_enforcement_failed | text={}", "schema"},
 		{"a fallback", events(start(0, tool), start(1, `"type":"fallback"`), start(2, tool), reason("tool_use")), "complete/tool_use | retracted(t f)= | tool(t f)=", ""},
+		{
+			"an incomplete call, though its arguments are whole", events(start(0, tool), input(0, "{}"), incompleteBlock(0), reason("tool_use")),
+			"no_json/tool_use | retracted(t f)={}", "",
+		},
+		{
+			"a fallback in the place of an incomplete call",
+			events(start(0, tool), input(0, "{"), incompleteBlock(0), start(0, `"type":"fallback"`), start(1, tool), input(1, "{}"), reason("tool_use")),
+			"complete/tool_use | retracted(t f)={ | tool(t f)={}", "",
+		},
+		{"incomplete text", events(text, incompleteBlock(0), start(0, `"type":"fallback"`), reason("end_turn")), "failed/end_turn | text={}", "took back"},
+		{"incomplete text at the limit", events(text, incompleteBlock(0), reason("max_tokens")), "truncated/max_tokens | text={}", ""},
+		{"incomplete thinking after text", events(text, start(1, `"type":"thinking"`), incompleteBlock(1), reason("end_turn")), "complete/end_turn | text={}", ""},
 		{"pause", events(text, reason("pause_turn"), end), "truncated/pause_turn | text={}", "pause"},
 		{"a gateway's marker is no finish", events(text, "[DONE]"), "truncated | text={}", ""},
 		{"error body", `{"type":"error","error":{"type":"api_error","message":"oops"},"request_id":"r"}`, "failed", "(api_error): oops"},

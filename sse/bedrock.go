@@ -12,7 +12,8 @@ import (
 // bedrock reads Amazon Bedrock's Converse and ConverseStream. It also reads
 // InvokeModelWithResponseStream, whose chunks each hold an event in the model's own format.
 type bedrock struct {
-	calls callTable
+	calls         callTable
+	redactedIndex int // of the last encrypted reasoning in the message to send back
 
 	model   decoder // of the chunks, if they are in another provider's format
 	decoded []byte
@@ -125,7 +126,7 @@ func (b *bedrock) delta(index int, delta value, out *output) {
 			b.calls.add(fragment{stream.Call{Index: index}, member.get("input")}, out)
 		case "reasoningContent":
 			thought := member.get("reasoningText").or(member)
-			out.add(keepReasoning(thought, out.message), thought.get("text"))
+			out.add(b.keepReasoning(index, thought, out.message), thought.get("text"))
 		case "toolResult":
 			keepResultContent(member, out.message)
 		}

@@ -2,8 +2,9 @@ package sse
 
 import (
 	"bytes"
-
-	"github.com/jsondrip/jsondrip/stream"
+	"cmp"
+	"encoding/base64"
+	"regexp"
 )
 
 // The root of a Converse message lists its content blocks. Each is an object with one
@@ -33,13 +34,13 @@ func keepBlockText(m *message) strand {
 
 // keepReasoning returns the strand for a piece of reasoning, having kept the rest of it.
 // A signature ends its block.
-func keepReasoning(piece value, m *message) strand {
+func (b *bedrock) keepReasoning(index int, piece value, m *message) strand {
 	to := reasoning
 	if m == nil {
 		return to
 	}
 	if redacted := piece.get("redactedContent"); redacted.filled() {
-		m.root.add().member("reasoningContent").member("redactedContent").setCopy(redacted)
+		b.keepRedacted(index, redacted.text(), m)
 		return to
 	}
 	thought := lastThought(m)
@@ -53,6 +54,27 @@ func keepReasoning(piece value, m *message) strand {
 	return to
 }
 
+// keepRedacted keeps a piece of encrypted reasoning. The pieces of one index are one block.
+func (b *bedrock) keepRedacted(index int, piece string, m *message) {
+	block := lastBlock(m, "reasoningContent")
+	if block == nil || !block.has("redactedContent") || index != b.redactedIndex {
+		block, b.redactedIndex = m.root.add().member("reasoningContent"), index
+	}
+	appendBase64(block.member("redactedContent"), piece)
+}
+
+// appendBase64 appends the bytes of one base64 text to another. Padding may stand only at
+// the end, so the last group of four characters is encoded again with the new bytes.
+func appendBase64(to *draft, piece string) {
+	lastGroup := max(len(to.text)-4, 0)
+	tail, tailErr := base64.StdEncoding.DecodeString(string(to.text[lastGroup:]))
+	joined, pieceErr := base64.StdEncoding.AppendDecode(tail, []byte(piece))
+	if tailErr == nil && pieceErr == nil {
+		to.text, piece = to.text[:lastGroup], base64.StdEncoding.EncodeToString(joined)
+	}
+	to.write(piece)
+}
+
 // lastThought returns the text and signature of the last block, or nil if it has none.
 func lastThought(m *message) *draft {
 	if block := lastBlock(m, "reasoningContent"); block != nil {
@@ -61,10 +83,16 @@ func lastThought(m *message) *draft {
 	return nil
 }
 
+// notInToolName matches what Bedrock refuses in a tool's name, even if its own model wrote it.
+var notInToolName = regexp.MustCompile(`[^a-zA-Z0-9_-]+`)
+
 func keepToolUse(use value, call strand, m *message) {
-	if m != nil {
-		m.root.add().member("toolUse").copyMembers(use).member("input").setArguments(argumentsDraft, call)
+	if m == nil {
+		return
 	}
+	kept := m.root.add().member("toolUse").copyMembers(use)
+	kept.member("name").setString(cmp.Or(notInToolName.ReplaceAllString(call.call.Name, ""), "_"))
+	kept.member("input").setArguments(argumentsDraft, call)
 }
 
 // keepToolResult keeps the start of what a tool that the provider ran has returned.
@@ -91,19 +119,28 @@ func (b *bedrock) addAnswer(m *message) *draft {
 	return keepBlockText(m).kept
 }
 
+var bedrockServerCalls = serverCalls{
+	isCall:   func(block *draft) bool { return block.textAt("toolUse", "type") == "server_tool_use" },
+	id:       []string{"toolUse", "toolUseId"},
+	resultOf: []string{"toolResult", "toolUseId"},
+}
+
 func (b *bedrock) messages(m *message) []*draft {
 	if b.model != nil {
 		return b.model.messages(m)
 	}
-	wasCut := m.out.finish.Class == 0 || m.out.finish.Class > stream.FinishPaused
+	unanswered := bedrockServerCalls.unanswered(m.root)
 	blocks := m.root.without(func(block *draft) bool {
-		text := block.byKey["text"]
-		return text != nil && len(bytes.TrimSpace(text.text)) == 0 // Bedrock refuses a blank one.
+		if text := block.byKey["text"]; text != nil {
+			return len(bytes.TrimSpace(text.text)) == 0 // Bedrock refuses a blank one.
+		}
+		if thought := block.byKey["reasoningContent"]; thought != nil {
+			// DeepSeek refuses reasoning that has no signature, and gpt-oss repeats it in its answer.
+			return !thought.has("redactedContent") && thought.textAt("reasoningText", "signature") == ""
+		}
+		return unanswered[block] && m.wasCut()
 	})
-	// Claude refuses a message that ends in reasoning, and a server's call that lacks its result.
-	blocks = trimEnd(blocks, func(block *draft) bool {
-		use := block.byKey["toolUse"]
-		return block.byKey["reasoningContent"] != nil || wasCut && use != nil && use.hasType("server_tool_use")
-	})
+	// Claude refuses a message that ends in reasoning.
+	blocks = trimEnd(blocks, func(block *draft) bool { return block.byKey["reasoningContent"] != nil })
 	return m.withRole("assistant", "content", blocks)
 }

@@ -23,6 +23,7 @@ type body struct {
 	started bool   // the first bytes have been read
 	begun   bool   // something has shown that this is a response
 	preface []byte // lines before that, which may be unknown fields or plain text
+	status  int    // of the open event, if a comment has given one
 }
 
 func (b *body) next() (event, error) {
@@ -90,6 +91,7 @@ func startsFieldName(line []byte) bool {
 
 func (b *body) heldEvent() (e event) {
 	e.Type, e.Data = b.events.parse(b.in.takeLines())
+	e.status, b.status = b.status, 0
 	return e
 }
 

@@ -12,14 +12,15 @@ type chatMessage struct {
 	texts         [stream.RefusalPart + 1]*draft // by their kind
 	reasoningKeys []string                       // under which the server sends reasoning
 	thinkingParts bool                           // it sends reasoning in the content, as Mistral does
+	signature     *draft                         // of those parts, if they have one
 	oldCall       bool                           // it sends function_call, not tool_calls
 }
 
 // chatKeys are the members of a delta that do not pass through: the first row is
-// rebuilt, and the second describes a chunk, so servers refuse it in a request.
+// rebuilt, and the second belongs only in a response, so servers refuse it in a request.
 var chatKeys = []string{
 	"role", "content", "reasoning_content", "reasoning", "reasoning_details", "refusal", "tool_calls", "function_call", "audio",
-	"index", "token_id", "channel",
+	"index", "token_id", "channel", "executed_tools",
 }
 
 func (c *chatMessage) start(m *message) {
@@ -29,6 +30,7 @@ func (c *chatMessage) start(m *message) {
 	m.root.member("role").setString("assistant")
 	c.texts[stream.TextPart] = m.root.member("content").become(answerDraft)
 	c.texts[stream.ReasoningPart], c.texts[stream.RefusalPart] = m.newDraft(""), m.root.member("refusal")
+	c.signature = m.newDraft("")
 }
 
 // keep takes from a delta what the strands of text and the calls do not.
@@ -41,6 +43,9 @@ func (c *chatMessage) keep(delta value, m *message) {
 	}
 	for part := range delta.get("content").each {
 		c.thinkingParts = c.thinkingParts || part.get("thinking").given()
+		if signature := part.get("signature"); signature.filled() {
+			c.signature.setString(signature.text())
+		}
 	}
 	for detail := range delta.get("reasoning_details").each {
 		keepDetail(m.root.member("reasoning_details"), detail)
@@ -69,6 +74,13 @@ func keepDetail(details *draft, detail value) {
 	}
 }
 
+// lacksSignature reports whether an entry of reasoning_details is a text that its model
+// takes back only with a signature, and has none.
+func lacksSignature(detail *draft) bool {
+	format := detail.textAt("format")
+	return detail.hasType("reasoning.text") && !detail.has("signature") && (format == "anthropic-claude-v1" || format == "google-gemini-v1")
+}
+
 // keepFragment takes what else an entry of tool_calls holds, such as the signature
 // that Gemini puts in extra_content.
 func keepFragment(call *joinedCall, entry value, m *message) {
@@ -85,23 +97,34 @@ func (c *chat) addAnswer(m *message) *draft {
 
 func (c *chat) messages(m *message) []*draft {
 	c.kept.start(m)
-	text, thought := c.kept.texts[stream.TextPart], c.kept.texts[stream.ReasoningPart]
+	text, thought := c.kept.texts[stream.TextPart], c.kept.texts[stream.ReasoningPart].text
 	whole := m.newDraft("")
 	for _, member := range m.root.children {
 		*whole.member(member.key) = *member
 	}
+	reasoningKeys := c.kept.reasoningKeys
+	if details := whole.byKey["reasoning_details"]; details != nil {
+		details.children = details.without(lacksSignature)
+		if len(details.children) == 0 { // OpenRouter would pass the bare text on in their place.
+			details.become(absentDraft)
+			reasoningKeys, thought = nil, nil
+		}
+	}
 	c.addCalls(whole)
-	if !slices.ContainsFunc([]string{"content", "refusal", "tool_calls", "function_call", "audio"}, whole.has) && len(thought.text) == 0 {
+	if !slices.ContainsFunc([]string{"content", "refusal", "tool_calls", "function_call", "audio"}, whole.has) && len(thought) == 0 {
 		return nil
 	}
-	for _, key := range c.kept.reasoningKeys { // DeepSeek wants the key even when there was no reasoning.
-		whole.member(key).setString(string(thought.text))
+	for _, key := range reasoningKeys { // DeepSeek wants the key even when there was no reasoning.
+		whole.member(key).setString(string(thought))
 	}
 	if c.kept.thinkingParts {
 		content := whole.member("content")
 		thinking := content.add()
 		thinking.member("type").setString("thinking")
-		addTextPart(thinking.member("thinking"), "text").write(string(thought.text))
+		addTextPart(thinking.member("thinking"), "text").write(string(thought))
+		if signature := c.kept.signature.text; len(signature) > 0 {
+			thinking.member("signature").setString(string(signature))
+		}
 		if len(text.text) > 0 {
 			addTextPart(content, "text").write(string(text.text))
 		}

@@ -2,7 +2,10 @@ package sse
 
 import (
 	"net/http"
+	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/jsondrip/jsondrip/stream"
 )
@@ -34,6 +37,10 @@ var codeAdvice = map[string]advice{
 	"insufficient_quota":           giveUp,     // OpenAI, under the status 429
 	"exceeded_current_quota_error": giveUp,     // Kimi, under the status 429
 
+	"enforced_spend_limit_reached": giveUp, // Anthropic: the month's cap, under the status 429
+	"contract_spend_limit_reached": giveUp, // Anthropic: the month's cap, under the status 429
+	"1113":                         giveUp, // GLM: no balance, under the status 429
+
 	"InternalServerException":       retryLater, // Bedrock
 	"ModelNotReadyException":        retryLater, // Bedrock
 	"ModelStreamErrorException":     retryLater, // Bedrock
@@ -44,15 +51,59 @@ var codeAdvice = map[string]advice{
 
 	"InternalError":              retryLater, // DashScope
 	"InternalError.Algo":         retryLater, // DashScope
+	"ModelServiceFailed":         retryLater, // DashScope
+	"SystemError":                retryLater, // DashScope
 	"RequestTimeOut":             retryLater, // DashScope
 	"Throttling":                 retryLater, // DashScope
 	"Throttling.AllocationQuota": retryLater, // DashScope: tokens in a minute
+	"Throttling.BurstRate":       retryLater, // DashScope
 	"Throttling.RateQuota":       retryLater, // DashScope
 
 	"deadline_exceeded":   retryLater, // Gemini Interactions
 	"gateway_timeout":     retryLater, // Gemini Interactions
 	"service_unavailable": retryLater, // Gemini Interactions
 	"quota_exceeded":      giveUp,     // Gemini Interactions: the day's, under the status 429
+}
+
+// filterCodes are those of errors that report a content filter, not a failure.
+var filterCodes = []string{
+	"DataInspectionFailed",   // DashScope
+	"data_inspection_failed", // DashScope's compatible mode
+}
+
+// detailsAdvice reads the details of an error, where a cap that lasts for a day or a month
+// differs from a rate limit. Anthropic's details are an object, and Gemini's a list.
+func detailsAdvice(details value) advice {
+	for detail := range details.each {
+		for violation := range detail.get("violations").each {
+			if strings.Contains(violation.get("quotaId").text(), "PerDay") {
+				return giveUp
+			}
+		}
+	}
+	return codeAdvice[details.get("error_code").text()]
+}
+
+// Alibaba uses the same codes for its limit on tokens in a minute, which passes, and for a
+// free allowance or a plan that is spent. One of them is OpenAI's code for a spent quota.
+var (
+	alibabaQuotaCodes = []string{"insufficient_quota", "Throttling.AllocationQuota", "throttling"}
+	alibabaSpent      = regexp.MustCompile(`(?i)\b(free|hour|week|month) allocated quota|quota.* exhausted`)
+	alibabaWords      = regexp.MustCompile(`^Allocated quota exceeded|\b(aliyun|alibabacloud)\.com/`)
+)
+
+// alibabaAdvice tells Alibaba's errors about a quota apart. The request may be nil.
+func alibabaAdvice(e *Error, request *http.Request) advice {
+	isAlibabasHost := request != nil && request.URL != nil && strings.HasSuffix(request.URL.Hostname(), ".aliyuncs.com")
+	switch {
+	case !slices.Contains(alibabaQuotaCodes, e.Code):
+		return noAdvice
+	case alibabaSpent.MatchString(e.Message):
+		return giveUp
+	case isAlibabasHost, alibabaWords.MatchString(e.Message):
+		return retryLater
+	}
+	return noAdvice
 }
 
 // headerAdvice has the values of the header x-should-retry.

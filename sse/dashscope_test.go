@@ -157,8 +157,8 @@ func TestDashScope(t *testing.T) {
 			want: "failed/stop | text=Once upon a time there | usage={0 4 0}", cause: "does not repeat the text so far",
 		},
 		{
-			name: "an error", body: qwen("null", "Once", "Once upon") + "id:3\nevent:error\n:HTTP_STATUS/400\n" + `data:{"code":"DataInspectionFailed","message":"no","request_id":"1"}` + "\n\n",
-			want: "failed | text=Once upon | usage={0 2 0}", cause: "(DataInspectionFailed): no",
+			name: "a filter", body: qwen("null", "Once", "Once upon") + "id:3\nevent:error\n:HTTP_STATUS/400\n" + `data:{"code":"DataInspectionFailed","message":"no","request_id":"1"}` + "\n\n",
+			want: "filtered/DataInspectionFailed | text=Once upon | usage={0 2 0}", cause: "no",
 		},
 		{name: "only an error", body: `{"code":"InvalidApiKey","message":"no","request_id":"1"}`, want: "failed", cause: "(InvalidApiKey): no"},
 	})

@@ -126,11 +126,20 @@ func (d *draft) merge(object value, except ...string) {
 	}
 }
 
-// hasType reports whether an object's member named type is this word.
-func (d *draft) hasType(word string) bool {
-	member := d.byKey["type"]
-	return member != nil && strings.Trim(string(member.text), `"`) == word
+// textAt returns the string that a path of keys leads to, or "" if there is none. It is
+// for ids and types, so the escapes in a copied string stay as they are.
+func (d *draft) textAt(path ...string) string {
+	for _, key := range path {
+		d = d.byKey[key]
+		if d == nil {
+			return ""
+		}
+	}
+	return strings.Trim(string(d.text), `"`)
 }
+
+// hasType reports whether an object's member named type is one of these words.
+func (d *draft) hasType(words ...string) bool { return slices.Contains(words, d.textAt("type")) }
 
 // has reports whether an object has a member with something in it.
 func (d *draft) has(key string) bool {

@@ -28,6 +28,7 @@ var ErrNotResponse = errors.New("the body is not a provider's response")
 
 var (
 	errCutEvent  = fmt.Errorf("%w: the body ended inside an event", stream.ErrDropped)
+	errOddEnding = fmt.Errorf("%w: the body ended on a payload of no known shape", stream.ErrDropped)
 	errNotObject = errors.New("it is not a JSON object")
 )
 
@@ -41,7 +42,8 @@ type Error struct {
 	RetryAfter time.Duration // how long the provider asks to wait; 0 if it does not say
 
 	excerpt bool   // Message is the start of a body
-	advice  advice // what a header or a second code says, which counts for more than Status and Code
+	header  advice // what x-should-retry says, which counts most
+	advice  advice // what the rest of the error says, which counts for more than Status and Code
 }
 
 func (e *Error) Error() string {
@@ -83,6 +85,8 @@ func (e *Error) describe(code string) string {
 // is not temporary. The header x-should-retry overrules all of that.
 func (e *Error) Temporary() bool {
 	switch {
+	case e.header != noAdvice:
+		return e.header == retryLater
 	case e.advice != noAdvice:
 		return e.advice == retryLater
 	case codeAdvice[e.Code] == giveUp:
@@ -95,6 +99,27 @@ func (e *Error) Temporary() bool {
 
 // RetryDelay returns RetryAfter. Package retry waits that long before asking again.
 func (e *Error) RetryDelay() time.Duration { return e.RetryAfter }
+
+// withStatus gives the error the HTTP status that came with it, unless that is 0 or a
+// success. The status then says whether to retry, in place of a code.
+func (e *Error) withStatus(status int) *Error {
+	if status != 0 && status/100 != 2 {
+		e.Status = status
+		if e.advice == retryLater {
+			e.advice = noAdvice
+		}
+	}
+	return e
+}
+
+// filterIn returns the finish that an error stands for, if it reports a content filter.
+func filterIn(err error) (finish stream.Finish, ok bool) {
+	e, isReported := errors.AsType[*Error](err)
+	if !isReported || !slices.Contains(filterCodes, e.Code) {
+		return stream.Finish{}, false
+	}
+	return stream.Finish{Class: stream.FinishFiltered, Reason: e.Code, Message: e.Message}, true
+}
 
 // isFault reports whether a member named error says that there was one. Some
 // gateways put an object of zero values in every response.
@@ -140,7 +165,7 @@ func errorIn(payload value, text string) *Error {
 		e.Message, e.excerpt = text, true
 	}
 
-	var said advice
+	said := detailsAdvice(detail.get("details"))
 	for _, key := range []string{"code", "status", "type", "status_code"} {
 		switch v := detail.get(key); {
 		case 400 <= v.int() && v.int() < 600:
@@ -181,7 +206,8 @@ func unreadable(cause error, text string) error {
 }
 
 // presentable makes the provider's text in an error fit to log. Secrets go before
-// the text is shortened, so that no part of one is left at the cut.
+// the text is shortened, so that no part of one is left at the cut. Every error comes here
+// with its request, so this is also where the host has its say in whether to retry.
 func presentable(err error, request *http.Request) error {
 	clean := func(text string, size int) string {
 		return display.Head(withoutSecrets(text[:min(len(text), maxErrorBody)], request), size)
@@ -191,13 +217,14 @@ func presentable(err error, request *http.Request) error {
 	}
 	switch e := err.(type) { //nolint:errorlint // It is replaced, which a wrapped one could not be.
 	case *textError:
-		if errors.Is(e.cause, ErrNotResponse) {
+		if errors.Is(e.cause, ErrNotResponse) || errors.Is(e.cause, errOddEnding) {
 			return &textError{e.cause, excerpt(e.text)}
 		}
 		// A syntax error holds some of the text too.
 		return &textError{errors.New(clean(e.cause.Error(), maxMessage)), excerpt(e.text)}
 	case *Error:
-		shown := &Error{Status: e.Status, Code: clean(e.Code, maxCode), Message: clean(e.Message, maxMessage), RetryAfter: e.RetryAfter, advice: e.advice}
+		shown := &Error{Status: e.Status, Code: clean(e.Code, maxCode), Message: clean(e.Message, maxMessage), RetryAfter: e.RetryAfter}
+		shown.header, shown.advice = e.header, cmp.Or(alibabaAdvice(e, request), e.advice)
 		if e.excerpt {
 			shown.Message = excerpt(e.Message)
 		}

@@ -2,6 +2,7 @@ package sse_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/stream"
 )
 
 const secret = "sk-0123456789/abcdef"
@@ -132,6 +134,18 @@ func TestTemporaryResponses(t *testing.T) {
 		{429, "", `{"error":{"code":"spent","type":"insufficient_quota"}}`, false},
 		{429, "", `{"error":{"type":"exceeded_current_quota_error"}}`, false},
 		{400, "", `{"error":{"type":"server_error"}}`, false},
+		{429, "", `{"error":{"type":"rate_limit_error","details":{"error_code":"enforced_spend_limit_reached"}}}`, false},
+		{429, "", `{"error":{"type":"rate_limit_error","details":{"error_code":"contract_spend_limit_reached"}}}`, false},
+		{429, "", `{"error":{"type":"rate_limit_error","details":{"error_code":"other"}}}`, true},
+		{429, "", `{"error":{"code":429,"details":[{"violations":[{"quotaId":"RequestsPerMinute"},{"quotaId":"RequestsPerDay"}]}]}}`, false},
+		{429, "", `{"error":{"code":429,"details":[{"violations":[{"quotaId":"RequestsPerMinute"}]}]}}`, true},
+		{429, "", `{"error":{"code":"1113","message":"no balance"}}`, false},
+		{200, "", inStream(`"code":"SystemError"`), true},
+		{200, "", inStream(`"code":"ModelServiceFailed"`), true},
+		{200, "", inStream(`"code":"Throttling.BurstRate"`), true},
+		{200, "", "event:error\n:HTTP_STATUS/500\n" + events(`{"code":"NewFault","message":"m"}`), true},
+		{200, "", "event:error\n:HTTP_STATUS/400\n" + events(`{"code":"InternalError.Algo","message":"m"}`), false},
+		{200, "", ":HTTP_STATUS/500\n" + events(opening, `{"error":{"code":"NewFault"}}`), false},
 		{409, "", "", true},
 		{400, "true", "", true},
 		{503, "false", "", false},
@@ -140,6 +154,65 @@ func TestTemporaryResponses(t *testing.T) {
 		err := wait(sse.Read(resp)).Err
 		if got, ok := errors.AsType[*sse.Error](err); !ok || got.Temporary() != tt.want {
 			t.Errorf("%+v: %v", tt, err)
+		}
+	}
+}
+
+func TestAlibabasQuotas(t *testing.T) {
+	const (
+		alibaba = "dashscope-intl.aliyuncs.com"
+		gateway = "gateway.example"
+		billing = "You exceeded your current quota, please check your plan and billing details."
+	)
+	for _, tt := range []struct {
+		host, code, message, shouldRetry string
+		want                             bool
+	}{
+		{alibaba, "insufficient_quota", billing, "", true},
+		{alibaba, "insufficient_quota", billing, "false", false},
+		{gateway, "insufficient_quota", billing, "", false},
+		{gateway, "insufficient_quota", billing + " See https://help.aliyun.com/model-studio", "", true},
+		{gateway, "insufficient_quota", "Allocated quota exceeded.", "", true},
+		{alibaba, "insufficient_quota", "Free allocated quota exceeded.", "", false},
+		{alibaba, "Throttling.AllocationQuota", "Allocated quota exceeded.", "", true},
+		{alibaba, "Throttling.AllocationQuota", "Free allocated quota exceeded.", "", false},
+		{gateway, "throttling", "month allocated quota exceeded.", "", false},
+		{gateway, "throttling", "concurrency allocated quota exceeded.", "", true},
+	} {
+		body := fmt.Sprintf(`{"error":{"code":%q,"message":%q}}`, tt.code, tt.message)
+		resp := respond(429, http.Header{"X-Should-Retry": {tt.shouldRetry}}, strings.NewReader(body)) //nolint:bodyclose // The source closes it.
+		resp.Request.URL.Host = tt.host
+		err := wait(sse.Read(resp)).Err
+		if got, ok := errors.AsType[*sse.Error](err); !ok || got.Temporary() != tt.want {
+			t.Errorf("%+v: %v", tt, err)
+		}
+	}
+}
+
+func TestErrorThatIsAFilter(t *testing.T) {
+	const body = `{"error":{"code":"data_inspection_failed","message":"blocked for ` + secret + `"}}`
+	want := stream.Finish{Class: stream.FinishFiltered, Reason: "data_inspection_failed", Message: "blocked for [redacted]"}
+	for status, body := range map[int]string{400: body, 200: events(opening, body)} {
+		result := wait(sse.Read(respond(status, nil, strings.NewReader(body)))) //nolint:bodyclose // The source closes it.
+		if diff := cmp.Diff(want, result.Finish); diff != "" || result.Outcome != partial.Filtered {
+			t.Errorf("status %d: %v (-want +got):\n%s", status, result.Outcome, diff)
+		}
+	}
+}
+
+func TestEndingOnAPayloadOfNoKnownShape(t *testing.T) {
+	const (
+		text = `{"model":"m","response":"[","done":false}`
+		odd  = `{"error parsing tool call":"bad byte at start"}`
+	)
+	for body, wantQuote := range map[string]bool{
+		text + odd:        true,
+		text + odd + text: false,
+		text + `{"model":"m","response":"]","done":true}` + odd: false,
+	} {
+		err := wait(sse.FromReader(strings.NewReader(body))).Err
+		if strings.Contains(fmt.Sprint(err), odd) != wantQuote || wantQuote && !errors.Is(err, stream.ErrDropped) {
+			t.Errorf("%s: %v", body, err)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package sse
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -70,13 +69,8 @@ func (s *Source) httpError(status int, header http.Header, text string) *Error {
 	if name := header.Get("X-Amzn-Errortype"); name != "" {
 		e = bedrockError(name, root, text)
 	}
-	if status != 0 && status/100 != 2 {
-		e.Status = status
-		if e.advice == retryLater { // The status knows better than a code.
-			e.advice = noAdvice
-		}
-	}
-	e.advice = cmp.Or(headerAdvice[header.Get("X-Should-Retry")], e.advice)
+	e = e.withStatus(status)
+	e.header = headerAdvice[header.Get("X-Should-Retry")]
 	if wait := retryAfter(header); wait > 0 {
 		e.RetryAfter = wait
 	}

@@ -74,18 +74,23 @@ func (*interactions) addAnswer(m *message) *draft {
 	return addTextPart(output.member("content"), "text")
 }
 
+var interactionsServerCalls = serverCalls{
+	isCall: func(step *draft) bool {
+		return strings.HasSuffix(step.textAt("type"), "_call") && !step.hasType("function_call")
+	},
+	id:       []string{"id"},
+	resultOf: []string{"call_id"},
+}
+
 func (*interactions) messages(m *message) []*draft {
-	wasCut := m.out.finish.Class == 0 || m.out.finish.Class > stream.FinishPaused
-	return m.root.without(func(kept *draft) bool {
-		switch kind := strings.Trim(string(kept.member("type").text), `"`); {
-		case kind == "model_output":
-			return !slices.ContainsFunc(kept.member("content").children, func(c *draft) bool { return c.kind == copiedDraft || c.has("text") })
-		case kind == "function_call", !wasCut, kept != m.root.last():
-			return false
-		case kind == "thought":
-			return !kept.has("signature")
-		default:
-			return strings.HasSuffix(kind, "_call") // The provider runs it, and it lacks its result.
+	unanswered := interactionsServerCalls.unanswered(m.root)
+	return m.root.without(func(step *draft) bool {
+		switch {
+		case step.hasType("model_output"):
+			return !slices.ContainsFunc(step.member("content").children, func(c *draft) bool { return c.kind == copiedDraft || c.has("text") })
+		case step.hasType("thought"):
+			return m.wasCut() && step == m.root.last() && !step.has("signature")
 		}
+		return unanswered[step] && m.wasCut()
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/internal/ability"
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/stream"
 )
 
 // A message is the assistant's turn, kept so that the caller can send it back. The
@@ -68,6 +69,40 @@ func trimEnd(list []*draft, unwanted func(*draft) bool) []*draft {
 		list = list[:len(list)-1]
 	}
 	return list
+}
+
+// wasCut reports whether the response stopped before the provider meant it to.
+func (m *message) wasCut() bool {
+	finish := m.out.finish.Class
+	return finish > stream.FinishPaused || finish == 0 && !m.out.ended
+}
+
+// serverCalls says how a format writes the calls that the provider runs itself.
+type serverCalls struct {
+	isCall   func(*draft) bool
+	id       []string // the path to a call's id
+	resultOf []string // the path, in a result, to the id of its call
+}
+
+// unanswered returns the server's calls in a list that have no result there. Calls can be
+// made in parallel, so such a call need not be last.
+//
+// A provider refuses them if it will never come back to them, as after a cut. A turn that
+// is paused, or that stops for the caller's tool, must keep them.
+func (s serverCalls) unanswered(list *draft) map[*draft]bool {
+	answered := map[string]bool{}
+	for _, element := range list.children {
+		if id := element.textAt(s.resultOf...); id != "" {
+			answered[id] = true
+		}
+	}
+	calls := map[*draft]bool{}
+	for _, element := range list.children {
+		if s.isCall(element) && !answered[element.textAt(s.id...)] {
+			calls[element] = true
+		}
+	}
+	return calls
 }
 
 // A messenger gives package stream the message of a source.

@@ -88,11 +88,11 @@ func TestMessages(t *testing.T) {
 			"Anthropic",
 			events(blockStart(0, `"type":"thinking","thinking":"","signature":""`), blockDelta(0, `"type":"thinking_delta","thinking":"hm"`), blockDelta(0, `"type":"signature_delta","signature":"s"`),
 				blockStart(1, `"type":"redacted_thinking","data":"d"`), blockStart(2, `"type":"text","text":""`), blockStart(3, `"type":"tool_use","id":"a","name":"f","input":{}`),
-				blockStart(4, `"type":"fallback","to":{"model":"b"}`), blockStart(5, `"type":"text","text":"o","citations":[]`), blockDelta(5, `"type":"citations_delta","citation":{"n":[1,2]}`),
+				blockStart(5, `"type":"text","text":"o","citations":[]`), blockDelta(5, `"type":"citations_delta","citation":{"n":[1,2]}`),
 				blockDelta(5, `"type":"text_delta","text":"k"`), blockStart(6, `"type":"compaction","content":null`), blockDelta(6, `"type":"compaction_delta","content":"c"`),
 				blockStart(7, `"type":"server_tool_use","id":"b","name":"g","input":{}`), blockDelta(7, `"type":"input_json_delta","partial_json":"{\"q\": 1}"`), messageStop),
 			`{"role":"assistant","content":[{"type":"thinking","thinking":"hm","signature":"s"},{"type":"redacted_thinking","data":"d"},` +
-				`{"type":"tool_use","id":"a","name":"f","input":{}},{"type":"fallback","to":{"model":"b"}},{"type":"text","text":"ok","citations":[{"n":[1,2]}]},` +
+				`{"type":"tool_use","id":"a","name":"f","input":{}},{"type":"text","text":"ok","citations":[{"n":[1,2]}]},` +
 				`{"type":"compaction","content":"c"},{"type":"server_tool_use","id":"b","name":"g","input":{"q": 1}}]}`,
 		},
 		{"a turn that ends in thinking", events(blockStart(0, `"type":"thinking","thinking":"hm","signature":"s"`), blockStart(1, `"type":"text","text":""`)), ""},

@@ -28,7 +28,12 @@ var callTypes = map[string]callType{
 }
 
 // xAITools arrive as custom tool calls, but xAI runs them itself.
-var xAITools = []string{"x_keyword_search", "x_semantic_search", "x_user_search", "x_thread_fetch"}
+var xAITools = []string{"x_keyword_search", "x_semantic_search", "x_user_search", "x_thread_fetch", "view_x_video"}
+
+// isRunByXAI knows such a call by its name, or by its id if the tool is newer than the list.
+func isRunByXAI(call stream.Call) bool {
+	return call.FreeText && (slices.Contains(xAITools, call.Name) || strings.HasPrefix(call.ID, "xs_call_"))
+}
 
 func isCall(body value) bool {
 	_, listed := callTypes[body.get("type").text()]
@@ -42,7 +47,7 @@ func describeCall(body value) stream.Call {
 		ID: body.get("call_id").or(body.get("id")).text(), Name: cmp.Or(kind.name, body.get("name").text()),
 		Namespace: strings.Clone(body.get("namespace").text()), FreeText: kind.freeText,
 	}
-	call.Server = kind.server || kind.freeText && slices.Contains(xAITools, call.Name) ||
+	call.Server = kind.server || isRunByXAI(call) ||
 		body.get("execution").text() == "server" || body.get("environment").get("type").text() == "container_reference"
 	return call
 }

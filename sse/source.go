@@ -42,6 +42,7 @@ type Source struct {
 	custom     Decoder
 	recognized bool    // a payload had the format's shape
 	unknown    []event // those before it, of no known shape
+	oddPayload string  // the latest payload, if it was of no known shape
 
 	payload payload
 	out     output
@@ -61,6 +62,7 @@ type event struct {
 	Event
 	bare     bool // JSON outside any SSE field, which the feed has put in Source.payload
 	arrayEnd bool // the ] that ends a body
+	status   int  // the HTTP status that DashScope gives in a comment, or 0
 }
 
 func newSource(hangUp func() error, opts []Option) *Source {
@@ -196,7 +198,11 @@ func (s *Source) decode(e event) error {
 	case s.out.err != nil:
 		return s.out.err
 	case e.Type == "error", isFault(root.get("error")), len(s.out.deltas) == 0 && isError(root):
-		return errorIn(root, e.Data)
+		return errorIn(root, e.Data).withStatus(e.status)
+	}
+	s.oddPayload = ""
+	if len(s.out.deltas) == 0 && e.Type == "" && !s.format.matches(root) && !isKeepAlive(root.get("type").text()) {
+		s.oddPayload = e.Data
 	}
 	s.recognized = s.recognized || len(s.out.deltas) > 0
 	return nil
@@ -244,7 +250,14 @@ func (s *Source) end(err error) {
 	case eof, s.out.ended && errors.Is(err, stream.ErrDropped):
 		s.out.flushSurrogates()
 		err = io.EOF
+		if s.oddPayload != "" && !s.out.ended && s.out.finish.Class == 0 { // It may be an error under a key of its own.
+			err = &textError{errOddEnding, s.oddPayload}
+		}
 	}
 	s.err = presentable(err, s.request)
+	if finish, ok := filterIn(s.err); ok {
+		s.out.stop(0, finish)
+		s.err = io.EOF
+	}
 	s.feed, s.payload, s.unknown = nil, payload{}, nil
 }

@@ -1,13 +1,17 @@
 package sse
 
 import (
+	"bytes"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
 const (
 	maxPreface = 4 << 10 // bytes of unknown fields before the first known one
 	pageSize   = 2 << 10 // how much of an error page is read
+
+	statusComment = "HTTP_STATUS/" // begins the comment in which DashScope gives each event a status
 )
 
 // otherLine deals with a line that is neither data nor an event's type. It skips a
@@ -25,6 +29,9 @@ func (b *body) otherLine(line []byte) (e event, found bool, err error) {
 		b.begun, found = true, true
 	case !isField:
 		return e, false, b.stray(len(line))
+	case name == "" && bytes.HasPrefix(rest, []byte(statusComment)):
+		b.status, _ = strconv.Atoi(string(rest[len(statusComment):])) // What is not a number gives no status.
+		b.begun = true
 	case b.begun, name == "", name == "id", name == "retry":
 		b.begun = true
 	default:
