@@ -4,13 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"net"
 	"net/http"
-	"net/url"
 	"reflect"
 	"strings"
 
-	"github.com/jsondrip/jsondrip/stream"
+	"github.com/jsondrip/jsondrip/internal/sources"
 )
 
 // The errors of clients are read by their methods and by the names of their fields.
@@ -51,7 +49,7 @@ func (s *Source) clientError(err error) error {
 		return reported
 	}
 	switch {
-	case s.hungUp.Load(), isBrokenConnection(err): // After our own hanging up, the error may be in any transport's words.
+	case s.hungUp.Load(), sources.Broke(err): // After our own hanging up, the error may be in any transport's words.
 		return dropped(err)
 	case s.isCutEvent(err):
 		return errCutEvent
@@ -153,18 +151,6 @@ func fieldOf(err error, name string) any {
 		return nil
 	}
 	return v.Field(field.Index[0]).Interface()
-}
-
-func isBrokenConnection(err error) bool {
-	if _, unsent := errors.AsType[*url.Error](err); unsent {
-		return false
-	}
-	_, network := errors.AsType[net.Error](err)
-	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
-		// The errors of HTTP/2 have no exported type.
-		network = network || strings.HasPrefix(cause.Error(), "http2: ") || strings.HasPrefix(cause.Error(), "stream error: ")
-	}
-	return network || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, stream.ErrDropped)
 }
 
 // isCutEvent reports whether a client failed on the start of an event, whose rest never came.

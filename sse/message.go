@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jsondrip/jsondrip/internal/ability"
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/stream"
 )
@@ -20,7 +20,7 @@ type message struct {
 
 	size, limit int
 	out         *output
-	turn        ability.Turn
+	turn        sources.Turn
 }
 
 func (m *message) newDraft(key string) *draft {
@@ -114,7 +114,7 @@ func (m messenger) KeepMessages(limit int) {
 	out.message.root = out.message.newDraft("")
 }
 
-func (m messenger) Messages(turn ability.Turn) ([]json.RawMessage, error) {
+func (m messenger) Messages(turn sources.Turn) ([]json.RawMessage, error) {
 	s := m.source
 	kept := s.out.message
 	switch {

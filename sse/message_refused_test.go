@@ -1,7 +1,10 @@
 package sse_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -134,5 +137,33 @@ func TestInteractionsStepsThatGoBack(t *testing.T) {
 	got := sentBack(t, events(stepStart(0, search1), stepStart(1, search2), stepStart(2, result1)))
 	if diff := cmp.Diff("{"+search1+"}\n{"+result1+"}", got); diff != "" {
 		t.Errorf("a cut between results (-want +got):\n%s", diff)
+	}
+}
+
+// The cases are model-written and model-labelled, after the providers' SDKs.
+func TestReportedMessages(t *testing.T) {
+	cases, err := os.ReadFile("testdata/messages.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range bytes.Lines(cases) {
+		var tt struct {
+			ID, Input  string
+			Has, Lacks []string
+		}
+		if err := json.Unmarshal(line, &tt); err != nil {
+			t.Fatal(err)
+		}
+		message := sentBack(t, tt.Input)
+		for _, text := range tt.Has {
+			if !strings.Contains(message, text) {
+				t.Errorf("%s: %s is missing from %s", tt.ID, text, message)
+			}
+		}
+		for _, text := range tt.Lacks {
+			if strings.Contains(message, text) {
+				t.Errorf("%s: %s is left in %s", tt.ID, text, message)
+			}
+		}
 	}
 }

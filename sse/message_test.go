@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/jsondrip/jsondrip/internal/ability"
 	"github.com/jsondrip/jsondrip/internal/hidden"
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/sse"
 	"github.com/jsondrip/jsondrip/stream"
@@ -159,7 +159,7 @@ func TestMessageWithAJoinedAnswer(t *testing.T) {
 	} {
 		source := sse.FromReader(strings.NewReader(body))
 		stream.New(source, stream.KeepMessages()).Wait()
-		messages, err := hidden.Of(source).Messages(ability.Turn{Text: "joined"})
+		messages, err := hidden.Of(source).Messages(sources.Turn{Text: "joined"})
 		if got := fmt.Sprintf("%s", messages); err != nil || strings.Count(got, "joined") != 1 || strings.Contains(got, "old") {
 			t.Errorf("%q: %s, %v", body, got, err)
 		}

@@ -1,11 +1,10 @@
 package sse
 
 import (
-	"errors"
-	"fmt"
 	"io"
 	"sync"
 
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -71,9 +70,4 @@ func (f pipeFeed) next() (event, error) {
 	}
 }
 
-func dropped(cause error) error {
-	if errors.Is(cause, stream.ErrDropped) {
-		return cause
-	}
-	return fmt.Errorf("%w: %w", stream.ErrDropped, withoutURL(cause))
-}
+func dropped(cause error) error { return sources.Dropped(withoutURL(cause)) }

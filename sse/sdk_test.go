@@ -55,7 +55,8 @@ func TestSDKEndings(t *testing.T) {
 		{"HTTP/2", fakeSDK{payloads: text, err: errors.New("stream error: stream ID 1; INTERNAL_ERROR")}, partial.Truncated},
 		{"aborted after the finish", fakeSDK{payloads: finished, err: io.ErrUnexpectedEOF}, partial.Complete},
 		{"the SDK's own failure", fakeSDK{payloads: finished, err: bufio.ErrTooLong}, partial.Failed},
-		{"never sent", fakeSDK{err: &url.Error{Op: "Post", URL: "/v1?key=private", Err: io.EOF}}, partial.Failed},
+		{"never sent", fakeSDK{err: &url.Error{Op: "Post", URL: "/v1?key=private", Err: &net.OpError{Op: "dial", Err: errors.New("refused")}}}, partial.Failed},
+		{"hung up before the headers", fakeSDK{err: &url.Error{Op: "Post", URL: "/v1?key=private", Err: io.EOF}}, partial.Truncated},
 	} {
 		result := wait(sse.FromSDK(&tt.sdk))
 		if result.Outcome != tt.want || tt.sdk.closed != 1 || strings.Contains(fmt.Sprint(result.Err), "private") {

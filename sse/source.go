@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/jsondrip/jsondrip/internal/ability"
 	"github.com/jsondrip/jsondrip/internal/hidden"
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/sse/internal/frame"
 	"github.com/jsondrip/jsondrip/stream"
 )
@@ -51,7 +51,7 @@ type Source struct {
 	timer   *time.Timer
 }
 
-type messages = hidden.Field[ability.Messenger]
+type messages = hidden.Field[sources.Messenger]
 
 // A feed gives the events of a response, and then io.EOF or another error.
 type feed interface {
@@ -67,7 +67,7 @@ type event struct {
 
 func newSource(hangUp func() error, opts []Option) *Source {
 	s := &Source{hangUp: sync.OnceValue(hangUp), limit: DefaultMaxEventSize}
-	s.messages = hidden.New[ability.Messenger](messenger{s})
+	s.messages = hidden.New[sources.Messenger](messenger{s})
 	for _, opt := range opts {
 		opt(s)
 	}
