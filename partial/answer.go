@@ -1,9 +1,12 @@
 package partial
 
 import (
+	"cmp"
 	"fmt"
+	"reflect"
 
 	"github.com/jsondrip/jsondrip/internal/engine/bridge"
+	"github.com/jsondrip/jsondrip/lexer"
 )
 
 // An answer chooses the one document that a caller asked for, among the good ones of a text.
@@ -43,3 +46,44 @@ func (a *answer) Chosen() (*Document, error) {
 
 // stands reports whether doc is a document that has not been withdrawn.
 func stands(doc *Document) bool { return doc != nil && !doc.Withdrawn() }
+
+func (p *parser) Expect(t reflect.Type) { p.expect(rootsOf(t)) }
+
+func (p *parser) Allow(t reflect.Type) {
+	roots := rootsOf(t)
+	if roots != 0 && p.schemaRoots == 0 {
+		roots |= lexer.Others
+	}
+	p.expect(roots)
+}
+
+// expect tells the lexer what the caller's type can hold. A schema comes first,
+// since it may allow more, such as an error reply in place of a list.
+func (p *parser) expect(roots lexer.Roots) {
+	if p.lexer != nil {
+		p.lexer.Expect(cmp.Or(p.schemaRoots, roots))
+	}
+}
+
+// rootsOf returns the kinds of root that fit a type, or zero if any may.
+func rootsOf(t reflect.Type) lexer.Roots {
+	if t == nil {
+		return 0
+	}
+	return planOf(t).roots()
+}
+
+func (p *plan) roots() lexer.Roots {
+	switch p.shape {
+	case asPointer:
+		return p.elem.roots()
+	case asStruct, asMap, asUntypedMap, asUnion:
+		return lexer.Objects
+	case asSlice, asArray:
+		return lexer.Arrays
+	case asBool, asInt, asUint, asFloat, asString, asNumber, asText:
+		return lexer.Scalars
+	default:
+		return 0
+	}
+}

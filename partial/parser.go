@@ -1,5 +1,16 @@
 package partial
 
+import (
+	"cmp"
+	"errors"
+	"math"
+	"sync"
+
+	"github.com/jsondrip/jsondrip/internal/display"
+	"github.com/jsondrip/jsondrip/internal/engine/bridge"
+	"github.com/jsondrip/jsondrip/lexer"
+)
+
 // A Parser reads one text that is written to it in pieces of any size. It keeps
 // only the newest document; a [Cursor] tells of the others. It is for one
 // goroutine, though its snapshots are not.
@@ -46,3 +57,214 @@ func (p *Parser) Cut(reason string) *TruncatedError { return p.state.Cut(reason)
 // Err returns the gravest fault so far, as [Outcome] ranks them, or nil. Once
 // the text has ended, it is a fault to have no document.
 func (p *Parser) Err() error { return p.state.Err() }
+
+// A parser is the state behind a [Parser]. Its exported methods are those of
+// engine.Parser, which documents them.
+type parser struct {
+	lexer   *lexer.Lexer // nil once the text has ended
+	lexers  *lexerPool   // where it goes then
+	builder builder
+	config  settings
+	cursor  *Cursor
+
+	overhear func(*lexer.Token) // nil unless a caller has asked
+
+	checker     bridge.Checker[Value]
+	schemaRoots lexer.Roots
+	blankFrom   int64 // where the spaces that stand for WriteProse's text begin
+	checksRest  bool  // the checker reads on in the document that it failed
+
+	doc      *Document // the open one, unless it has failed
+	direct   bool      // its tokens go straight to the builder
+	shown    Value     // the snapshot while none is open
+	last     *Document // the newest one that closed or failed
+	doomed   bool      // last is invalid, and its text goes on
+	began    int       // how many documents have begun
+	batch    *batch
+	mentions mentions
+
+	wantsOne bool // each good document goes to answer
+	answer   answer
+
+	keep    bool
+	kept    []*Document
+	spare   *Document               // zeroed, for the next that begins; see recycle
+	repairs *[lexer.Coerced + 1]int // by kind; nil until there is one
+
+	faults  []error
+	excerpt []byte // the start of the prose
+	stopped error  // ends the reading
+}
+
+// A lexerPool holds the lexers of parsers that have ended. Their buffers are most of
+// what a short text would otherwise allocate.
+type lexerPool struct {
+	sync.Pool
+	pieceSize int // how much text they get at once, which bounds those buffers
+}
+
+// Large pieces are faster to read, but a stream would hold their buffers while it waits.
+var (
+	streamLexers   = &lexerPool{sync.Pool{New: newLexer}, 512}
+	finishedLexers = &lexerPool{sync.Pool{New: newLexer}, 2048}
+)
+
+func newLexer() any { return lexer.New(lexer.Options{}) }
+
+func (p *parser) start(lexers *lexerPool, opts []Option) {
+	p.blankFrom = math.MaxInt64
+	if p.batch == nil {
+		p.batch = new(batch)
+	}
+	for _, opt := range opts {
+		opt(&p.config)
+	}
+	p.config.MaxDigits, p.batch.pick = cmp.Or(p.config.MaxDigits, DefaultMaxDigits), p.config.Pick
+	p.builder.allowRepeats, p.builder.maxDigits, p.builder.outer = p.config.AllowDuplicateKeys, int32(p.config.MaxDigits), p.builder.room[:0]
+	if p.config.Schema != nil {
+		schema := bridge.Open(p.config.Schema)
+		p.checker, p.schemaRoots = schema.NewChecker(), schema.Roots
+		p.config.Announce = true
+	}
+	p.lexer, p.lexers = lexers.Get().(*lexer.Lexer), lexers
+	p.resetLexer()
+}
+
+func (p *parser) resetLexer() {
+	p.lexer.Reset(p.config.Options)
+	p.expect(p.schemaRoots)
+}
+
+func (p *parser) ReadArguments() {
+	p.config.Arguments, p.config.InReasoning, p.config.Prefix = true, false, ""
+	p.resetLexer()
+}
+
+func (p *parser) Overhear(f func(*lexer.Token)) { p.overhear = f }
+
+func (p *parser) Offset() int64 { return p.lexer.Offset() + int64(len(p.config.Prefix)) }
+
+var errClosed = errors.New("write to a closed parser")
+
+func (p *parser) WriteString(text string) (int, error) {
+	if len(text) > p.lexers.pieceSize || p.stopped != nil || p.config.Prefix != "" {
+		return p.writePieces(text)
+	}
+	tokens := p.lexer.ScanString(text)
+	if len(tokens) > 0 && p.direct {
+		tokens = tokens[p.builder.add(tokens):]
+	} else if len(tokens) > 0 && p.doc != nil && p.checker != nil {
+		tokens = p.addChecked(tokens)
+	}
+	if len(tokens) > 0 || p.lexer.Err() != nil {
+		p.take(tokens)
+	}
+	return len(text), p.stopped
+}
+
+func (p *parser) writePieces(text string) (n int, err error) {
+	p.writePrefix()
+	pieceSize := p.lexers.pieceSize
+	for err = p.stopped; n < len(text) && err == nil; n += pieceSize {
+		_, err = p.WriteString(text[n:min(n+pieceSize, len(text))])
+	}
+	return min(n, len(text)), err
+}
+
+// writePrefix reads the text given to [Prefix], once. It waits for the first write,
+// so that by then the caller has asked for events and said what it expects.
+func (p *parser) writePrefix() {
+	if prefix := p.config.Prefix; prefix != "" {
+		p.config.Prefix = ""
+		_, _ = p.WriteString(prefix) // An error stays in p.stopped.
+	}
+}
+
+// WriteProse reports the text itself, and gives the lexer as many spaces, so that
+// later offsets and lines count it.
+func (p *parser) WriteProse(text string) {
+	p.writePrefix()
+	if p.stopped != nil {
+		return
+	}
+	if p.doc == nil {
+		blank := []byte(text)
+		for i, c := range blank {
+			if c != '\n' {
+				blank[i] = ' '
+			}
+		}
+		p.blankFrom = p.lexer.Offset()
+		_, _ = p.WriteString(borrowed(blank)) // An error stays in p.stopped.
+		p.blankFrom = math.MaxInt64
+	}
+	p.prose([]byte(text), false)
+}
+
+func (p *parser) Snapshot() Value {
+	if p.doc != nil {
+		return p.builder.snapshot()
+	}
+	return p.shown
+}
+
+func (p *parser) Close() error { return p.close(false) }
+
+func (p *parser) CloseAsWords() error { return p.close(true) }
+
+func (p *parser) close(wordsAreAnAnswer bool) error {
+	p.writePrefix()
+	if p.stopped == nil {
+		tokens := p.lexer.Close()
+		p.take(tokens)
+		// The lexer ends with the text of an unfinished mention, unless that is too long to be words.
+		if wordsAreAnAnswer && len(tokens) > 0 && tokens[len(tokens)-1].Kind == lexer.Prose {
+			p.mentions.dropUnfinished()
+		}
+		p.settleMentions()
+	}
+	if p.unfinished() {
+		_ = p.cut("the end of the text") // Err has it.
+	}
+	p.release()
+	return p.Err()
+}
+
+func (p *parser) Cut(reason string) *TruncatedError {
+	if p.lexer == nil {
+		return &TruncatedError{Reason: reason}
+	}
+	p.writePrefix()
+	if p.stopped == nil {
+		p.take(p.lexer.Cut())
+		p.settleMentions()
+	}
+	defer p.release()
+	return p.cut(reason)
+}
+
+func (p *parser) unfinished() bool { return p.stopped == nil && (p.doc != nil || p.doomed) }
+
+// cut describes the end of the text, and fails the document that it falls in.
+func (p *parser) cut(reason string) *TruncatedError {
+	at := p.lexer.Locate(p.lexer.Offset())
+	if fault, ok := errors.AsType[*lexer.SyntaxError](p.lexer.Err()); ok {
+		at = fault.Position // Nothing was read after it.
+	}
+	cut := &TruncatedError{Reason: reason, Offset: at.Offset, Excerpt: display.Line(at.Before)}
+	if p.unfinished() {
+		cut.Path, cut.Snapshot = p.builder.path(), p.Snapshot()
+		p.fail(cut, cut.Offset, p.builder.edge)
+	}
+	return cut
+}
+
+func (p *parser) release() {
+	if p.lexer != nil {
+		p.lexers.Put(p.lexer)
+	}
+	p.lexer = nil
+	if p.stopped == nil {
+		p.stopped = errClosed
+	}
+}

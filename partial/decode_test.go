@@ -2,6 +2,7 @@ package partial_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/netip"
 	"strings"
@@ -250,4 +251,30 @@ func TestChangingWhatIsOpenNeverPanics(t *testing.T) {
 func TestKeysReachFieldsInAnyCase(t *testing.T) {
 	type folded struct{ Kinds, Été, Σοφός, A int }
 	checkDecodes(t, `{"\u212aIND\u017f":1,"éTÉ":2,"σΟΦΌΣ":3,"":9,"a":4}`, folded{1, 2, 3, 4})
+}
+
+func TestEveryValueThatDoesNotFitIsNamed(t *testing.T) {
+	type order struct {
+		ID    int
+		Items []struct{ N int }
+		Tags  map[string]string
+	}
+	pathsOf := func(text string) (paths []string) {
+		_, err := partial.Parse[order](text)
+		invalid, ok := errors.AsType[*partial.InvalidError](err)
+		if !ok {
+			t.Fatalf("got %v", err)
+		}
+		for _, problem := range invalid.Problems {
+			paths = append(paths, problem.Path)
+		}
+		return paths
+	}
+	got := pathsOf(`{"id":{"a":[1]},"items":[{"n":"x"},{"n":1},2],"tags":{"a":1,"b":"ok","c":[]}}`)
+	if diff := cmp.Diff([]string{"/id", "/items/0/n", "/items/2", "/tags/a", "/tags/c"}, got); diff != "" {
+		t.Error(diff)
+	}
+	if got := pathsOf(`{"items":[` + strings.Repeat(`{"n":"x"},`, 500) + `{}]}`); len(got) != 100 {
+		t.Errorf("got %d problems, want 100", len(got))
+	}
 }
