@@ -20,14 +20,19 @@ func (in *invocation) evaluate(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	tally, unanswered := eval.NewTally(), maps.Clone(answers)
-	score := func(o *batch.Output) bulkItem[eval.Score] { return in.score(o, answers) }
+	tally, groups, unanswered := eval.NewTally(), eval.Groups{}, maps.Clone(answers)
+	scorer := eval.Scorer{Answers: answers, By: in.by, Explain: in.limits.explain, Rejudge: in.schema != ""}
+	score := func(o *batch.Output) bulkItem[eval.Score] { return in.score(o, scorer) }
 	unread, err := readAll(ctx, in, score, func(s *eval.Score) bool {
 		tally.Add(s)
+		if in.by != "" {
+			groups.Add(s)
+		}
 		delete(unanswered, s.Key)
 		return true
 	})
 	report := tally.Report()
+	report.Groups = groups.Reports()
 	switch {
 	case in.con.Err() != nil || err != nil:
 		return 0, cmp.Or(in.con.Err(), err)
@@ -36,6 +41,8 @@ func (in *invocation) evaluate(ctx context.Context) (int, error) {
 			"if it is one, give --input text; if it has many outputs, convert it to JSON Lines and give --input lines", tally.Guess())
 	case report.Outputs == 0:
 		return 0, errors.New("there are no outputs to evaluate")
+	case len(groups) == 1 && groups[""] != nil:
+		return 0, fmt.Errorf("no record has a value at %s, which --by names", in.by)
 	case in.json:
 		if err := json.NewEncoder(in.con.Out()).Encode(report); err != nil {
 			return 0, err
@@ -82,9 +89,9 @@ func (in *invocation) readAnswers(ctx context.Context) (answers eval.Answers, er
 	return answers, err
 }
 
-func (in *invocation) score(o *batch.Output, answers eval.Answers) (item bulkItem[eval.Score]) {
+func (in *invocation) score(o *batch.Output, scorer eval.Scorer) (item bulkItem[eval.Score]) {
 	if o.Unread == nil {
-		item.result, o.Unread = eval.ScoreOf(o, answers, in.limits.explain)
+		item.result, o.Unread = scorer.Score(o)
 	}
 	item.unread = o.Unread
 	if in.list {

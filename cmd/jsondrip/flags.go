@@ -50,9 +50,9 @@ type config struct {
 	bulk                  bool // parse prints one line for each of many outputs
 	input, field, idField string
 
-	json, list bool
-	expected   string
-	gate       eval.Gate
+	json, list   bool
+	by, expected string
+	gate         eval.Gate
 }
 
 // parseArgs returns a config even with an error, to tell which command it was.
@@ -142,6 +142,7 @@ func (c *config) bulkFlags(f *pflag.FlagSet) {
 func (c *config) evalFlags(f *pflag.FlagSet) {
 	f.BoolVar(&c.json, "json", false, "print the report as JSON")
 	f.BoolVar(&c.list, "list", false, "print one JSON object for each output, in place of the tables")
+	f.Func("by", "also report on each value of this `MEMBER` of the records, such as model", setMember(&c.by))
 	f.StringVar(&c.expected, "expected", "", "take expected values by id from the records in `FILE`")
 	f.Func("min-success", "exit 1 if less than this `SHARE`, from 0 to 1, is complete", func(text string) (err error) {
 		c.gate.Success, err = parseShare(text)

@@ -84,6 +84,7 @@ Only "text", or "response" with a provider's body, is required.
 Examples:
   jsondrip eval outputs/
   jsondrip eval --schema ticket.json --min-success 0.95 runs.jsonl
+  jsondrip eval --by model runs.jsonl
   jsondrip eval --json runs.jsonl | jq .success
   jsondrip eval --expected labels.jsonl --min-accuracy 0.9 batch_output.jsonl
 `,

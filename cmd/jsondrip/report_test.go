@@ -220,3 +220,34 @@ func TestUnclearKindIsNotGuessed(t *testing.T) {
 		}
 	}
 }
+
+func TestGroupsCountRecordedVerdictsAndSamples(t *testing.T) {
+	records := lines(
+		`{"prompt":"v1","text":"{\"n\":9}","verdict":{"outcome":"invalid","causes":["/n: must be at most 5"]}}`,
+		`{"prompt":"v1","text":"{\"n\":1}","verdict":{"outcome":"complete"},"stands_for":3}`,
+		`{"prompt":"v2","text":"{n: 1}","verdict":"good","stands_for":10}`,
+		`{"text":"{"}`,
+	)
+	anything := writeFile(t, "schema.json", `{}`)
+	for flags, want := range map[string]map[string]classes{
+		"":                     {"": {"truncated": 1}, "v1": {eval.Valid: 3, "invalid": 1}, "v2": {eval.Repaired: 10}},
+		"--schema " + anything: {"": {"truncated": 1}, "v1": {eval.Valid: 4}, "v2": {eval.Repaired: 10}},
+	} {
+		report, _ := reportOn(t, "f.jsonl", records, "--by prompt "+flags)
+		got := map[string]classes{}
+		for _, group := range report.Groups {
+			got[group.Value] = classesOf(group.Report)
+		}
+		if diff := cmp.Diff(want, got); diff != "" || report.Outputs != 15 {
+			t.Errorf("%q: %d outputs (-want +got):\n%s", flags, report.Outputs, diff)
+		}
+	}
+	for flags, phrase := range map[string]string{
+		"--by prompt --min-success 0.8": "the group v1 is 75.0% complete",
+		"--by promt":                    "no record has a value at /promt",
+	} {
+		if _, problems := reportOn(t, "f.jsonl", records, flags); !strings.Contains(problems, phrase) {
+			t.Errorf("%s: got %q", flags, problems)
+		}
+	}
+}

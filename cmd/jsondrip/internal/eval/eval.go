@@ -3,6 +3,7 @@
 package eval
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -23,9 +24,21 @@ const (
 	Repaired  Class = "repaired"
 )
 
+// failureClasses are the other classes, in the order that a report lists them.
+var failureClasses = func() (classes []Class) {
+	for _, outcome := range []partial.Outcome{
+		partial.Truncated, partial.Malformed, partial.Invalid, partial.NoJSON, partial.Refused, partial.Filtered, partial.Failed,
+	} {
+		classes = append(classes, Class(outcome.String()))
+	}
+	return classes
+}()
+
 // A Score is how one output did.
 type Score struct {
 	name   string
+	weight int // how many outputs it counts as
+	group  string
 	class  Class
 	causes []string // no two alike
 	fields []fieldScore
@@ -37,30 +50,56 @@ type Score struct {
 	Key string
 }
 
-// ScoreOf scores an output that could be read. The answers may be nil. explain gives
-// the message of an error. It is an error for a record to state its expected values wrongly.
-func ScoreOf(o *batch.Output, answers Answers, explain func(error) string) (Score, error) {
-	s := Score{name: o.Name(), class: Valid, guess: guessOf(o), Key: keyOf(o)}
-	switch repairs := o.Repairs(); {
-	case o.Result.Err != nil:
-		s.class, s.causes = Class(o.Result.Outcome.String()), causesOf(o.Result.Err, explain)
-	case len(repairs) > 0:
-		s.class = Repaired
-		for _, kind := range repairs {
-			s.causes = append(s.causes, kind.String())
-		}
-	case o.Wrapped():
-		s.class = Extracted
-	}
+// A Scorer says how outputs are scored.
+type Scorer struct {
+	Answers Answers            // may be nil
+	By      string             // the path of the member that groups records; may be empty
+	Explain func(error) string // gives the message of an error
 
-	want, err := answers.expectedOf(o)
-	if err != nil {
-		return s, fmt.Errorf("%s: %w", o.Place, err)
+	// Rejudge ignores the verdict that a record has, as is right under a new schema.
+	Rejudge bool
+}
+
+// Score scores an output that could be read. It is an error for a record to state its
+// expected values or its note wrongly.
+func (sc Scorer) Score(o *batch.Output) (Score, error) {
+	note, noteErr := noteIn(o.Record)
+	want, wantErr := sc.Answers.expectedOf(o)
+	if err := cmp.Or(noteErr, wantErr); err != nil {
+		return Score{}, fmt.Errorf("%s: %w", o.Place, err)
+	}
+	s := Score{name: o.Name(), weight: note.StandsFor, guess: guessOf(o), Key: keyOf(o)}
+	s.class, s.causes = sc.classify(o, note.Verdict)
+	if sc.By != "" {
+		s.group = batch.TextOf(o.Record.Get(sc.By))
 	}
 	if want != nil {
 		s.compared, s.fields = true, compare(valuesOf(o), want)
 	}
 	return s, nil
+}
+
+func (sc Scorer) classify(o *batch.Output, recorded *Verdict) (class Class, causes []string) {
+	if sc.Rejudge {
+		recorded = nil
+	}
+	switch repairs := o.Repairs(); {
+	case recorded != nil && recorded.Outcome != partial.Complete.String():
+		for _, cause := range recorded.Causes {
+			causes = append(causes, display.Head(cause, 200))
+		}
+		return Class(recorded.Outcome), causes
+	case recorded == nil && o.Result.Err != nil:
+		return Class(o.Result.Outcome.String()), causesOf(o.Result.Err, sc.Explain)
+	case len(repairs) > 0:
+		for _, kind := range repairs {
+			causes = append(causes, kind.String())
+		}
+		return Repaired, causes
+	case o.Wrapped():
+		return Extracted, nil
+	}
+	return Valid, nil
 }
 
 // valuesOf returns an output's documents, and then the arguments of its calls.
@@ -120,8 +159,8 @@ func NewTally() *Tally {
 
 // Add counts one output.
 func (t *Tally) Add(s *Score) {
-	t.outputs++
-	t.classes[s.class]++
+	t.outputs += s.weight
+	t.classes[s.class] += s.weight
 	if s.guess > t.guess {
 		t.guess, t.guessed = s.guess, s.name
 	}
@@ -130,19 +169,19 @@ func (t *Tally) Add(s *Score) {
 		if t.causes[key] == nil {
 			t.causes[key] = &Cause{Class: s.class, Cause: text, Example: display.Head(s.name, 200)}
 		}
-		t.causes[key].Outputs++
+		t.causes[key].Outputs += s.weight
 	}
 	if !s.compared {
 		return
 	}
-	t.compared++
+	t.compared += s.weight
 	exact := true
 	for _, f := range s.fields {
-		t.field(f.path).count(f.match)
+		t.field(f.path).count(f.match, s.weight)
 		exact = exact && f.match == right
 	}
 	if exact {
-		t.exact++
+		t.exact += s.weight
 	}
 }
 

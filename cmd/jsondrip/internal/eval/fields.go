@@ -18,16 +18,16 @@ type Field struct {
 	Accuracy float64 `json:"accuracy"` // Right as a share of all four
 }
 
-func (f *Field) count(m match) {
+func (f *Field) count(m match, n int) {
 	switch m {
 	case right:
-		f.Right++
+		f.Right += n
 	case wrong:
-		f.Wrong++
+		f.Wrong += n
 	case missing:
-		f.Missing++
+		f.Missing += n
 	case extra:
-		f.Extra++
+		f.Extra += n
 	}
 }
 

@@ -59,13 +59,19 @@ func (t *Tally) Guess() string {
 	return ""
 }
 
-// Misses describes each way in which a report falls short. It is an error to ask
+// Misses describes each way in which a report, or the success of one of its groups, falls short.
+// It is an error to ask
 // for an accuracy that was not measured, since that could never fail.
 func (g Gate) Misses(r Report) ([]string, error) {
 	var misses []string
 	if r.Success < g.Success {
 		misses = append(misses, fmt.Sprintf("%d of %s complete, which is below --min-success %v",
 			r.Complete, console.Count(r.Outputs, "output"), g.Success))
+	}
+	for _, group := range r.Groups {
+		if group.Success < g.Success {
+			misses = append(misses, fmt.Sprintf("the group %s is %s complete, which is below --min-success %v", group.name(), percent(group.Success), g.Success))
+		}
 	}
 	for _, least := range g.Accuracy {
 		if r.Expected == nil {

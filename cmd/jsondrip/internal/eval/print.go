@@ -9,10 +9,11 @@ import (
 	"github.com/jsondrip/jsondrip/internal/display"
 )
 
-// How many causes and fields the table shows. --json has them all.
+// How many causes, fields and groups the tables show. --json has them all.
 const (
 	shownCauses = 10
 	shownFields = 30
+	shownGroups = 30
 )
 
 var classNames = map[Class]string{
@@ -59,6 +60,11 @@ func (r Report) Print(out io.Writer) {
 			fmt.Fprintf(w, "%s\t%d\t%d\t%d\t%d\t  %s\n", percent(f.Accuracy), f.Right, f.Wrong, f.Missing, f.Extra, path)
 		}
 		more(len(a.Fields)-shownFields, "field")
+	}
+
+	if len(r.Groups) > 0 {
+		printGroups(w, r.Groups)
+		more(len(r.Groups)-shownGroups, "group")
 	}
 }
 

@@ -3,8 +3,6 @@ package eval
 import (
 	"cmp"
 	"slices"
-
-	"github.com/jsondrip/jsondrip/partial"
 )
 
 // A Report is the figures for the outputs so far. Its text is safe to print.
@@ -15,6 +13,7 @@ type Report struct {
 	Classes  []Share   `json:"classes"`            // every class, from best to worst
 	Causes   []Cause   `json:"causes"`             // the commonest first
 	Expected *Accuracy `json:"expected,omitempty"` // nil if no output had expected values
+	Groups   []Group   `json:"groups,omitempty"`   // with --by
 }
 
 // A Share is how many outputs were in a class.
@@ -37,13 +36,7 @@ func (t *Tally) Report() Report {
 	r := Report{Outputs: t.outputs, Complete: t.classes[Valid] + t.classes[Extracted] + t.classes[Repaired], Causes: []Cause{}}
 	r.Success = share(r.Complete, r.Outputs)
 
-	classes := []Class{Valid, Extracted, Repaired}
-	for _, outcome := range []partial.Outcome{
-		partial.Truncated, partial.Malformed, partial.Invalid, partial.NoJSON, partial.Refused, partial.Filtered, partial.Failed,
-	} {
-		classes = append(classes, Class(outcome.String()))
-	}
-	for _, class := range classes {
+	for _, class := range append([]Class{Valid, Extracted, Repaired}, failureClasses...) {
 		r.Classes = append(r.Classes, Share{class, t.classes[class], share(t.classes[class], t.outputs)})
 	}
 
