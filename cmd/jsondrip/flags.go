@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -67,7 +68,7 @@ func parseArgs(args []string) (*config, error) {
 		}
 		c.command, args = args[0], args[1:]
 	}
-	flags := c.flagSet()
+	flags := flagSetOf(c.flagGroups()...)
 	if err := flags.Parse(args); err != nil {
 		return c, err
 	}
@@ -83,38 +84,64 @@ func parseArgs(args []string) (*config, error) {
 	return c, c.check(flags)
 }
 
-// flagSet returns the flags of the command, in the order that help lists them.
-func (c *config) flagSet() *pflag.FlagSet {
+// A flagGroup is some flags that help lists under one title.
+type flagGroup struct {
+	title string
+	add   []func(*pflag.FlagSet)
+}
+
+// flagGroups returns the flags that the command takes, the common ones first.
+func (c *config) flagGroups() []flagGroup {
+	group := func(title string, add ...func(*pflag.FlagSet)) flagGroup { return flagGroup{title, add} }
+	limits := group("Limits", c.limitFlags)
+	switch c.command {
+	case streamCommand:
+		return []flagGroup{
+			group("Common flags", c.printingFlags, c.schemaFlag, c.helpFlags), group("Schemas", c.schemaFlags, c.migrateFlag),
+			group("Reading", c.formatFlag, c.responseFlags, c.readingFlags, c.pacingFlags), limits,
+		}
+	case parseCommand:
+		return []flagGroup{
+			group("Common flags", c.printingFlags, c.schemaFlag, c.finishFlag, c.helpFlags), group("Many outputs", c.bulkFlags),
+			group("Schemas", c.schemaFlags, c.migrateFlag), group("Reading", c.readingFlags, c.pacingFlags), limits,
+		}
+	case evalCommand:
+		return []flagGroup{
+			group("Common flags", c.schemaFlag, c.evalFlags, c.helpFlags), group("Inputs", c.bulkFlags),
+			group("Schemas", c.schemaFlags), group("Reading", c.readingFlags), limits,
+		}
+	}
+	return []flagGroup{group("Flags", c.helpFlags)}
+}
+
+// flagSetOf returns the flags of some groups, in their order.
+func flagSetOf(groups ...flagGroup) *pflag.FlagSet {
 	f := pflag.NewFlagSet("jsondrip", pflag.ContinueOnError)
 	f.SortFlags = false
 	f.SetOutput(io.Discard)
-
-	switch c.command {
-	case streamCommand:
-		c.printingFlags(f)
-		f.IntVar(&c.choice, "choice", 0, "print choice `N` of a response that has several (default 0)")
-		f.DurationVar(&c.idleTimeout, "idle-timeout", stream.DefaultIdleTimeout, "wait at most `D` for each delta; 0 waits for ever")
-		c.formatFlag(f)
-		c.readingFlags(f)
-	case parseCommand:
-		c.printingFlags(f)
-		c.finish = "stop"
-		f.Var(oneOf{&c.finish, []string{"stop", "length"}}, "finish", "`HOW` the text ended: stop, or length for a token limit")
-		c.bulkFlags(f)
-		c.readingFlags(f)
-	case evalCommand:
-		c.evalFlags(f)
-		c.bulkFlags(f)
-		c.readingFlags(f)
+	for _, group := range groups {
+		for _, add := range group.add {
+			add(f)
+		}
 	}
+	return f
+}
+
+func (c *config) helpFlags(f *pflag.FlagSet) {
 	f.BoolVarP(&c.help, "help", "h", c.help, "show this help")
 	f.BoolVar(&c.version, "version", false, "show the version")
-	return f
+}
+
+// outputsOf returns the values that a command takes for --output.
+func outputsOf(command string) []output.Kind {
+	return slices.DeleteFunc(slices.Clone(output.Kinds), func(kind output.Kind) bool {
+		return kind.Name == output.Message && command != streamCommand
+	})
 }
 
 func (c *config) printingFlags(f *pflag.FlagSet) {
 	var outputs []string
-	for _, kind := range output.Kinds {
+	for _, kind := range outputsOf(c.command) {
 		outputs = append(outputs, kind.Name)
 	}
 	c.output = output.Docs
@@ -125,10 +152,26 @@ func (c *config) printingFlags(f *pflag.FlagSet) {
 			c.selection = append(c.selection, output.Selector{Pattern: pattern, Text: text})
 			return err
 		})
-	f.StringVar(&c.migrateTo, "migrate", "", "print each document as this later `VERSION` of its schema in --registry, or as the latest")
+}
+
+func (c *config) finishFlag(f *pflag.FlagSet) {
+	c.finish = "stop"
+	f.Var(oneOf{&c.finish, []string{"stop", "length"}}, "finish", "`HOW` the text ended: stop, or length for a token limit")
+}
+
+func (c *config) responseFlags(f *pflag.FlagSet) {
+	f.IntVar(&c.choice, "choice", 0, "print choice `N` of a response that has several (default 0)")
+	f.DurationVar(&c.idleTimeout, "idle-timeout", stream.DefaultIdleTimeout, "wait at most `D` for each delta; 0 waits for ever")
+}
+
+func (c *config) pacingFlags(f *pflag.FlagSet) {
 	f.BoolVar(&c.failFast, "fail-fast", false, "stop at the first malformed or invalid document")
 	f.IntVar(&c.chunk, "chunk", 0, "read at most `N` bytes at a time")
 	f.DurationVar(&c.delay, "delay", 0, "pause for `D`, such as 20ms, between deltas")
+}
+
+func (c *config) migrateFlag(f *pflag.FlagSet) {
+	f.StringVar(&c.migrateTo, "migrate", "", "print each document as this later `VERSION` of its schema in --registry, or as the latest")
 }
 
 func (c *config) bulkFlags(f *pflag.FlagSet) {
@@ -168,17 +211,26 @@ func (c *config) formatFlag(f *pflag.FlagSet) {
 		})
 }
 
-func (c *config) readingFlags(f *pflag.FlagSet) {
+func (c *config) schemaFlag(f *pflag.FlagSet) {
 	f.StringVar(&c.schema, "schema", "", "check each document against the JSON Schema in `FILE`, or with --registry, against NAME or NAME/VERSION")
+}
+
+func (c *config) schemaFlags(f *pflag.FlagSet) {
 	f.StringVar(&c.registry, "registry", "", "find --schema in this `FOLDER` of NAME/VERSION.json files")
 	f.StringArrayVar(&c.refs, "ref", nil, "supply the `[URL=]FILE` that a $ref names; URL is the file's own name by default; repeatable")
 	f.BoolVar(&c.defaults, "defaults", false, "fill in the schema's defaults")
 	f.BoolVar(&c.coerce, "coerce", false, `convert values to the schema's types where nothing is lost, such as "25" to 25`)
+}
+
+func (c *config) readingFlags(f *pflag.FlagSet) {
 	f.BoolVar(&c.strict, "strict", false, "accept only RFC 8259 values: no prose and no repairs")
 	f.BoolVar(&c.duplicateKeys, "allow-duplicate-keys", false, "let the last of a repeated key win")
 	f.BoolVar(&c.inReasoning, "in-reasoning", false, "the text starts inside <think>")
 	f.StringVar(&c.prefix, "prefix", "", "the `TEXT` that you wrote for the model to go on from, as a prefill")
 	f.BoolVar(&c.latex, "latex", false, `keep the backslash of LaTeX commands such as \frac, even in valid JSON`)
+}
+
+func (c *config) limitFlags(f *pflag.FlagSet) {
 	c.limits = newLimits()
 	c.limits.addFlags(f)
 }

@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"strings"
-
-	"github.com/jsondrip/jsondrip/cmd/jsondrip/internal/output"
 )
 
 const overview = `jsondrip prints the JSON in a language model's output while it arrives, and
@@ -25,9 +23,9 @@ Examples:
 Run jsondrip COMMAND --help for the flags of a command.
 `
 
-func outputHelp() string {
+func outputHelp(command string) string {
 	var text strings.Builder
-	for _, kind := range output.Kinds {
+	for _, kind := range outputsOf(command) {
 		fmt.Fprintf(&text, "  %-9s %s\n", kind.Name, kind.Help)
 	}
 	return "\nOutputs:\n" + text.String()
@@ -52,7 +50,7 @@ Examples:
   curl -sN "$URL" -d @request.json | jsondrip stream --select '/items/*'
   jsondrip stream --output live --delay 20ms recipe.sse
   jsondrip stream --output result calls.sse | jq '.parts[] | select(.safe)'
-` + outputHelp(),
+` + outputHelp(streamCommand),
 
 	parseCommand: `Usage: jsondrip parse [flags] [FILE...]
 
@@ -68,7 +66,7 @@ Examples:
   jsondrip parse --finish length --output result cut.txt
   jsondrip parse --registry schemas --schema recipe/v1 --migrate latest old.txt
   jsondrip parse --field output runs.jsonl | jq 'select(.error)'
-` + outputHelp(),
+` + outputHelp(parseCommand),
 
 	evalCommand: `Usage: jsondrip eval [flags] FILE...
 
@@ -101,7 +99,10 @@ func help(command string) string {
 	if command == "" {
 		return overview + statusHelp
 	}
-	text := commandHelp[command] + "\nFlags:\n" + (&config{command: command}).flagSet().FlagUsagesWrapped(80)
+	text := commandHelp[command]
+	for _, group := range (&config{command: command}).flagGroups() {
+		text += "\n" + group.title + ":\n" + flagSetOf(group).FlagUsagesWrapped(80)
+	}
 	if command == evalCommand {
 		return text + evalStatusHelp
 	}

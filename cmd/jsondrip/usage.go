@@ -59,8 +59,8 @@ func (c *config) checkOutput(flags *pflag.FlagSet) error {
 	switch {
 	case len(c.selection) > 0 && c.output != output.Docs:
 		return fmt.Errorf("--select cannot be used with --output %s", c.output)
-	case c.output == output.Message && (c.command != streamCommand || flags.Changed("choice")):
-		return errors.New("--output message prints the first choice of a provider's response: use stream, without --choice")
+	case c.output == output.Message && flags.Changed("choice"):
+		return errors.New("--output message prints the first choice, so it cannot be used with --choice")
 	case flags.Changed("choice") && output.Named(c.output).EveryPart:
 		return fmt.Errorf("--choice cannot be used with --output %s, which has every choice", c.output)
 	case c.migrateTo != "" && !c.bulk && (c.output != output.Docs || len(c.selection) > 0):
