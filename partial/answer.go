@@ -9,6 +9,10 @@ import (
 	"github.com/jsondrip/jsondrip/lexer"
 )
 
+// This file decides which document is the answer, in two steps. The caller's type tells the
+// lexer which kinds of root to look for. Then an answer chooses among the documents found.
+// answer_mentions.go keeps examples in a sentence from becoming documents at all.
+
 // An answer chooses the one document that a caller asked for, among the good ones of a text.
 // Its exported methods are those of engine.Answer.
 //
@@ -24,28 +28,28 @@ func (a *answer) Add(doc *Document) {
 	case doc.Withdrawn():
 	case a.WouldChoose(doc):
 		a.chosen, a.rival = doc, nil
-	case doc.batch.pick == bridge.PickNone && !stands(a.rival) && !doc.Value.Equal(a.chosen.Value):
+	case doc.batch.pick == bridge.PickNone && !isStanding(a.rival) && !doc.Value.Equal(a.chosen.Value):
 		a.rival = doc
 	}
 }
 
 func (a *answer) WouldChoose(doc *Document) bool {
-	return !stands(a.chosen) || doc.batch.pick == bridge.PickLast
+	return !isStanding(a.chosen) || doc.batch.pick == bridge.PickLast
 }
 
 func (a *answer) Chosen() (*Document, error) {
 	switch {
-	case !stands(a.chosen):
+	case !isStanding(a.chosen):
 		return nil, nil
-	case !stands(a.rival):
+	case !isStanding(a.rival):
 		return a.chosen, nil
 	}
 	message := fmt.Sprintf("expected one document, found different ones at bytes %d and %d", a.chosen.Start, a.rival.Start)
 	return a.chosen, invalid(a.rival.Value, message, ErrExtraDocument)
 }
 
-// stands reports whether doc is a document that has not been withdrawn.
-func stands(doc *Document) bool { return doc != nil && !doc.Withdrawn() }
+// isStanding reports whether doc is a document that has not been withdrawn.
+func isStanding(doc *Document) bool { return doc != nil && !doc.Withdrawn() }
 
 func (p *parser) Expect(t reflect.Type) { p.expect(rootsOf(t)) }
 

@@ -8,34 +8,38 @@ import (
 	"github.com/jsondrip/jsondrip/lexer"
 )
 
-// maxHeld is how many bytes of mentions are held back. More than that is no example.
+// This file decides whether a mention, which is JSON in the middle of a sentence, is a document.
+// It is one only if nothing in the text is set apart, or if it may correct the document that is.
+// Until that is known its tokens are held back, so an example never reaches the caller.
+
+// maxHeld is how many bytes of mentions are held back. A text with more is not giving examples.
 const maxHeld = 16 << 10
 
-// mentions decides which JSON in the middle of a sentence is a document. It is one
-// only if nothing in the text is set apart, or if it may correct what is. Until that is
-// known its tokens are held back, so an example never reaches the caller.
+// mentions is what a parser knows about the mentions in its text.
 type mentions struct {
-	route    route     // of the newest document's tokens
-	setApart bool      // something in the text is
-	released bool      // nothing is, and mentions are no longer held
-	answer   *Document // the last that closed
+	route    route     // where the tokens of the newest document go
+	setApart bool      // some JSON in the text is set apart
+	released bool      // none is, and the mentions have been read as documents
+	answer   *Document // the last document that closed
 
-	held    []heldToken
-	size    int64           // of the held mentions that have ended
-	open    bool            // the last one has not
-	start   lexer.Position  // of the last one
-	reading *lexer.Position // of the held token being read, if any
+	held      []heldToken
+	size      int64           // the bytes of the held mentions that have ended
+	open      bool            // the last held mention has not ended
+	start     lexer.Position  // where the last held mention began
+	replaying *lexer.Position // where the held token that is being read stood, or nil
 }
 
+// A route is what becomes of a document's tokens.
 type route uint8
 
 const (
-	deliver route = iota
-	hold
-	drop
+	deliver route = iota // they are read
+	hold                 // they wait for later text to decide
+	drop                 // they were prose
 )
 
-// A heldToken has its own text, and its position in case an error needs that.
+// A heldToken is a token with its own copy of its text. It has its position too, because
+// the lexer will have moved on by the time that an error needs it.
 type heldToken struct {
 	lexer.Token
 	at lexer.Position
@@ -45,7 +49,7 @@ type heldToken struct {
 func (p *parser) chooseRoute(role lexer.Role) {
 	switch m := &p.mentions; {
 	case role != lexer.Mention:
-		p.somethingSetApart()
+		p.noteSetApart()
 	case m.released:
 		m.route = deliver
 	default:
@@ -53,32 +57,33 @@ func (p *parser) chooseRoute(role lexer.Role) {
 	}
 }
 
-// somethingSetApart turns the mentions so far into prose.
-func (p *parser) somethingSetApart() {
+// noteSetApart acts on JSON that is set apart, which shows that the mentions so far were prose.
+func (p *parser) noteSetApart() {
 	m := &p.mentions
 	if m.released {
 		p.withdrawAll()
 	}
 	m.route, m.setApart, m.released = deliver, true, false
 	if len(m.held) > 0 {
-		m.forget()
+		m.clearHeld()
 	}
 }
 
-// unread acts on an object that is set apart but is no document, such as {ok: no}. Before an
-// answer it may be a template. After one that has its first key, it is a document that failed.
-func (p *parser) unread(t *lexer.Token) {
-	p.somethingSetApart()
+// noteUnreadObject acts on an object that is set apart but is not JSON, such as {ok: no}.
+// Before an answer it may be a template, and is prose. If it follows an answer that has its
+// first key, it may be a correction, so it counts as a document that failed.
+func (p *parser) noteUnreadObject(t *lexer.Token) {
+	p.noteSetApart()
 	answer, key := p.mentions.answer, string(t.Text)
 	if key == "" || answer == nil || answer.Withdrawn() || answer.Value.Member(key).Kind() == 0 {
 		return
 	}
 	cause := fmt.Sprintf(`an object with the key "%s" follows the answer, and is not JSON`, display.Head(key, excerptSize))
-	p.read(&lexer.Token{Kind: lexer.Begin, Offset: t.Offset})
-	p.read(&lexer.Token{Kind: lexer.Malformed, Fault: lexer.UnexpectedWord, Offset: t.Offset, Text: []byte(cause)})
+	p.readToken(&lexer.Token{Kind: lexer.Begin, Offset: t.Offset})
+	p.readToken(&lexer.Token{Kind: lexer.Malformed, Fault: lexer.UnexpectedWord, Offset: t.Offset, Text: []byte(cause)})
 }
 
-func (m *mentions) forget() { m.held, m.size, m.open = nil, 0, false }
+func (m *mentions) clearHeld() { m.held, m.size, m.open = nil, 0, false }
 
 // dropUnfinished forgets the last held mention, if it has not ended.
 func (m *mentions) dropUnfinished() {
@@ -88,8 +93,9 @@ func (m *mentions) dropUnfinished() {
 	}
 }
 
-// hold keeps a token of a mention, and settles the mention if that is now possible.
-func (p *parser) hold(t *lexer.Token) {
+// holdToken keeps a token of a mention. It decides on the held mentions as soon as it can,
+// or once they are too large to hold.
+func (p *parser) holdToken(t *lexer.Token) {
 	m, at := &p.mentions, p.lexer.Locate(t.Offset)
 	if t.Kind == lexer.Begin {
 		m.open, m.start = true, at
@@ -104,7 +110,7 @@ func (p *parser) hold(t *lexer.Token) {
 	outgrown := m.open && (length > lexer.MaxMention || at.Line > m.start.Line)
 	if m.size+length > maxHeld || outgrown && !m.setApart {
 		p.settleMentions()
-		p.takeOne(t)
+		p.routeToken(t)
 		return
 	}
 
@@ -116,7 +122,7 @@ func (p *parser) hold(t *lexer.Token) {
 	}
 	m.open, m.size = false, m.size+length
 	if m.setApart {
-		p.settle(t.Kind == lexer.End && m.corrects())
+		p.resolveHeld(t.Kind == lexer.End && m.correctsAnswer())
 	}
 }
 
@@ -125,29 +131,29 @@ func (p *parser) settleMentions() {
 	m := &p.mentions
 	if len(m.held) > 0 {
 		m.released = !m.setApart
-		p.settle(m.released || m.corrects())
+		p.resolveHeld(m.released || m.correctsAnswer())
 	}
 }
 
-// settle reads the held tokens as documents, or drops them.
-func (p *parser) settle(areDocuments bool) {
+// resolveHeld reads the held tokens as documents, or drops them.
+func (p *parser) resolveHeld(areDocuments bool) {
 	m, held := &p.mentions, p.mentions.held
-	m.forget()
+	m.clearHeld()
 	if !areDocuments {
 		m.route = drop
 		return
 	}
 	m.route = deliver
-	for i := 0; i < len(held) && p.stopped == nil; i++ {
-		m.reading = &held[i].at
-		p.read(&held[i].Token)
+	for i := 0; i < len(held) && p.fatal == nil; i++ {
+		m.replaying = &held[i].at
+		p.readToken(&held[i].Token)
 	}
-	m.reading = nil
+	m.replaying = nil
 }
 
-// corrects reports whether the held mention has exactly the answer's keys, or if it is
+// correctsAnswer reports whether the held mention has exactly the answer's keys, or if it is
 // still open, may come to have them. The keys of an array are its indices.
-func (m *mentions) corrects() bool {
+func (m *mentions) correctsAnswer() bool {
 	if m.answer == nil || m.answer.Withdrawn() {
 		return false
 	}
@@ -174,7 +180,7 @@ func (m *mentions) corrects() bool {
 			depth--
 		}
 	}
-	return m.open || keys+m.answer.defaults() >= answer.Len()
+	return m.open || keys+m.answer.countDefaults() >= answer.Len()
 }
 
 // kindOfToken gives the kind of value that a token adds, once for each value.
@@ -183,8 +189,8 @@ var kindOfToken = map[lexer.Kind]Kind{
 	lexer.Number: Number, lexer.True: Bool, lexer.False: Bool, lexer.Null: Null,
 }
 
-// defaults returns how many of its members came from a schema, not from the text.
-func (d *Document) defaults() (n int) {
+// countDefaults returns how many of the document's members came from a schema's defaults.
+func (d *Document) countDefaults() (n int) {
 	for _, repair := range d.Repairs {
 		if repair.Kind == lexer.Defaulted {
 			n++
@@ -195,8 +201,8 @@ func (d *Document) defaults() (n int) {
 
 // locate returns the position of the token that is being read.
 func (p *parser) locate(t *lexer.Token) lexer.Position {
-	if p.mentions.reading != nil {
-		return *p.mentions.reading
+	if p.mentions.replaying != nil {
+		return *p.mentions.replaying
 	}
 	return p.lexer.Locate(t.Offset)
 }

@@ -1,19 +1,20 @@
 package partial
 
+// Only the events of whole documents, prose and repairs are queued. Those of values are read
+// off the tape when they are asked for, so they cost nothing to a caller who leaps over them.
+// Each queued event holds the snapshot of its moment, which puts the two kinds in order.
+
 // A Cursor reads a parser's events in order. It holds on to the documents whose
 // events it has not yet returned, and no others.
-//
-// Only the events of whole documents are queued. Those of values are read off
-// the tape when asked for, so they cost nothing to a caller who leaps over them.
 type Cursor struct {
 	parser *parser
 	queue  []Event
-	head   int
+	head   int // the index in queue of the next event
 
-	doc  *Document // the one that the cursor is in
+	doc  *Document // the document that the cursor is in, or nil
 	seen edge      // how much of it has been reported
 
-	passed int // the bytes of the documents that it has let go
+	releasedBytes int // of the documents that it has left behind, for Held
 }
 
 func (p *parser) Listen() {
@@ -23,6 +24,8 @@ func (p *parser) Listen() {
 	}
 }
 
+// push queues an event. It reuses the room of the events already returned, if that is
+// half of a full queue.
 func (c *Cursor) push(event Event) {
 	if c.head > 0 && c.head >= len(c.queue)/2 && len(c.queue) == cap(c.queue) {
 		kept := copy(c.queue, c.queue[c.head:])
@@ -32,6 +35,7 @@ func (c *Cursor) push(event Event) {
 	c.queue = append(c.queue, event)
 }
 
+// pop returns the next queued event, and follows it into or out of a document.
 func (c *Cursor) pop(event *Event) bool {
 	if c.head == len(c.queue) {
 		return false
@@ -43,7 +47,7 @@ func (c *Cursor) pop(event *Event) bool {
 	}
 	switch event.Kind {
 	case DocumentOpened:
-		c.doc, c.seen, c.passed = event.Document, edge{open: none}, event.Document.heldBefore
+		c.doc, c.seen, c.releasedBytes = event.Document, edge{open: none}, event.Document.heldBefore
 	case DocumentClosed, DocumentFailed:
 		c.doc = nil
 	}
@@ -64,6 +68,7 @@ func (c *Cursor) Leap() (event Event, ok bool) {
 	return event, ok
 }
 
+// next returns an event from the tape, unless the tape has none before the next queued one.
 func (c *Cursor) next(event *Event) bool {
 	if c.doc != nil {
 		ahead := c.latest(c.doc)
@@ -102,7 +107,7 @@ func (p *parser) Step(leap bool, event *Event) bool {
 	case queued || c.doc != p.doc:
 		return c.leap(event)
 	}
-	// Most deltas do no more than this.
+	// Most deltas only extend the open document, so that case is written out.
 	now := Value{tape: b.tape, edge: edge{b.nodes, b.open, b.text}}
 	c.seen = now.edge
 	event.set(DocumentGrew, c.doc, now, "")
@@ -117,6 +122,7 @@ func (p *parser) Peek() (*Document, Value) {
 	return c.doc, c.latest(c.doc)
 }
 
+// latest returns the newest snapshot of a document, which may have ended.
 func (c *Cursor) latest(doc *Document) Value {
 	if doc == c.parser.doc {
 		return c.parser.builder.snapshot()

@@ -8,6 +8,12 @@ import (
 	"github.com/jsondrip/jsondrip/internal/engine/bridge"
 )
 
+// This file drives decoding. A decoder visits each node of the tape once, in order. A closed
+// value is filled at once. An open one gets a frame on the stack, and later updates go on from
+// there. Decoding a whole document is the same walk with a single update.
+//
+// The other decode_ files say how each kind of Go type is filled.
+
 // Decode returns a value, or as much of it as has arrived, as a T that shares
 // nothing mutable with it.
 //
@@ -26,6 +32,7 @@ func Decode[T any](v Value) (T, error) {
 	return decodeWith[T](&Decoder{}, planOf(reflect.TypeFor[T]()), v)
 }
 
+// decodeWith is [Decode] for a caller who has the plan, and wants to look at the decoder afterwards.
 func decodeWith[T any](d *Decoder, plan *plan, v Value) (T, error) {
 	var result, zero T
 	if err := d.decodeOnce(target{addressOf(&result), plan}, v); err != nil {
@@ -40,11 +47,11 @@ func (d *Decoder) decodeOnce(dst target, v Value) error {
 	if v.tape == nil {
 		return invalid(v, "there is no value to decode", ErrMissing)
 	}
-	d.root, d.next, d.gathers = dst, none, true
+	d.root, d.next, d.collectsProblems = dst, none, true
 	err := d.Update(v)
-	if d.misfits != nil && (err == nil || OutcomeOf(err) == Invalid) {
-		d.gather(err)
-		return d.misfits
+	if d.problems != nil && (err == nil || OutcomeOf(err) == Invalid) {
+		d.collect(err)
+		return d.problems
 	}
 	return err
 }
@@ -57,21 +64,21 @@ type Decoder struct {
 	now  Value // the last snapshot given
 	err  error
 
-	next    int32   // the first node not yet decoded, or none before the first update
-	waiting *plan   // if that node must arrive further first, the plan that says how far
-	stack   []frame // the values that are open, outermost first
-	tree    *tree   // fills the innermost of them, if that is untyped
+	next        int32        // the first node not yet decoded, or none before the first update
+	waitingWith *plan        // if more of that node must arrive first, the plan that says how much
+	stack       []frame      // the values that are open, outermost first
+	tree        *untypedTree // fills the innermost open value, if that is untyped
 
 	// A map's element, or a struct in an interface, cannot be changed in place. It
 	// is built as a copy, which is stored again after each change.
-	copies  int // how many of them are being built
+	copies  int // how many copies are being built
 	changed int // the outermost frame that may have changed since the last store
 
-	growing    *string // the open string, if setting it is all that its growth needs
-	sharesTape bool    // a Value was stored
+	growing    *string // the Go string for the open string, if its growth changes nothing else
+	sharesTape bool    // the result holds a Value, so the tape's nodes must not be reused
 
-	gathers bool          // it goes on past a value that does not fit, to name them all
-	misfits *InvalidError // the first of those, with the problems of the others added
+	collectsProblems bool          // decoding goes on past a value that does not fit
+	problems         *InvalidError // the error of the first such value, with the others' problems added
 }
 
 var errNilDestination = errors.New("cannot decode into a nil pointer")
@@ -128,11 +135,11 @@ func (d *Decoder) Update(v Value) error {
 
 // catchUp decodes the nodes that d.now has added, and ends the frames that it has closed.
 func (d *Decoder) catchUp() error {
-	if d.waiting != nil {
-		if d.waitsFor(d.next, d.waiting) {
+	if d.waitingWith != nil {
+		if d.waitsFor(d.next, d.waitingWith) {
 			return nil
 		}
-		d.waiting = nil
+		d.waitingWith = nil
 	}
 	if d.next == none || d.next == d.now.at {
 		if d.waitsFor(d.now.at, d.root.plan) {
@@ -162,7 +169,7 @@ func (d *Decoder) catchUp() error {
 			}
 			d.next = t.after(top.node)
 		case d.hasChildOf(top.node):
-			if err := d.child(top, d.next); err != nil || d.waiting != nil {
+			if err := d.child(top, d.next); err != nil || d.waitingWith != nil {
 				return err
 			}
 			continue
@@ -182,16 +189,18 @@ func (d *Decoder) hasChildOf(parent int32) bool {
 	return d.next < d.now.nodes && d.now.tape.nodes[d.next].parent() == parent
 }
 
-func (d *Decoder) isOpen(i int32) bool { return i <= d.now.open && d.now.tape.holds(i, d.now.open) }
+func (d *Decoder) isOpen(i int32) bool { return i <= d.now.open && d.now.tape.contains(i, d.now.open) }
 
-// waitsFor pauses the decoder at node i, if the plan cannot start on it yet.
+// waitsFor pauses the decoder at node i if the plan cannot start on it yet, and reports
+// whether it did.
 func (d *Decoder) waitsFor(i int32, p *plan) bool { return p.waits && d.pause(i, p) }
 
+// pause is the rare part of waitsFor, kept apart so that the compiler inlines the rest.
 func (d *Decoder) pause(i int32, p *plan) bool {
 	if !d.isOpen(i) || p.union != nil && p.union.canStart(d.now.move(i)) {
 		return false
 	}
-	d.next, d.waiting = i, p
+	d.next, d.waitingWith = i, p
 	return true
 }
 
@@ -221,7 +230,7 @@ func (d *Decoder) fill(dst target, i int32) error {
 	case kind == dst.plan.opens || shape == asValue || dst.plan.takesUntyped(kind):
 		d.push(dst, i)
 		return nil
-	case d.waitsFor(i, dst.plan): // Only following an interface has shown that it must.
+	case d.waitsFor(i, dst.plan): // An interface held a pointer to a type that must wait.
 		return nil
 	}
 	return dst.mismatch(d.now.move(i))
@@ -230,13 +239,13 @@ func (d *Decoder) fill(dst target, i int32) error {
 // fillClosed fills a struct, slice, array or map from a closed container. If the struct is
 // a case of a union, that is given too.
 func (d *Decoder) fillClosed(dst target, i int32, caseOf *union) error {
-	var f frame // A literal would be built and then copied, which stalls the processor.
+	var f frame // A composite literal would be built and then copied, which is measurably slower.
 	f.target, f.node, f.union = dst, i, caseOf
 	end := int32(d.now.tape.nodes[i].end)
 	if dst.plan.shape == asStruct {
 		for d.next < end {
 			at := d.next
-			if err := d.member(&f, at); err != nil && !d.skipMisfit(at, err) {
+			if err := d.member(&f, at); err != nil && !d.skipInvalid(at, err) {
 				return err
 			}
 		}
@@ -245,14 +254,14 @@ func (d *Decoder) fillClosed(dst target, i int32, caseOf *union) error {
 	f.prepare(d.now.move(i))
 	for d.next < end {
 		at := d.next
-		if err := d.child(&f, at); err != nil && !d.skipMisfit(at, err) {
+		if err := d.child(&f, at); err != nil && !d.skipInvalid(at, err) {
 			return err
 		}
 	}
 	return nil
 }
 
-// push starts on an open value.
+// push gives an open value a frame.
 func (d *Decoder) push(dst target, i int32) {
 	d.stack = append(d.stack, frame{})
 	f := &d.stack[len(d.stack)-1]
@@ -285,29 +294,29 @@ func (d *Decoder) pop() error {
 	return d.checkKeys(f)
 }
 
-// maxMisfits is how many values that do not fit a Go type one error names.
-const maxMisfits = 100
+// maxProblems is how many values that do not fit a Go type one error names.
+const maxProblems = 100
 
-// skipMisfit notes that the closed node i does not fit, and moves past it. It reports
+// skipInvalid notes that the closed node i does not fit, and moves past it. It reports
 // false if the decoder must stop at the error instead.
-func (d *Decoder) skipMisfit(i int32, err error) bool {
-	if !d.gathers || !d.gather(err) {
+func (d *Decoder) skipInvalid(i int32, err error) bool {
+	if !d.collectsProblems || !d.collect(err) {
 		return false
 	}
 	d.next = d.now.tape.after(i)
 	return true
 }
 
-// gather adds an error's problems to d.misfits, and reports whether it did.
-func (d *Decoder) gather(err error) bool {
+// collect adds an error's problems to d.problems, and reports whether it did.
+func (d *Decoder) collect(err error) bool {
 	invalid, ok := errors.AsType[*InvalidError](err)
 	switch {
-	case !ok || d.misfits != nil && len(d.misfits.Problems) >= maxMisfits:
+	case !ok || d.problems != nil && len(d.problems.Problems) >= maxProblems:
 		return false
-	case d.misfits == nil:
-		d.misfits = &InvalidError{Problems: slices.Clone(invalid.Problems), Excerpt: invalid.Excerpt, Err: invalid.Err}
+	case d.problems == nil:
+		d.problems = &InvalidError{Problems: slices.Clone(invalid.Problems), Excerpt: invalid.Excerpt, Err: invalid.Err}
 	default:
-		d.misfits.Problems = append(d.misfits.Problems, invalid.Problems...)
+		d.problems.Problems = append(d.problems.Problems, invalid.Problems...)
 	}
 	return true
 }

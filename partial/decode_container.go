@@ -5,23 +5,27 @@ import (
 	"reflect"
 )
 
+// This file fills slices, arrays and maps. Go cannot change a map's element, or a struct held
+// by an interface, in place. Such a value is built as a copy, and the copy is stored again at
+// the end of each update that changed it.
+
 // A frame is a string or container that is being decoded, and the Go value that
 // it fills.
 type frame struct {
 	target
 	node int32
 
-	// A struct must notice a second key for one field. Each field that is filled
-	// sets one of 64 bits. Only when a bit is set twice is the map made.
-	filled   uint64
-	filledBy map[*field]int32
-	guess    uint32 // the field likely to come next
+	// A struct must notice a second key for one field. Each field that is filled sets one
+	// of 64 bits. The map, which is exact, is made only once a bit has been set twice.
+	filled      uint64
+	filledBy    map[*field]int32
+	likelyField uint32 // the one after the field that was filled last
 
 	sawUnknownKey bool // some key has filled no field of the struct
 
-	stored bool    // it has been stored since it opened
-	entry  *entry  // of a map
-	union  *union  // of which the struct is a case
+	stored bool    // the copy has been stored since the value opened
+	entry  *entry  // for a map, the entry that is being built
+	union  *union  // for a struct, the union of which it is a case
 	holder address // the interface that holds a copy of that struct
 }
 
@@ -46,7 +50,7 @@ func (f *frame) prepare(v Value) {
 
 // reserve makes room in a slice for n more elements.
 func (f *frame) reserve(n int) {
-	if f.plan.elem.shape == asString { // The commonest kind, which needs no reflection.
+	if f.plan.elem.shape == asString { // The commonest kind of slice grows without reflection.
 		texts := as[[]string](f.address)
 		*texts = append(make([]string, 0, len(*texts)+n), *texts...)
 		return
@@ -82,6 +86,7 @@ func (d *Decoder) child(parent *frame, i int32) error {
 	return d.fill(target{first.plus(uintptr(index) * elem.size), elem}, i)
 }
 
+// mapEntry decodes a member into the entry of a map, and stores the entry if the member has closed.
 func (d *Decoder) mapEntry(e *entry, of *plan, v Value) error {
 	name := v.tape.keyOf(v.at)
 	e.pace = paceFor(name)
@@ -101,9 +106,6 @@ func (d *Decoder) mapEntry(e *entry, of *plan, v Value) error {
 	return err
 }
 
-// Go cannot change a map's element, or a struct held by an interface, in place.
-// This file keeps such a value up to date by storing its copy again.
-
 // An entry is the map entry being built.
 type entry struct {
 	in, key, elem reflect.Value
@@ -118,12 +120,13 @@ func (e *entry) store() {
 	e.in.SetMapIndex(e.key, e.elem)
 }
 
-// A pace says when to store a growing value in a map. Each store hashes the key,
-// so under a long one most are skipped, which keeps the work linear.
+// A pace says when to store a growing value in a map. Each store hashes the key, so under
+// a long key most stores are skipped, which keeps the work linear.
 type pace struct{ skips, left int32 }
 
 func paceFor(key string) pace { return pace{skips: int32(len(key) / 1024)} }
 
+// due reports whether to store the value this time.
 func (p *pace) due() bool {
 	if p.left > 0 {
 		p.left--
@@ -151,7 +154,7 @@ func (d *Decoder) storeChanged() {
 func (d *Decoder) store(i int) {
 	f := &d.stack[i]
 	if f.stored && f.entry != nil {
-		return // A map stays the same map.
+		return // A map is a reference, so the stored one is still right.
 	}
 	f.stored = true
 	if f.holder != (address{}) {

@@ -12,8 +12,9 @@ import (
 	"github.com/jsondrip/jsondrip/internal/engine/bridge"
 )
 
-// This file judges the keys of an object that has closed and filled a struct. Go leaves a field
-// at zero if its key never comes, so an answer to another question would pass for an empty one.
+// This file judges the keys of an object that fills a struct. Go leaves a field at zero if
+// its key never comes, so without these rules an answer to another question would pass for
+// an empty one.
 
 // checkKeys applies the decoder's rule for keys to a frame whose value has closed.
 func (d *Decoder) checkKeys(f *frame) error {
@@ -23,6 +24,7 @@ func (d *Decoder) checkKeys(f *frame) error {
 	return d.checkUnknownKeys(f)
 }
 
+// checkUnknownKeys is the rare part of checkKeys, kept apart so that the compiler inlines the rest.
 func (d *Decoder) checkUnknownKeys(f *frame) error {
 	if d.keys == bridge.AnyKeys || d.root.plan.anyKeys || len(f.plan.fields) == 0 {
 		return nil
@@ -110,11 +112,9 @@ func listed(names []string) string {
 	return display.Head(strings.Join(quoted, ", "), 200)
 }
 
-// This file keeps a value that a schema has not checked out of the field that the schema
-// describes. The checker marks such a member on the tape, and the decoder obeys the mark.
-// Marks are rare, so they are in a list of their own, in the order of their nodes.
-
-// A restriction limits the struct fields that one member may fill.
+// A restriction limits the struct fields that one member may fill. A checker adds one where
+// a value that the schema has not checked could reach a field that the schema describes.
+// Restrictions are rare, so the tape has them in a list of their own, in the order of their nodes.
 type restriction struct {
 	member int32
 	use    bridge.KeyUse
@@ -122,13 +122,13 @@ type restriction struct {
 
 const restrictionSize = 8 // in bytes
 
-// restrictKey marks the member whose key waits for its value.
+// restrictKey restricts the member whose key waits for its value.
 func (b *builder) restrictKey(use bridge.KeyUse) {
 	b.restricted = new(append(b.tape.restrictionsFrom(0), restriction{b.nodes, use}))
 	b.publish()
 }
 
-// restrictionsFrom returns the marks of node i and the later nodes.
+// restrictionsFrom returns the restrictions of node i and the later nodes.
 func (t *tape) restrictionsFrom(i int32) []restriction {
 	if t.restricted == nil {
 		return nil
@@ -137,6 +137,7 @@ func (t *tape) restrictionsFrom(i int32) []restriction {
 	return all[sort.Search(len(all), func(n int) bool { return all[n].member >= i }):]
 }
 
+// useOf returns the fields that a member may fill.
 func (t *tape) useOf(member int32) bridge.KeyUse {
 	if marks := t.restrictionsFrom(member); len(marks) > 0 && marks[0].member == member {
 		return marks[0].use
@@ -152,7 +153,7 @@ func (p *plan) fieldFor(t *tape, member int32) *field {
 	return nil
 }
 
-// checkUse refuses a member that has reached a field which its mark forbids.
+// checkUse refuses a member that has reached a field which its restriction forbids.
 func checkUse(member Value, reached *field) error {
 	use := member.tape.useOf(member.at)
 	if use == bridge.NoField || use == bridge.ExactField && member.Key() != reached.name {
@@ -161,7 +162,7 @@ func checkUse(member Value, reached *field) error {
 	return nil
 }
 
-// checkUnmarshaler refuses to give a closed value with a marked member to an UnmarshalJSON
+// checkUnmarshaler refuses to give a closed value with a restricted member to an UnmarshalJSON
 // method, which may fill any field with it. A [json.RawMessage] fills none.
 func checkUnmarshaler(v Value, t reflect.Type) error {
 	marks := v.tape.restrictionsFrom(v.at + 1)

@@ -9,7 +9,10 @@ import (
 	"github.com/jsondrip/jsondrip/internal/gotype"
 )
 
-// A plan says how to fill one Go type. It is worked out once.
+// This file works out, once for each Go type, how JSON fills it. Decoding then needs little
+// reflection: it follows the plan's offsets. A plan never changes once it is shared.
+
+// A plan says how to fill one Go type.
 type plan struct {
 	typ    reflect.Type
 	shape  shape
@@ -29,6 +32,7 @@ type plan struct {
 	waits bool
 }
 
+// A shape is the way in which a type is filled.
 type shape uint8
 
 const (
@@ -62,6 +66,7 @@ var (
 	textUnmarshaler = reflect.TypeFor[encoding.TextUnmarshaler]()
 )
 
+// planOf returns the plan of a type, from the cache if it is there.
 func planOf(t reflect.Type) *plan {
 	if known, ok := plans.Load(t); ok {
 		return known.(*plan)

@@ -11,6 +11,10 @@ import (
 	"strings"
 )
 
+// This file fills a Go value in one step, from a JSON value that has closed: a scalar, or any
+// value for a type that reads its own JSON. A number that does not fit its type is an error,
+// and is never cut down to size.
+
 // A target is a Go value to fill.
 type target struct {
 	address
@@ -111,12 +115,13 @@ func scalarIn(text string) Value {
 	return docs[0].Value
 }
 
+// mismatch returns the error for a value whose kind cannot fill the target.
 func (t target) mismatch(v Value) error {
 	found := [...]string{Bool: "a boolean", Number: "a number", String: "a string", Array: "an array", Object: "an object"}
 	return invalid(v, fmt.Sprintf("expected %s, found %s", t.plan.wants(), found[v.Kind()]), nil)
 }
 
-// refusedBy blames a value for the error of the code that was to convert it.
+// refusedBy turns the error of an unmarshaler, which may be nil, into a problem with the value.
 func refusedBy(v Value, err error) error {
 	if err == nil {
 		return nil

@@ -7,13 +7,16 @@ import (
 	"github.com/jsondrip/jsondrip/internal/gotype"
 )
 
+// This file fills structs. Package gotype says which field a key reaches. No two different keys
+// may fill one field, since the second would silently replace the first.
+
 // A field is the part of a struct that one key fills.
 type field struct {
 	name   string
 	plan   *plan
 	order  uint32  // its place among the struct's fields
 	hops   []hop   // the embedded pointers on the way to it
-	offset uintptr // after the last hop
+	offset uintptr // from the last hop, or from the start of the struct
 	quoted bool    // it has the ",string" option
 
 	// plain says that its value goes straight to its offset, and can start while open.
@@ -59,23 +62,23 @@ func deref(at address, to reflect.Type) address {
 	return *p
 }
 
-// whole is the plan to wait with for a value that is of no use until it closes.
-var whole = &plan{waits: true}
+// untilClosed is the plan to wait with for a value that is of no use until it closes.
+var untilClosed = &plan{waits: true}
 
 // member decodes node i, the next member of an object that fills a struct, or
 // starts to.
 func (d *Decoder) member(parent *frame, i int32) error {
 	t, fields := d.now.tape, parent.plan.fields
 	var f *field
-	// Models mostly write keys in the order declared, so the guess saves hashing.
-	if int(parent.guess) < len(fields) && fields[parent.guess].name == t.keyOf(i) && t.restricted == nil {
-		f = &fields[parent.guess]
+	// Models mostly write keys in the order declared, so trying the next field first saves a search.
+	if int(parent.likelyField) < len(fields) && fields[parent.likelyField].name == t.keyOf(i) && t.restricted == nil {
+		f = &fields[parent.likelyField]
 	} else {
 		f = parent.plan.fieldFor(t, i)
 	}
 	if f == nil {
 		parent.sawUnknownKey = true
-		if !d.waitsFor(i, whole) {
+		if !d.waitsFor(i, untilClosed) {
 			d.next = t.after(i)
 		}
 		return nil
@@ -84,7 +87,7 @@ func (d *Decoder) member(parent *frame, i int32) error {
 		return d.memberSlowPath(parent, f, d.now.move(i))
 	}
 	parent.markFilled(f)
-	if n := &t.nodes[i]; n.kind() == String && f.plan.shape == asString && i != d.now.open { // The commonest case, without a call.
+	if n := &t.nodes[i]; n.kind() == String && f.plan.shape == asString && i != d.now.open { // A closed string is the commonest value, and this saves a call.
 		*as[string](parent.plus(f.offset)), d.next = t.text[n.text:n.end], i+1
 		return nil
 	}
@@ -97,7 +100,7 @@ func (f *frame) mayHaveFilled(reached *field) bool {
 
 func (f *frame) markFilled(reached *field) {
 	f.filled |= 1 << (reached.order & 63)
-	f.guess = reached.order + 1
+	f.likelyField = reached.order + 1
 }
 
 // memberSlowPath fills a field that waits, is quoted, lies behind an embedded
@@ -106,12 +109,12 @@ func (d *Decoder) memberSlowPath(parent *frame, f *field, v Value) error {
 	if err := checkUse(v, f); err != nil {
 		return err
 	}
-	if f.quoted && d.waitsFor(v.at, whole) || d.waitsFor(v.at, f.plan) {
+	if f.quoted && d.waitsFor(v.at, untilClosed) || d.waitsFor(v.at, f.plan) {
 		return nil
 	}
 	dst := target{f.in(parent.address), f.plan}
 	if parent.mayHaveFilled(f) {
-		if earlier := parent.earlier(f, v); earlier.Kind() != 0 {
+		if earlier := parent.earlierMember(f, v); earlier.Kind() != 0 {
 			if earlier.Key() != v.Key() {
 				return invalid(v, fmt.Sprintf("the keys %q and %q both fill the field %s", earlier.Key(), v.Key(), f.name), nil)
 			}
@@ -126,8 +129,9 @@ func (d *Decoder) memberSlowPath(parent *frame, f *field, v Value) error {
 	return d.fill(dst, v.at)
 }
 
-// earlier returns the member before v that filled a field, and records v for it.
-func (f *frame) earlier(reached *field, v Value) Value {
+// earlierMember returns the member before v that filled a field, or an absent value. It
+// records that v fills the field now.
+func (f *frame) earlierMember(reached *field, v Value) Value {
 	if f.filledBy == nil {
 		f.filledBy = map[*field]int32{}
 		for i := f.node + 1; i < v.at; i = v.tape.after(i) {

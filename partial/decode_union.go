@@ -10,6 +10,9 @@ import (
 	"github.com/jsondrip/jsondrip/internal/pointer"
 )
 
+// This file fills tagged unions. The first tag of an object chooses its Go type, and nothing is
+// filled before that tag has closed, so a value never changes its type.
+
 // RegisterUnion makes the interface type T a tagged union. An object decodes into
 // a T as the case that its member with the key tag names:
 //

@@ -2,6 +2,10 @@ package partial
 
 import "encoding/json"
 
+// This file fills an any or a map[string]any. Their Go types are known, so it needs neither
+// plans nor reflection, and is several times as fast for that. An untypedReader converts a
+// closed value, and an untypedTree grows an open one.
+
 // Untyped returns the value as nil, bool, [json.Number], string, []any or
 // map[string]any.
 func (v Value) Untyped() any {
@@ -17,7 +21,7 @@ func (v Value) Untyped() any {
 type untypedReader struct {
 	now        Value
 	keepDigits bool  // every number becomes a json.Number
-	err        error // about the first number that did not fit
+	err        error // the error of the first number that did not fit
 }
 
 // read returns the value of node i, and the node after its descendants.
@@ -44,7 +48,7 @@ func (r *untypedReader) read(i int32) (value any, next int32) {
 	}
 }
 
-// readMembers adds those of an object to a map, and returns the node after them.
+// readMembers adds the members of an object to a map, and returns the node after them.
 func (r *untypedReader) readMembers(members map[string]any, object int32) (next int32) {
 	t := r.now.tape
 	for next = object + 1; next < r.now.nodes && t.nodes[next].parent() == object; {
@@ -88,13 +92,11 @@ func (t target) untypedMap(size int) map[string]any {
 	return *members
 }
 
-// A tree grows an any or a map[string]any while its value is open. Its Go types
-// are known, so it needs neither plans nor reflection, and is several times as
-// fast for that.
-type tree struct {
-	root *any // nil if the target is a map
-	open []treeLevel
-	room [4]treeLevel // for open, to save an allocation
+// An untypedTree grows an any or a map[string]any while its value is open.
+type untypedTree struct {
+	root *any         // nil if the target is a map
+	open []treeLevel  // outermost first
+	room [4]treeLevel // the first room of open, which saves an allocation
 }
 
 // A treeLevel is one open string or container.
@@ -103,7 +105,7 @@ type treeLevel struct {
 	kind     Kind
 	members  map[string]any
 	elements []any
-	key      string // under which it stands, if it is a member
+	key      string // its key, if it is a member
 	pace     pace
 	stored   int // the length of a string when it was last stored
 
@@ -115,7 +117,7 @@ type treeLevel struct {
 // startTree starts on the open value of a frame that is untyped.
 func (d *Decoder) startTree(f *frame) {
 	if d.tree == nil {
-		d.tree = new(tree)
+		d.tree = new(untypedTree)
 		d.tree.open = d.tree.room[:0]
 	}
 	t := d.tree
@@ -194,7 +196,7 @@ func (d *Decoder) addToTree(depth int) error {
 }
 
 // push adds a level for an open node, and returns its value, which is still empty.
-func (t *tree) push(node int32, kind Kind, key string, size int) any {
+func (t *untypedTree) push(node int32, kind Kind, key string, size int) any {
 	t.open = append(t.open, treeLevel{})
 	level := &t.open[len(t.open)-1]
 	level.node, level.kind, level.key, level.pace = node, kind, key, paceFor(key)
@@ -210,11 +212,11 @@ func (t *tree) push(node int32, kind Kind, key string, size int) any {
 	}
 }
 
-// noElements can be shared, since it has no room to write to.
+// noElements is the value of every array that has just opened. It can be shared, since it has no room to write to.
 var noElements any = []any{}
 
 // put stores the value of the level at a depth in the container that holds it.
-func (t *tree) put(depth int, value any) {
+func (t *untypedTree) put(depth int, value any) {
 	if depth == 0 {
 		*t.root = value
 		return

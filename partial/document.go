@@ -7,6 +7,10 @@ import (
 	"github.com/jsondrip/jsondrip/lexer"
 )
 
+// This file has documents, and the one record of which still stand. Later text can withdraw
+// documents, always the newest ones. Each document points to its batch, so a withdrawal sets
+// one flag however many documents it takes back, and the parser need not hold on to them.
+
 // A Document is one top-level value of a text. Value, End, Repairs and Err are
 // set when it closes or fails.
 type Document struct {
@@ -18,8 +22,8 @@ type Document struct {
 	Err        error // why it failed
 
 	batch      *batch
-	heldBefore int  // the bytes that all earlier documents took
-	first      tape // its first, here to save an allocation
+	heldBefore int  // the bytes that all earlier documents took, for Held
+	first      tape // its first tape, which is here to save an allocation
 }
 
 // Open reports whether the document has neither closed nor failed yet.
@@ -42,14 +46,16 @@ func (p *parser) Choose(chosen, next *Document) (*Document, error) {
 	return next, invalid(next.Value, message, ErrExtraDocument)
 }
 
-// A batch is the documents that later text may withdraw together: all since the
-// reasoning ended, or among those, a run that commas join.
+// A batch is some documents that later text can only withdraw together. The parser's own
+// batch has all that stand. Inside it, documents with only commas between them form a run:
+// text such as a closing bracket can show that they were the elements of something larger.
 type batch struct {
-	first     int         // the index of its first document
-	closed    int         // how many closed, and still stand
-	outer     *batch      // that holds a run
-	pick      bridge.Pick // the parser's, so that an answer can be chosen from documents alone
+	first     int    // the index of its first document
+	closed    int    // how many of its documents have closed and still stand
+	outer     *batch // for a run, the batch that holds it
 	withdrawn bool
+
+	pick bridge.Pick // the parser's, so that an answer can be chosen from documents alone
 }
 
 // Withdrawn reports whether later text has shown that the document was a draft, an
@@ -58,27 +64,29 @@ func (d *Document) Withdrawn() bool {
 	return d.batch.withdrawn || d.batch.outer != nil && d.batch.outer.withdrawn
 }
 
+// countClosed adds n to the count of a batch, and to that of the batch that holds it.
 func (b *batch) countClosed(n int) {
 	for ; b != nil; b = b.outer {
 		b.closed += n
 	}
 }
 
-// run returns the batch of the last document and those that it is listed with.
-func (p *parser) run() *batch {
-	if p.last.batch == p.batch {
-		p.last.batch = &batch{first: p.last.Index, outer: p.batch, pick: p.config.Pick}
-		if p.last.Err == nil {
-			p.last.batch.closed = 1
+// listedRun returns the run of the last document, having started one if need be.
+func (p *parser) listedRun() *batch {
+	if p.lastDoc.batch == p.batch {
+		p.lastDoc.batch = &batch{first: p.lastDoc.Index, outer: p.batch, pick: p.config.Pick}
+		if p.lastDoc.Err == nil {
+			p.lastDoc.batch.closed = 1
 		}
 	}
-	return p.last.batch
+	return p.lastDoc.batch
 }
 
-// reopened withdraws the last run of documents, which the text goes on from.
-func (p *parser) reopened(t *lexer.Token) {
-	err, run := newSyntaxError(p.locate(t), t.Fault, "", string(t.Text)), p.run()
-	p.record(err)
+// withdrawRun takes back the last run of documents, since the text goes on as if they were
+// a part of something larger. The text is then malformed.
+func (p *parser) withdrawRun(t *lexer.Token) {
+	err, run := newSyntaxError(p.locate(t), t.Fault, "", string(t.Text)), p.listedRun()
+	p.recordFault(err)
 	if run.closed == 0 {
 		return
 	}
@@ -89,16 +97,18 @@ func (p *parser) reopened(t *lexer.Token) {
 	p.withdraw(run, err)
 }
 
-// withdrawAll takes back every document that still stands, and the faults of the others.
+// withdrawAll takes back every document that still stands, and forgets the faults of
+// those that failed.
 func (p *parser) withdrawAll() {
 	all := p.batch
-	if all.first < p.began {
-		p.batch, p.faults, p.kept = &batch{first: p.began, pick: p.config.Pick}, nil, nil
+	if all.first < p.documents {
+		p.batch, p.faults, p.kept = &batch{first: p.documents, pick: p.config.Pick}, nil, nil
 		p.withdraw(all, nil)
 	}
 }
 
+// withdraw takes back a batch. The cause is nil if its documents were drafts or examples.
 func (p *parser) withdraw(b *batch, cause error) {
-	b.withdrawn, p.shown = true, Value{}
+	b.withdrawn, p.lastSnapshot = true, Value{}
 	p.notify(Event{Kind: Withdrawn, Document: &Document{Index: b.first, Err: cause, batch: b}})
 }

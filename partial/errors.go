@@ -32,7 +32,7 @@ func newSyntaxError(at lexer.Position, kind lexer.FaultKind, path, cause string)
 }
 
 func (e *SyntaxError) Error() string {
-	return fmt.Sprintf("malformed JSON at line %d, column %d, in %s: %s", e.Line, e.Column, describe(e.Path), e.Cause)
+	return fmt.Sprintf("malformed JSON at line %d, column %d, in %s: %s", e.Line, e.Column, describePath(e.Path), e.Cause)
 }
 
 // Is reports whether target is [ErrMalformed].
@@ -51,7 +51,7 @@ type TruncatedError struct {
 func (e *TruncatedError) Error() string {
 	where := "outside any document"
 	if e.Snapshot.Kind() != 0 {
-		where = "inside " + describe(e.Path)
+		where = "inside " + describePath(e.Path)
 	}
 	message := fmt.Sprintf("output cut by %s %s, after %d bytes", e.Reason, where, e.Offset)
 	if e.Err != nil {
@@ -84,7 +84,7 @@ type Problem struct {
 	Rule string `json:",omitempty"`
 }
 
-func (p Problem) String() string { return describe(p.Path) + ": " + display.Head(p.Message, 400) }
+func (p Problem) String() string { return describePath(p.Path) + ": " + display.Head(p.Message, 400) }
 
 // Causes of an [InvalidError].
 var (
@@ -159,11 +159,13 @@ func (e *LimitError) Error() string {
 // Is reports whether target is [ErrFailed].
 func (e *LimitError) Is(target error) bool { return target == ErrFailed }
 
+// excerptSize is the most bytes of a text that an error quotes.
 const excerptSize = 80
 
 func (v Value) excerpt() string { return display.Head(v.String(), excerptSize) }
 
-func describe(path string) string {
+// describePath spells a path for an error message.
+func describePath(path string) string {
 	if path == "" {
 		return "the document"
 	}

@@ -54,6 +54,7 @@ const (
 	Withdrawn EventKind = "withdrawn"
 )
 
+// notify queues an event, if the caller wants events.
 func (p *parser) notify(event Event) {
 	if p.cursor != nil {
 		p.cursor.push(event)
@@ -85,7 +86,8 @@ func (v Value) Since(earlier Value) iter.Seq[Event] {
 	}
 }
 
-// step moves the edge one event toward a snapshot that is ahead of it.
+// step moves the edge one event toward a snapshot that is ahead of it, and sets that event.
+// An open string grows and then closes. An open container gets its next child, or closes.
 func (e *edge) step(ahead Value, doc *Document, event *Event) {
 	nodes := ahead.tape.nodes
 	kind, at, text := ValueClosed, e.open, ""

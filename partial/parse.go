@@ -38,7 +38,7 @@ func Parse[T any](text string, opts ...Option) (T, error) {
 func ParseAll[T any](text string, opts ...Option) ([]T, error) {
 	p := pooledParser(planOf(reflect.TypeFor[T]()).roots(), opts)
 	defer p.recycle(nil)
-	_ = p.readAll(text) // Err has it.
+	_ = p.readAll(text) // Err returns the same error.
 	values := make([]T, 0, len(p.kept))
 	for _, doc := range p.kept {
 		if value, err := Decode[T](doc.Value); err != nil {
@@ -63,8 +63,8 @@ func Documents(text string, opts ...Option) ([]*Document, error) {
 	return p.kept, err
 }
 
-// parsers holds those that have read a finished text. They are zeroed, but for
-// memory that no Value can reach.
+// parsers holds the parsers that have read a finished text. Each is zero, but for memory
+// that no Value can reach.
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
 // pooledParser returns a parser that keeps the documents of a finished text.
@@ -76,21 +76,23 @@ func pooledParser(roots lexer.Roots, opts []Option) *parser {
 	return p
 }
 
+// readAll reads a whole text and closes the parser.
 func (p *parser) readAll(text string) error {
 	p.builder.reserve(min(len(text), 1<<20))
 	_, _ = p.WriteString(text) // Close returns the same error.
 	return p.Close()
 }
 
-// recycle puts the parser back in the pool. If the caller can reach none of its documents,
-// doc is one of them, and the next text reuses it and what goes with it.
+// recycle puts the parser back in the pool. The argument is nil if the caller can still reach
+// a document. Otherwise it is one of the documents, and the next text reuses it, the batch and
+// the nodes. The text is never reused, because decoded strings share it.
 func (p *parser) recycle(doc *Document) {
 	all, nodes := p.batch, p.builder.nodeRoom
 	*p = parser{}
 	if doc != nil {
 		*doc = Document{}
 		*all = batch{}
-		p.spare, p.batch, p.builder.nodeRoom = doc, all, nodes
+		p.spareDoc, p.batch, p.builder.nodeRoom = doc, all, nodes
 	}
 	parsers.Put(p)
 }

@@ -11,6 +11,10 @@ import (
 	"github.com/jsondrip/jsondrip/lexer"
 )
 
+// This file has the life of a parser: its start, its writes and its end. A write gives its text
+// to the lexer and acts on every token before it returns, so no result depends on where the
+// text was split. parser_tokens.go says what each token does.
+
 // A Parser reads one text that is written to it in pieces of any size. It keeps
 // only the newest document; a [Cursor] tells of the others. It is for one
 // goroutine, though its snapshots are not.
@@ -62,48 +66,48 @@ func (p *Parser) Err() error { return p.state.Err() }
 // engine.Parser, which documents them.
 type parser struct {
 	lexer   *lexer.Lexer // nil once the text has ended
-	lexers  *lexerPool   // where it goes then
+	lexers  *lexerPool   // where the lexer goes then
 	builder builder
 	config  settings
-	cursor  *Cursor
+	cursor  *Cursor // nil unless the caller wants events
 
-	overhear func(*lexer.Token) // nil unless a caller has asked
+	overhear  func(*lexer.Token) // nil unless a caller has asked to see tokens
+	blankFrom int64              // where the spaces that stand for WriteProse's text begin
 
-	checker     bridge.Checker[Value]
-	schemaRoots lexer.Roots
-	blankFrom   int64 // where the spaces that stand for WriteProse's text begin
-	checksRest  bool  // the checker reads on in the document that it failed
+	checker     bridge.Checker[Value] // nil if there is no schema
+	schemaRoots lexer.Roots           // the kinds of root that the schema allows
+	checksRest  bool                  // the checker reads on in the document that it failed
 
-	doc      *Document // the open one, unless it has failed
-	direct   bool      // its tokens go straight to the builder
-	shown    Value     // the snapshot while none is open
-	last     *Document // the newest one that closed or failed
-	doomed   bool      // last is invalid, and its text goes on
-	began    int       // how many documents have begun
-	batch    *batch
-	mentions mentions
+	doc             *Document // the open document; nil between documents, and once it has failed
+	unchecked       bool      // a document is open, and its tokens go straight to the builder
+	lastDoc         *Document // the newest document that closed or failed
+	lastSnapshot    Value     // what Snapshot returns while no document is open
+	skippingInvalid bool      // lastDoc is invalid, and the rest of its text is still arriving
+	documents       int       // how many documents have begun
+	batch           *batch    // the documents since the last withdrawal of all
+	mentions        mentions
+	spareDoc        *Document // a zeroed document for the next one to use; see recycle
 
-	wantsOne bool // each good document goes to answer
+	keep     bool // each good document is added to kept
+	kept     []*Document
+	wantsOne bool // each good document is added to answer
 	answer   answer
 
-	keep    bool
-	kept    []*Document
-	spare   *Document               // zeroed, for the next that begins; see recycle
-	repairs *[lexer.Coerced + 1]int // by kind; nil until there is one
-
-	faults  []error
-	excerpt []byte // the start of the prose
-	stopped error  // ends the reading
+	repairCounts *[lexer.Coerced + 1]int // by kind; nil until there is a repair
+	faults       []error
+	firstProse   []byte // the start of the text, for the error if it has no document
+	fatal        error  // why nothing more can be read, or nil
 }
 
 // A lexerPool holds the lexers of parsers that have ended. Their buffers are most of
 // what a short text would otherwise allocate.
 type lexerPool struct {
 	sync.Pool
-	pieceSize int // how much text they get at once, which bounds those buffers
+	pieceSize int // how much text a lexer gets at once, which bounds its buffers
 }
 
-// Large pieces are faster to read, but a stream would hold their buffers while it waits.
+// A finished text is read in larger pieces, which is faster. A stream gets small ones,
+// because it holds the lexer's buffers while it waits.
 var (
 	streamLexers   = &lexerPool{sync.Pool{New: newLexer}, 512}
 	finishedLexers = &lexerPool{sync.Pool{New: newLexer}, 2048}
@@ -111,6 +115,7 @@ var (
 
 func newLexer() any { return lexer.New(lexer.Options{}) }
 
+// start readies a parser that is zero, but for what recycle has left in it.
 func (p *parser) start(lexers *lexerPool, opts []Option) {
 	p.blankFrom = math.MaxInt64
 	if p.batch == nil {
@@ -120,7 +125,7 @@ func (p *parser) start(lexers *lexerPool, opts []Option) {
 		opt(&p.config)
 	}
 	p.config.MaxDigits, p.batch.pick = cmp.Or(p.config.MaxDigits, DefaultMaxDigits), p.config.Pick
-	p.builder.allowRepeats, p.builder.maxDigits, p.builder.outer = p.config.AllowDuplicateKeys, int32(p.config.MaxDigits), p.builder.room[:0]
+	p.builder.allowRepeats, p.builder.maxDigits, p.builder.outer = p.config.AllowDuplicateKeys, int32(p.config.MaxDigits), p.builder.outerRoom[:0]
 	if p.config.Schema != nil {
 		schema := bridge.Open(p.config.Schema)
 		p.checker, p.schemaRoots = schema.NewChecker(), schema.Roots
@@ -147,25 +152,28 @@ func (p *parser) Offset() int64 { return p.lexer.Offset() + int64(len(p.config.P
 var errClosed = errors.New("write to a closed parser")
 
 func (p *parser) WriteString(text string) (int, error) {
-	if len(text) > p.lexers.pieceSize || p.stopped != nil || p.config.Prefix != "" {
+	if len(text) > p.lexers.pieceSize || p.fatal != nil || p.config.Prefix != "" {
 		return p.writePieces(text)
 	}
+	// Most writes give only tokens of values, so the first step of takeTokens is repeated here.
 	tokens := p.lexer.ScanString(text)
-	if len(tokens) > 0 && p.direct {
+	if len(tokens) > 0 && p.unchecked {
 		tokens = tokens[p.builder.add(tokens):]
 	} else if len(tokens) > 0 && p.doc != nil && p.checker != nil {
 		tokens = p.addChecked(tokens)
 	}
 	if len(tokens) > 0 || p.lexer.Err() != nil {
-		p.take(tokens)
+		p.takeTokens(tokens)
 	}
-	return len(text), p.stopped
+	return len(text), p.fatal
 }
 
+// writePieces is WriteString for a text that is too long to scan at once, or that must
+// wait for the prefix.
 func (p *parser) writePieces(text string) (n int, err error) {
 	p.writePrefix()
 	pieceSize := p.lexers.pieceSize
-	for err = p.stopped; n < len(text) && err == nil; n += pieceSize {
+	for err = p.fatal; n < len(text) && err == nil; n += pieceSize {
 		_, err = p.WriteString(text[n:min(n+pieceSize, len(text))])
 	}
 	return min(n, len(text)), err
@@ -176,7 +184,7 @@ func (p *parser) writePieces(text string) (n int, err error) {
 func (p *parser) writePrefix() {
 	if prefix := p.config.Prefix; prefix != "" {
 		p.config.Prefix = ""
-		_, _ = p.WriteString(prefix) // An error stays in p.stopped.
+		_, _ = p.WriteString(prefix) // An error stays in p.fatal for the next call.
 	}
 }
 
@@ -184,7 +192,7 @@ func (p *parser) writePrefix() {
 // later offsets and lines count it.
 func (p *parser) WriteProse(text string) {
 	p.writePrefix()
-	if p.stopped != nil {
+	if p.fatal != nil {
 		return
 	}
 	if p.doc == nil {
@@ -195,17 +203,17 @@ func (p *parser) WriteProse(text string) {
 			}
 		}
 		p.blankFrom = p.lexer.Offset()
-		_, _ = p.WriteString(borrowed(blank)) // An error stays in p.stopped.
+		_, _ = p.WriteString(borrowed(blank)) // An error stays in p.fatal for the next call.
 		p.blankFrom = math.MaxInt64
 	}
-	p.prose([]byte(text), false)
+	p.reportProse([]byte(text), false)
 }
 
 func (p *parser) Snapshot() Value {
 	if p.doc != nil {
 		return p.builder.snapshot()
 	}
-	return p.shown
+	return p.lastSnapshot
 }
 
 func (p *parser) Close() error { return p.close(false) }
@@ -214,19 +222,19 @@ func (p *parser) CloseAsWords() error { return p.close(true) }
 
 func (p *parser) close(wordsAreAnAnswer bool) error {
 	p.writePrefix()
-	if p.stopped == nil {
+	if p.fatal == nil {
 		tokens := p.lexer.Close()
-		p.take(tokens)
+		p.takeTokens(tokens)
 		// The lexer ends with the text of an unfinished mention, unless that is too long to be words.
 		if wordsAreAnAnswer && len(tokens) > 0 && tokens[len(tokens)-1].Kind == lexer.Prose {
 			p.mentions.dropUnfinished()
 		}
 		p.settleMentions()
 	}
-	if p.unfinished() {
-		_ = p.cut("the end of the text") // Err has it.
+	if p.inDocument() {
+		_ = p.describeCut("the end of the text") // The error is recorded, and Err returns it.
 	}
-	p.release()
+	p.releaseLexer()
 	return p.Err()
 }
 
@@ -235,36 +243,39 @@ func (p *parser) Cut(reason string) *TruncatedError {
 		return &TruncatedError{Reason: reason}
 	}
 	p.writePrefix()
-	if p.stopped == nil {
-		p.take(p.lexer.Cut())
+	if p.fatal == nil {
+		p.takeTokens(p.lexer.Cut())
 		p.settleMentions()
 	}
-	defer p.release()
-	return p.cut(reason)
+	defer p.releaseLexer()
+	return p.describeCut(reason)
 }
 
-func (p *parser) unfinished() bool { return p.stopped == nil && (p.doc != nil || p.doomed) }
+// inDocument reports whether the text so far ends inside a document, good or invalid.
+func (p *parser) inDocument() bool { return p.fatal == nil && (p.doc != nil || p.skippingInvalid) }
 
-// cut describes the end of the text, and fails the document that it falls in.
-func (p *parser) cut(reason string) *TruncatedError {
+// describeCut returns the error for a text that ends here. If that is inside a document,
+// the document fails with it.
+func (p *parser) describeCut(reason string) *TruncatedError {
 	at := p.lexer.Locate(p.lexer.Offset())
 	if fault, ok := errors.AsType[*lexer.SyntaxError](p.lexer.Err()); ok {
-		at = fault.Position // Nothing was read after it.
+		at = fault.Position // The lexer read nothing after this fault.
 	}
 	cut := &TruncatedError{Reason: reason, Offset: at.Offset, Excerpt: display.Line(at.Before)}
-	if p.unfinished() {
+	if p.inDocument() {
 		cut.Path, cut.Snapshot = p.builder.path(), p.Snapshot()
-		p.fail(cut, cut.Offset, p.builder.edge)
+		p.failDocument(cut, cut.Offset, p.builder.edge)
 	}
 	return cut
 }
 
-func (p *parser) release() {
+// releaseLexer returns the lexer to its pool, after which every write fails.
+func (p *parser) releaseLexer() {
 	if p.lexer != nil {
 		p.lexers.Put(p.lexer)
 	}
 	p.lexer = nil
-	if p.stopped == nil {
-		p.stopped = errClosed
+	if p.fatal == nil {
+		p.fatal = errClosed
 	}
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/jsondrip/jsondrip/lexer"
 )
 
+// This file puts a schema's checker between the lexer and the builder. A token that the checker
+// refuses never shows in a snapshot: the document fails as it stood before that token.
+
 // A Schema judges documents while they arrive. Package schema makes one from a JSON
 // Schema or a Go type, for [Validate].
 type Schema interface {
@@ -22,9 +25,9 @@ type draft struct{ p *parser }
 func (d draft) Add(token *lexer.Token) error {
 	switch {
 	case token.Kind == lexer.Repaired:
-		d.p.repaired(token)
+		d.p.noteRepair(token)
 	case d.p.builder.add([]lexer.Token{*token}) == 0 && token.Kind == lexer.Key:
-		return d.p.repeatedKey(token)
+		return d.p.repeatedKeyError(token)
 	}
 	return nil
 }
@@ -33,7 +36,7 @@ func (d draft) Snapshot() Value { return d.p.builder.snapshot() }
 
 func (d draft) WaitingKey() (string, bool) {
 	b := &d.p.builder
-	if !b.keyed {
+	if !b.keyWaits {
 		return "", false
 	}
 	return string(b.textRoom[b.nodeRoom[b.nodes-1].textAfter():b.used]), true
@@ -45,23 +48,24 @@ func (d draft) AllowsDuplicateKeys() bool { return d.p.config.AllowDuplicateKeys
 
 func (d draft) MaxDigits() int { return d.p.config.MaxDigits }
 
-// addChecked adds the tokens that the checker passes as they are, and returns the rest.
+// addChecked adds the first tokens, as far as the checker passes them unchanged. It returns
+// the rest.
 func (p *parser) addChecked(tokens []lexer.Token) []lexer.Token {
 	passed := p.checker.Pass(tokens)
 	for i := 0; i < passed; i++ {
 		// The builder stops at a Scalar, which it has no use for, and at a repeated key.
 		i += p.builder.add(tokens[i:passed])
 		if i < passed && tokens[i].Kind == lexer.Key {
-			p.fail(p.repeatedKey(&tokens[i]), tokens[i].Offset, p.builder.edge)
+			p.failDocument(p.repeatedKeyError(&tokens[i]), tokens[i].Offset, p.builder.edge)
 			return tokens[i+1:]
 		}
 	}
 	return tokens[passed:]
 }
 
-// check gives the checker a token of the open document, and fails the document if the
-// checker does.
-func (p *parser) check(t *lexer.Token) {
+// checkToken gives the checker a token of the open document, and fails the document if
+// the checker refuses the token.
+func (p *parser) checkToken(t *lexer.Token) {
 	before, repairs := p.builder.edge, len(p.builder.repairs)
 	err := p.askChecker(t)
 	if err == nil {
@@ -73,20 +77,23 @@ func (p *parser) check(t *lexer.Token) {
 		invalid.Excerpt = display.Line(at.Before + at.At)
 	}
 	p.undoRepairs(repairs)
-	p.fail(err, t.Offset, before)
-	p.checksRest = p.doomed
+	p.failDocument(err, t.Offset, before)
+	p.checksRest = p.skippingInvalid
 	if OutcomeOf(err) == Failed {
-		p.stopped = err
+		p.fatal = err
 	}
 }
 
-// checkRest gives the checker a token of a document that it has already failed.
+// checkRest gives the checker a token of a document that it has already failed, so that
+// it can name the further problems.
 func (p *parser) checkRest(t *lexer.Token) {
-	if p.doomed && p.checksRest {
+	if p.skippingInvalid && p.checksRest {
 		p.checksRest = p.askChecker(t) == nil
 	}
 }
 
+// askChecker returns the checker's error for a token. The checker never gets a number that
+// is over the limit.
 func (p *parser) askChecker(t *lexer.Token) error {
 	if t.Kind == lexer.Number {
 		if err := checkDigits(borrowed(t.Text), p.config.MaxDigits); err != nil {
@@ -96,8 +103,8 @@ func (p *parser) askChecker(t *lexer.Token) error {
 	return p.checker.Check(draft{p}, t)
 }
 
-// undoRepairs forgets all but the first n repairs of the open document. The events
-// of the others are the last in the queue.
+// undoRepairs forgets all but the first n repairs of the open document, and removes their
+// events, which are the last in the queue.
 func (p *parser) undoRepairs(n int) {
 	if c := p.cursor; c != nil {
 		c.queue = c.queue[:len(c.queue)-len(p.builder.repairs[n:])]

@@ -8,27 +8,35 @@ import (
 	"github.com/jsondrip/jsondrip/lexer"
 )
 
+// This file has what a parser remembers of documents that have ended: their faults, the counts
+// of their repairs and, on request, the documents themselves. Only that last record grows with
+// the text, and Held counts it.
+
 func (p *parser) Err() error {
 	if len(p.faults) > 0 {
 		return slices.MaxFunc(p.faults, func(a, b error) int { return int(OutcomeOf(a)) - int(OutcomeOf(b)) })
 	}
 	if p.lexer == nil && p.batch.closed == 0 {
-		return &NoJSONError{Excerpt: display.Head(string(p.excerpt), excerptSize)}
+		return &NoJSONError{Excerpt: display.Head(string(p.firstProse), excerptSize)}
 	}
 	return nil
 }
 
 func (p *parser) Faults() []error { return slices.Clone(p.faults) }
 
-func (p *parser) record(fault error) {
-	if len(p.faults) < 16 || OutcomeOf(fault) > OutcomeOf(p.Err()) {
+// maxFaults is how many faults are recorded whatever their outcome.
+const maxFaults = 16
+
+// recordFault adds a fault. Past maxFaults it adds only one that changes the outcome.
+func (p *parser) recordFault(fault error) {
+	if len(p.faults) < maxFaults || OutcomeOf(fault) > OutcomeOf(p.Err()) {
 		p.faults = append(p.faults, fault)
 	}
 }
 
 func (p *parser) Reject(doc *Document, fault error) {
 	if doc == nil || !doc.Withdrawn() {
-		p.record(fault)
+		p.recordFault(fault)
 	}
 }
 
@@ -40,15 +48,15 @@ func (p *parser) Keep() {
 
 func (p *parser) Kept() []*Document { return slices.Clone(p.kept) }
 
-// amendKept adds a repair to the newest kept document. The one that was handed
-// out is final, so the first amendment replaces it with a copy.
+// amendKept adds a repair to the newest kept document. The caller may already have that
+// document, which must not change, so the first amendment replaces it with a copy.
 func (p *parser) amendKept(repair Repair) {
 	if len(p.kept) == 0 {
 		return
 	}
 	kept := &p.kept[len(p.kept)-1]
-	if *kept == p.last {
-		amended := *p.last
+	if *kept == p.lastDoc {
+		amended := *p.lastDoc
 		amended.Repairs = slices.Clone(amended.Repairs)
 		*kept = &amended
 	}
@@ -56,11 +64,11 @@ func (p *parser) amendKept(repair Repair) {
 }
 
 func (p *parser) Repairs() map[lexer.RepairKind]int {
-	if p.repairs == nil {
+	if p.repairCounts == nil {
 		return nil
 	}
 	counts := map[lexer.RepairKind]int{}
-	for kind, n := range p.repairs {
+	for kind, n := range p.repairCounts {
 		if n > 0 {
 			counts[lexer.RepairKind(kind)] = n
 		}
@@ -68,16 +76,16 @@ func (p *parser) Repairs() map[lexer.RepairKind]int {
 	return counts
 }
 
-func (p *parser) count(repairs ...Repair) {
-	if p.repairs == nil && len(repairs) > 0 {
-		p.repairs = new([lexer.Coerced + 1]int)
+func (p *parser) countRepairs(repairs ...Repair) {
+	if p.repairCounts == nil && len(repairs) > 0 {
+		p.repairCounts = new([lexer.Coerced + 1]int)
 	}
 	for _, repair := range repairs {
-		p.repairs[repair.Kind]++
+		p.repairCounts[repair.Kind]++
 	}
 }
 
-// Sizes in bytes.
+// These are the sizes, in bytes, of what Held counts.
 var (
 	documentSize = int(reflect.TypeFor[Document]().Size())
 	eventSize    = int(reflect.TypeFor[Event]().Size())
@@ -85,7 +93,7 @@ var (
 )
 
 func (p *parser) Held() int {
-	size := p.builder.held()
+	size := p.builder.heldBytes()
 	if p.checker != nil {
 		size += p.checker.Held()
 	}
@@ -97,13 +105,13 @@ func (p *parser) Held() int {
 	case p.keep:
 		size += p.builder.heldEarlier
 	case c != nil:
-		size += p.builder.heldEarlier - c.passed
+		size += p.builder.heldEarlier - c.releasedBytes
 	}
 	return size
 }
 
-// held returns the bytes that the newest document takes, spare room aside.
-func (b *builder) held() int {
+// heldBytes returns the bytes that the newest document takes, spare room aside.
+func (b *builder) heldBytes() int {
 	if b.tape == nil {
 		return 0
 	}

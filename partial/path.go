@@ -65,8 +65,8 @@ type Pattern struct{ last *branch }
 // A branch is the paths that end in the same steps. They are kept from the last
 // step back, since that is the way a value leads to its root.
 type branch struct {
-	whole   []int // the paths that have no step before these
-	wild    *branch
+	whole   []int   // the paths that consist of these steps alone
+	wild    *branch // the paths whose step before these is a star
 	byKey   map[string]*branch
 	byIndex map[int]*branch
 }

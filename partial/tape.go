@@ -16,8 +16,8 @@ type tape struct {
 
 // A node is one value. It has no pointers, so the collector skips the tape.
 type node struct {
-	link  uint32 // linkTo its parent, with its kind and trueBit
-	index uint32 // among its siblings; a repeated key takes the index of the member before it
+	link  uint32 // the linkTo of its parent, its kind, and trueBit if it is true
+	index uint32 // its place among its siblings; a repeated key takes the index of the member before it
 	text  uint32 // where its key ends and its own text starts
 
 	// end is where a scalar's text ends, or the node after a container's last
@@ -36,6 +36,7 @@ const (
 	largestDocument = 512 << 20
 )
 
+// linkTo returns the bits of a node's link that name its parent.
 func linkTo(parent int32) uint32 { return uint32(parent+1) << 4 }
 
 func (n *node) kind() Kind    { return Kind(n.link & kindMask) }
@@ -60,8 +61,8 @@ func (n *node) textAfter() uint32 {
 // keyOf returns the key of a node whose parent is an object.
 func (t *tape) keyOf(i int32) string { return t.text[t.nodes[i-1].textAfter():t.nodes[i].text] }
 
-// holds reports whether the node inner is outer, or a descendant of it.
-func (t *tape) holds(outer, inner int32) bool {
+// contains reports whether the node inner is outer, or a descendant of it.
+func (t *tape) contains(outer, inner int32) bool {
 	if inner > outer && !t.nodes[outer].kind().nests() {
 		return false
 	}

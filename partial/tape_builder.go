@@ -5,7 +5,12 @@ import (
 	"github.com/jsondrip/jsondrip/lexer"
 )
 
-// The least that a builder allocates. Small documents in a row share it.
+// This file writes the tape. It never changes what an earlier snapshot can read: it appends,
+// and sets the end of a node that all snapshots so far see as open. Any other change, such as
+// a move to larger arrays, goes into a new tape. So snapshots need no lock and no copy.
+
+// minNodes and minText are the least room that a builder allocates. Small documents in a
+// row share that room.
 const (
 	minNodes = 16
 	minText  = 256
@@ -15,32 +20,32 @@ const (
 type builder struct {
 	tape *tape
 	edge
-	used uint32 // bytes of text
+	used uint32 // how many bytes of text are written
 
-	// The tape's nodes and text, to write to.
+	// These are the tape's nodes and text, in a form that can be written to.
 	nodeRoom []node
 	textRoom []byte
 
-	inString bool // the innermost open node is one
-	keyed    bool // a key waits for its value
+	inString bool // the innermost open node is a string
+	keyWaits bool // a key is written, and its value has not begun
 	repeats  bool // some object has a key twice
 
-	link  uint32 // that the children of the innermost open container get
-	count uint32 // of its elements, or of its distinct keys
+	// These describe the innermost open container.
+	link  uint32 // what its children get as their link
+	count uint32 // how many elements or distinct keys it has
+	keyFilter
 
-	level          // of that container
-	outer []level  // those around it
-	room  [8]level // for outer, to save an allocation
+	outer     []keyFilter  // those of the containers around it
+	outerRoom [8]keyFilter // the first room of outer, which saves an allocation
 
-	index   *keyIndex
-	indexed int // how many keys it has
-
+	index      *keyIndex
+	indexed    int // how many keys the index has
 	restricted *[]restriction
 
-	repairs       []int64 // each an offset and a kind; sloppy text has one every few bytes
-	repairsTaken  int     // how many the document got when it ended
-	dropRepairs   bool    // no one can ask for them
-	reportRepairs bool    // each is an event, so add leaves them to the parser
+	repairs       []int64 // each packs an offset and a kind, since sloppy text has one every few bytes
+	repairsTaken  int     // how many repairs the document got when it ended
+	dropRepairs   bool    // no caller can ask for the repairs
+	reportRepairs bool    // each repair is an event, so add leaves them to the parser
 
 	heldEarlier int // the bytes of the documents before this one
 
@@ -48,12 +53,12 @@ type builder struct {
 	maxDigits    int32
 }
 
-// reset starts a document in the room that the last one left unused, which the
-// snapshots of that one never read.
+// reset starts a document whose first tape is given. It writes in the room that the last
+// document left unused, which no snapshot of that one reads.
 func (b *builder) reset(first *tape) {
-	b.heldEarlier += b.held()
+	b.heldEarlier += b.heldBytes()
 	b.nodeRoom, b.textRoom = b.nodeRoom[b.nodes:], b.textRoom[b.used:]
-	large := b.nodes > 8*minNodes || b.used > 8*minText // A small document must not keep it alive.
+	large := b.nodes > 8*minNodes || b.used > 8*minText // A small document must not keep large arrays alive.
 	if large || len(b.nodeRoom) == 0 || len(b.textRoom) < shortText {
 		room := new(struct {
 			nodes [minNodes]node
@@ -61,10 +66,10 @@ func (b *builder) reset(first *tape) {
 		})
 		b.nodeRoom, b.textRoom = room.nodes[:], room.text[:]
 	}
-	b.tape, b.edge, b.used, b.inString, b.keyed = first, edge{open: none}, 0, false, false
+	b.tape, b.edge, b.used, b.inString, b.keyWaits = first, edge{open: none}, 0, false, false
 	b.repeats, b.index, b.indexed, b.restricted, b.repairsTaken = false, nil, 0, nil, 0
-	b.describe(first)
-	b.link, b.count, b.level, b.outer = 0, 0, level{}, b.outer[:0]
+	b.share(first)
+	b.link, b.count, b.keyFilter, b.outer = 0, 0, keyFilter{}, b.outer[:0]
 }
 
 // reserve makes room for a text of known size.
@@ -82,11 +87,11 @@ func (b *builder) snapshot() Value {
 // publish gives later snapshots a new tape, since earlier ones may be reading the old.
 func (b *builder) publish() {
 	b.tape = new(tape)
-	b.describe(b.tape)
+	b.share(b.tape)
 }
 
-// describe makes t show the builder's present room.
-func (b *builder) describe(t *tape) {
+// share makes a tape show the builder's present room.
+func (b *builder) share(t *tape) {
 	t.nodes, t.text, t.keys, t.restricted = b.nodeRoom, frozen(b.textRoom), b.index, b.restricted
 	t.repeats, t.maxDigits = b.repeats, b.maxDigits
 }
@@ -100,7 +105,7 @@ func (b *builder) add(tokens []lexer.Token) int {
 		case lexer.StringPiece:
 			if !b.inString {
 				b.open, b.inString = b.nodes, true
-				b.node(String, 0)
+				b.addNode(String, 0)
 			}
 			b.text = b.used + uint32(len(t.Text))
 		case lexer.Key:
@@ -110,18 +115,18 @@ func (b *builder) add(tokens []lexer.Token) int {
 				}
 				b.repeatKey()
 			}
-			b.keyed = true
+			b.keyWaits = true
 		case lexer.String:
 			if b.inString {
 				b.nodeRoom[b.open].end = b.used + uint32(len(t.Text))
 				b.open, b.inString, b.text = b.nodeRoom[b.open].parent(), false, 0
 			} else {
-				b.node(String, len(t.Text))
+				b.addNode(String, len(t.Text))
 			}
 		case lexer.Number:
-			b.node(Number, len(t.Text))
+			b.addNode(Number, len(t.Text))
 		case lexer.True, lexer.False, lexer.Null:
-			b.node(literals[t.Kind-lexer.True], 0)
+			b.addNode(literals[t.Kind-lexer.True], 0)
 			continue
 		case lexer.ObjectStart:
 			b.enter(Object)
@@ -137,7 +142,7 @@ func (b *builder) add(tokens []lexer.Token) int {
 				return i
 			}
 			if !b.dropRepairs {
-				b.repaired(t)
+				b.addRepair(t)
 			}
 			continue
 		default:
@@ -165,7 +170,7 @@ func (b *builder) repeatKey() {
 	}
 }
 
-func (b *builder) repaired(t *lexer.Token) {
+func (b *builder) addRepair(t *lexer.Token) {
 	b.repairs = append(b.repairs, t.Offset<<8|int64(t.Repair))
 }
 
@@ -182,35 +187,39 @@ func (b *builder) takeRepairs() []Repair {
 	return repairs
 }
 
+// shortText is the length up to which a text is copied as one block of fixed size.
 const shortText = 16
 
+// literals has the bits of a link for the tokens True, False and Null, in that order.
 var literals = [...]Kind{Bool | trueBit, Bool, Null}
 
-// node adds a value whose text, of this size, is about to be written.
-func (b *builder) node(kind Kind, size int) {
+// addNode adds a value whose text, of this size, is about to be written.
+func (b *builder) addNode(kind Kind, size int) {
 	if int(b.nodes) == len(b.nodeRoom) {
 		b.nodeRoom = grow(b.nodeRoom, int(b.nodes), 1, minNodes)
 		b.publish()
 	}
-	b.keyed = false
+	b.keyWaits = false
 	b.nodeRoom[b.nodes] = node{link: b.link | uint32(kind), index: b.count, text: b.used, end: b.used + uint32(size)}
 	b.nodes++
 	b.count++
 }
 
+// enter opens a container.
 func (b *builder) enter(kind Kind) {
 	b.open = b.nodes
-	b.node(kind, 0)
+	b.addNode(kind, 0)
 	b.link, b.count = linkTo(b.open), 0
-	b.outer, b.level = append(b.outer, b.level), level{}
+	b.outer, b.keyFilter = append(b.outer, b.keyFilter), keyFilter{}
 }
 
+// exit closes the innermost open container.
 func (b *builder) exit() {
 	n := &b.nodeRoom[b.open]
 	n.end, b.open = uint32(b.nodes), n.parent()
 	b.link, b.count = linkTo(b.open), n.index+1
 	last := len(b.outer) - 1
-	b.level, b.outer = b.outer[last], b.outer[:last]
+	b.keyFilter, b.outer = b.outer[last], b.outer[:last]
 }
 
 func (b *builder) write(text []byte) {
@@ -221,9 +230,9 @@ func (b *builder) write(text []byte) {
 	b.used += uint32(copy(b.textRoom[b.used:], text))
 }
 
-// grow returns room for more after what is used. Left to append, a slice soon
-// grows by only a quarter: copying becomes most of the builder's work, and the old
-// copies most of its memory. This one takes a long first step, and then doubles.
+// grow returns room for more after what is used. It quadruples the least room, and doubles
+// after that. Left to append, a large slice would grow by only a quarter: copying would be
+// most of the builder's work, and the old copies most of its memory.
 func grow[E node | byte](room []E, used, more, least int) []E {
 	if used+more <= len(room) {
 		return room
@@ -241,7 +250,7 @@ func grow[E node | byte](room []E, used, more, least int) []E {
 // key that waits for one.
 func (b *builder) path() string {
 	path := b.snapshot().move(b.open).appendPath(nil)
-	if b.keyed {
+	if b.keyWaits {
 		path = pointer.Append(path, frozen(b.textRoom[b.nodeRoom[b.nodes-1].textAfter():b.used]))
 	}
 	return string(path)

@@ -5,28 +5,32 @@ import (
 	"sync/atomic"
 )
 
+// This file finds a key in an object, for the builder, which must notice a repeated one, and
+// for Value.Member. The cost does not grow with the object: a narrow one is searched member by
+// member, and a wide one has its keys in a hash table.
+
 // wideObject is the most members that are searched one by one. An object with
 // more has its keys in the document's keyIndex.
 const wideObject = 64
 
-// A level is what the builder knows of the keys of one open container.
-type level struct {
-	keys int // how many were written, repeats included
+// A keyFilter is what the builder knows of the keys of one open container.
+type keyFilter struct {
+	keys int // how many keys were written, repeats included
 
-	// Each key sets a bit in both. A key with a bit that is not set yet must be new,
-	// which saves comparing it with the others.
+	// These are a Bloom filter. Each key sets one bit in both, and a key that sets a new
+	// bit must be new, which saves comparing it with the others.
 	lowBits, highBits uint64
 }
 
 // mayHaveKey counts a key, and reports whether hasKey must be called for it.
-func (l *level) mayHaveKey(key []byte) bool {
-	before := *l
+func (f *keyFilter) mayHaveKey(key []byte) bool {
+	before := *f
 	if n := len(key); n > 0 {
-		l.lowBits |= 1 << ((byte(n) + key[0]*5) & 63)
-		l.highBits |= 1 << ((key[n/2]*3 + key[n-1]*11) & 63)
+		f.lowBits |= 1 << ((byte(n) + key[0]*5) & 63)
+		f.highBits |= 1 << ((key[n/2]*3 + key[n-1]*11) & 63)
 	}
-	l.keys++
-	return l.lowBits == before.lowBits && l.highBits == before.highBits || l.keys > wideObject
+	f.keys++
+	return f.lowBits == before.lowBits && f.highBits == before.highBits || f.keys > wideObject
 }
 
 // hasKey reports whether the open object already has the key of the next node.
@@ -72,7 +76,7 @@ func (b *builder) indexKey(key string, member int32) bool {
 // builder adds to it. A slot is written once, and a snapshot passes over nodes
 // that are newer than itself.
 type keyIndex struct {
-	slots []atomic.Uint64 // a power of two, and never full
+	slots []atomic.Uint64 // their number is a power of two, and some are always free
 }
 
 const slotSize = 8 // in bytes

@@ -19,6 +19,7 @@ func (k Kind) String() string {
 	return [...]string{"nothing", "null", "boolean", "number", "string", "array", "object"}[k]
 }
 
+// nests reports whether the kind is that of a container.
 func (k Kind) nests() bool { return k >= Array }
 
 // State says how much of a value has arrived.
@@ -46,15 +47,16 @@ type Value struct {
 	at int32 // this value's node
 }
 
-// An edge is how far a tape had grown.
+// An edge is how far a tape had grown at one moment. A tape and an edge make a snapshot.
 type edge struct {
-	nodes int32
+	nodes int32  // how many nodes it had
 	open  int32  // the innermost open node, or none
 	text  uint32 // where that node's text ended, if it is a string; otherwise 0
 }
 
 func (v Value) node() *node { return &v.tape.nodes[v.at] }
 
+// move returns the value of node i in the same snapshot, or an absent one for none.
 func (v Value) move(i int32) Value {
 	if i == none {
 		return Value{}
@@ -85,7 +87,7 @@ func (v Value) State(path string) State {
 	}
 }
 
-func (v Value) isOpen() bool { return v.at <= v.open && v.tape.holds(v.at, v.open) }
+func (v Value) isOpen() bool { return v.at <= v.open && v.tape.contains(v.at, v.open) }
 
 // Text returns the content of a string, or as much of it as has arrived.
 func (v Value) Text() string {
@@ -103,6 +105,7 @@ func (v Value) Number() json.Number {
 	return json.Number(v.content())
 }
 
+// content returns the text of a string or a number.
 func (v Value) content() string {
 	n := v.node()
 	if v.at == v.open {

@@ -5,6 +5,9 @@ import (
 	"sort"
 )
 
+// This file finds the children of a container. The end of an open node is not written yet, so
+// each step past a child asks first whether this snapshot sees the child as open.
+
 // lastChild returns the newest child of a container, or none.
 func (v Value) lastChild() int32 {
 	if !v.Kind().nests() {
@@ -24,8 +27,8 @@ func (v Value) after(i int32) int32 {
 	return v.tape.after(i)
 }
 
-// written yields the nodes of a container's children, repeated keys included.
-func (v Value) written(yield func(int32) bool) {
+// allChildren yields the nodes of a container's children, repeated keys included.
+func (v Value) allChildren(yield func(int32) bool) {
 	open := v.tape.childToward(v.at, v.open)
 	for i := v.at + 1; i < v.nodes && v.tape.nodes[i].parent() == v.at; i = v.tape.after(i) {
 		if !yield(i) || i == open {
@@ -38,7 +41,7 @@ func (v Value) written(yield func(int32) bool) {
 // twice gets its first place and its last value.
 func (v Value) children(yield func(int32) bool) {
 	winners := v.winners()
-	for i := range v.written {
+	for i := range v.allChildren {
 		if winners != nil {
 			i = v.tape.winner(winners, i)
 		}
@@ -62,20 +65,21 @@ func (v Value) count() int {
 	return n
 }
 
-// winners maps each key to its last member, or is nil if no key can repeat.
+// winners maps each key of an object to its last member, which wins where keys repeat. It
+// is nil if the document repeats no key.
 func (v Value) winners() map[string]int32 {
 	if !v.tape.repeats || v.Kind() != Object {
 		return nil
 	}
 	winners := map[string]int32{}
-	for i := range v.written {
+	for i := range v.allChildren {
 		winners[v.tape.keyOf(i)] = i
 	}
 	return winners
 }
 
-// winner returns the member that stands in the place of node i, or none if its key
-// has had a place.
+// winner returns the member to show in the place of node i: the last with its key. It
+// returns none if that key has been shown already.
 func (t *tape) winner(winners map[string]int32, i int32) int32 {
 	key := t.keyOf(i)
 	i, winners[key] = winners[key], none

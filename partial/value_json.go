@@ -18,7 +18,7 @@ func (v Value) AppendJSON(dst []byte) []byte {
 	return dst
 }
 
-// appendNode also returns the node after those that it appended.
+// appendNode appends one node with its descendants, and returns the node after those.
 func (v *Value) appendNode(dst []byte, at int32) (_ []byte, next int32) {
 	t := v.tape
 	n, next := &t.nodes[at], at+1
