@@ -9,8 +9,7 @@ import (
 
 // anthropic reads Anthropic's Messages API.
 type anthropic struct {
-	calls callTable
-	kept  anthropicMessage
+	kept anthropicMessage
 
 	blockHasText  bool // the open block has added to the answer
 	textTakenBack bool // such a block then proved to be no part of the content
@@ -72,16 +71,16 @@ func (a *anthropic) block(index int, block value, out *output) {
 	case kind == "thinking":
 		out.add(a.kept.textOf(reasoning, index, out), block.get("thinking"))
 	case kind == "fallback": // Another model takes over, and makes its own calls.
-		a.calls.retractAll(out)
+		out.callsOf(0).retractAll()
 	case strings.HasSuffix(kind, "tool_use"):
 		head := stream.Call{Index: index, ID: block.get("id").text(), Name: block.get("name").text(), Server: kind != "tool_use"}
-		if earlier := a.calls.byIndex[index]; earlier != nil && earlier.arguments.unfinished() {
-			markAmbiguous(out, earlier) // Its block never stopped, so the response may have begun again.
+		if earlier := out.callsOf(0).at(index); earlier != nil && earlier.arguments.unfinished() {
+			markAmbiguous(earlier) // Its block never stopped, so the response may have begun again.
 		}
-		call := a.calls.begin(fragment{Call: head}, out)
+		call := out.callsOf(0).begin(head)
 		// An empty input only holds the place of the deltas to come.
 		if input := block.get("input"); input.filled() {
-			call.write(input, out)
+			call.add(input)
 		}
 		if kept != nil {
 			kept.member("input").setArguments(argumentsDraft, call.strand)
@@ -93,8 +92,8 @@ func (a *anthropic) delta(payload value, out *output) {
 	index, delta := indexOf(payload), payload.get("delta")
 	switch kind := delta.get("type").text(); {
 	case kind == "text_delta":
-		if call := a.calls.byIndex[index]; call != nil && call.arguments.state == notBegun && opensObject(delta.get("text")) {
-			markAmbiguous(out, call) // These may be its arguments, sent as text.
+		if call := out.callsOf(0).at(index); call != nil && call.arguments.state == notBegun && opensObject(delta.get("text")) {
+			markAmbiguous(call) // These may be its arguments, sent as text.
 		}
 		text := delta.get("text")
 		a.blockHasText = a.blockHasText || text.filled()
@@ -102,7 +101,7 @@ func (a *anthropic) delta(payload value, out *output) {
 	case kind == "thinking_delta":
 		out.add(a.kept.textOf(reasoning, index, out), delta.get("thinking"))
 	case delta.get("partial_json").given():
-		a.calls.add(fragment{stream.Call{Index: index}, delta.get("partial_json")}, out)
+		out.callsOf(0).add(fragment{stream.Call{Index: index}, delta.get("partial_json")})
 	default:
 		a.kept.keepDelta(index, delta)
 	}
@@ -110,14 +109,14 @@ func (a *anthropic) delta(payload value, out *output) {
 
 // stopBlock ends a block. One that is marked incomplete is no part of the content.
 func (a *anthropic) stopBlock(index int, incomplete bool, out *output) {
-	a.calls.settle(index)
+	out.callsOf(0).settle(index)
 	if !incomplete {
 		return
 	}
 	a.kept.dropBlock(index)
 	a.textTakenBack = a.textTakenBack || a.blockHasText
-	if call := a.calls.byIndex[index]; call != nil {
-		call.retract(out)
+	if call := out.callsOf(0).at(index); call != nil {
+		call.retract()
 	}
 }
 

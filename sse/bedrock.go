@@ -12,7 +12,6 @@ import (
 // bedrock reads Amazon Bedrock's Converse and ConverseStream. It also reads
 // InvokeModelWithResponseStream, whose chunks each hold an event in the model's own format.
 type bedrock struct {
-	calls         callTable
 	redactedIndex int // of the last encrypted reasoning in the message to send back
 
 	model   decoder // of the chunks, if they are in another provider's format
@@ -72,7 +71,7 @@ func (b *bedrock) event(name string, body value, out *output) bool {
 	case "contentBlockStart":
 		b.start(body.get("contentBlockIndex").int(), body.get("start"), out)
 	case "contentBlockStop":
-		b.calls.settle(body.get("contentBlockIndex").int())
+		out.callsOf(0).settle(body.get("contentBlockIndex").int())
 	case "messageStop":
 		if reason := reasonOf(body.get("stopReason")); reason != "" {
 			out.stop(0, Finish(reason))
@@ -112,7 +111,7 @@ func (b *bedrock) start(index int, start value, out *output) {
 			Index: index, ID: use.get("toolUseId").text(), Name: use.get("name").text(),
 			Server: use.get("type").text() == "server_tool_use",
 		}
-		keepToolUse(use, b.calls.begin(fragment{Call: head}, out).strand, out.message)
+		keepToolUse(use, out.callsOf(0).begin(head).strand, out.message)
 	}
 	keepToolResult(start.get("toolResult"), out.message)
 }
@@ -123,7 +122,7 @@ func (b *bedrock) delta(index int, delta value, out *output) {
 		case "text":
 			out.add(keepBlockText(out.message), member)
 		case "toolUse":
-			b.calls.add(fragment{stream.Call{Index: index}, member.get("input")}, out)
+			out.callsOf(0).add(fragment{stream.Call{Index: index}, member.get("input")})
 		case "reasoningContent":
 			thought := member.get("reasoningText").or(member)
 			out.add(b.keepReasoning(index, thought, out.message), thought.get("text"))

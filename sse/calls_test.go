@@ -34,6 +34,8 @@ func entry(t rapid.TB, fragment string) string {
 	return fragments(string(text))
 }
 
+// Each row lists its fragments as [entry] takes them, parted by semicolons. What it wants is
+// the parts, as [summary] writes them.
 func TestFragmentsJoinByEvidence(t *testing.T) {
 	for _, tt := range []struct{ name, fragments, want string }{
 		{"the index drifts", `0 a f -; 1 - - {"x":1}`, `tool(a f)={"x":1}`},
@@ -57,10 +59,17 @@ func TestFragmentsJoinByEvidence(t *testing.T) {
 		{"the name grows", `0 a get -; 0 - get_x -; 0 - - {"x":1}`, `retracted(a get)= | tool(a get_x)={"x":1}`},
 		{"a piece of a name, or another call", `0 - f -; 0 - g {"x":1}`, `ambiguous( f)= | ambiguous( g)={"x":1}`},
 		{"one id and two names", `0 a f -; 0 a g {"x":1}`, `ambiguous(a f)= | ambiguous(a g)={"x":1}`},
-		{"a call is sent again", `0 a f {"x":1}; 1 a f {"x": 1}`, `tool(a f)={"x":1} | retracted(a f)={"x": 1}`},
-		{"and in pieces", `0 a f {"x":1}; 1 a f -; 1 - - {"x"; 1 - - :1}`, `tool(a f)={"x":1} | retracted(a f)={"x":1}`},
+		{"a call is sent again", `0 a f {"x":1}; 1 a f {"x": 1}`, `tool(a f)={"x":1}`},
+		{"and in pieces", `0 a f {"x":1}; 1 a f -; 1 - - {"x"; 1 - - :1}`, `tool(a f)={"x":1}`},
 		{"and only its name", `0 a f {"x":1}; 1 a f -`, `tool(a f)={"x":1}`},
-		{"all calls have one id", `0 a f {"x":1}; 1 a f -; 1 - - {"x":2}; 2 a g {}`, `tool(a f)={"x":1} | tool(a f)={"x":2} | tool(a g)={}`},
+		{"all calls have one id", `0 a f {"x":1}; 1 a f -; 1 - - {"x":2}; 2 a g {}`, `ambiguous(a f)={"x":1} | ambiguous(a f)={"x":2} | ambiguous(a g)={}`},
+		{"a repeat differs past 2^53", `0 a f {"x":9007199254740993}; 1 a f {"x":9007199254740992}`, `ambiguous(a f)={"x":9007199254740993} | ambiguous(a f)={"x":9007199254740992}`},
+		{"a repeat differs by a space in a string", `0 a f {'q':'a b'}; 1 a f {'q':'ab'}`, `ambiguous(a f)={'q':'a b'} | ambiguous(a f)={'q':'ab'}`},
+		{"a repeat goes on", `0 a f {"x":1}; 1 a f {"x":1}; 1 - - {"y":2}`, `ambiguous(a f)={"x":1} | ambiguous(a f)={"x":1}{"y":2}`},
+		{"half a name follows the arguments", `0 a get_ {"x":1}; 0 - time -`, `ambiguous(a get_)={"x":1} | ambiguous( time)=`},
+		{"and no call has an id", `0 - get_ {"x":1}; 0 - time -`, `ambiguous( get_)={"x":1} | ambiguous( time)=`},
+		{"and another call comes next", `0 - get_ {"x":1}; 0 - time -; 1 - g {}`, `ambiguous( get_)={"x":1} | ambiguous( time)= | tool( g)={}`},
+		{"a second name gets arguments of its own", `0 - f {"x":1}; 0 - g -; 0 - - {"y":2}`, `tool( f)={"x":1} | tool( g)={"y":2}`},
 		{"a second call streams in the same slot", `0 - f {"x":1}; 0 - f -; 0 - - {"x":2}`, `tool( f)={"x":1} | tool( f)={"x":2}`},
 		{"braces in a string", `0 - f {"x":"\"}; 0 - f {}"}`, `tool( f)={"x":"\"}{}"}`},
 		{"a placeholder, or a whole call", `0 - f {}; 0 - f {"x"; 0 - f :1}`, `ambiguous( f)={} | ambiguous( f)={"x":1}`},
@@ -166,9 +175,9 @@ func TestNoDialectGivesAWrongCall(t *testing.T) {
 				t.Fatalf("%+v: %s is safe, but the calls were %+v", d, got, calls)
 			}
 		}
-		isPlain := d.Index == "own" && d.ID != "new" || d.ID == "always"
+		isPlain := d.Index == "own" && d.ID != "new" && d.ID != "shared" || d.ID == "always"
 		if d.Interleave {
-			isPlain = isPlain && d.Index == "own" && d.ID != "shared"
+			isPlain = isPlain && d.Index == "own"
 		}
 		if err == nil && len(safe) != len(want) || isPlain && err != nil {
 			t.Fatalf("%+v: %d safe calls of %+v, and the error %v", d, len(safe), calls, err)

@@ -10,7 +10,6 @@ import (
 // chat reads OpenAI Chat Completions, the servers compatible with it, and legacy
 // Completions.
 type chat struct {
-	calls     map[int]*callTable    // by choice
 	overruled map[int]stream.Finish // by choice: what a later clean finish must not hide
 	streamed  bool                  // a delta had content, so any message only repeats them
 	reasoned  bool                  // reasoning came as text, so any details only repeat it
@@ -210,15 +209,21 @@ func functionOf(entry value) value {
 	return entry.get("function").or(entry.get("custom")).or(entry)
 }
 
-// lateCalls reads the calls of a message that comes with the finish reason, unless
-// the deltas had arguments, which it would only repeat.
+// lateCalls reads the calls of a message that comes with the finish reason. If the deltas
+// had arguments, the message is only a second account of the calls.
 func (c *chat) lateCalls(choice int, message value, out *output) {
 	entries := message.get("tool_calls")
-	if calls := c.calls[choice]; !entries.filled() || calls != nil && calls.hasArguments {
+	if !entries.filled() {
 		return
 	}
+	calls := out.callsOf(choice)
+	isSecondAccount := calls.hasArguments
 	for entry := range entries.each {
-		c.fragment(choice, entry, functionOf(entry), out)
+		if isSecondAccount {
+			calls.restate(entry.get("id").text(), functionOf(entry).get("arguments"))
+		} else {
+			c.fragment(choice, entry, functionOf(entry), out)
+		}
 	}
 }
 
@@ -238,18 +243,12 @@ func (c *chat) fragment(choice int, entry, function value, out *output) {
 
 // join adds a fragment to the calls of its choice.
 func (c *chat) join(choice int, f fragment, entry value, out *output) {
-	calls := c.calls[choice]
-	if calls == nil {
-		calls = &callTable{choice: choice}
-		track(out, &c.calls, choice, calls)
-	}
 	var call *joinedCall
 	switch {
 	case c.streamed:
-		call = calls.add(f, out)
+		call = out.callsOf(choice).add(f)
 	case f.ID != "" || f.Name != "" || f.arguments.filled(): // In a whole message, each entry is a whole call.
-		call = calls.begin(f, out)
-		call.write(f.arguments, out)
+		call = out.callsOf(choice).beginWhole(f.Call, f.arguments)
 	}
 	if call != nil && out.message != nil {
 		keepFragment(call, entry, out.message)
@@ -261,7 +260,7 @@ func (c *chat) filter(choice int, results value, out *output) {
 	for category := range results.each {
 		if category.get("filtered").isTrue() {
 			finish := Finish("content_filter")
-			finish.Message = strings.Clone(category.key())
+			finish.Message = out.keep(category.key())
 			track(out, &c.overruled, choice, finish)
 			out.stop(choice, finish)
 		}
@@ -276,6 +275,7 @@ func (c *chat) finish(choice int, reason, native string, out *output) {
 	if finish.Class == stream.FinishComplete {
 		// OpenRouter says tool_calls for a cut call; only the upstream's word shows it.
 		if classOf(native) > stream.FinishComplete {
+			out.hold(len(native))
 			track(out, &c.overruled, choice, Finish(native))
 		}
 		finish = cmp.Or(c.overruled[choice], finish)

@@ -140,10 +140,7 @@ func addTextPart(list *draft, kind string) *draft {
 }
 
 func (c *chat) addCalls(whole *draft) {
-	if c.calls[0] == nil {
-		return
-	}
-	for _, call := range c.calls[0].calls {
+	for _, call := range whole.message.out.callsOf(0).calls {
 		if call.call.Retracted || call.call.Name == "" {
 			continue
 		}

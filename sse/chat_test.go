@@ -132,8 +132,8 @@ func TestChatCalls(t *testing.T) {
 			`{"index":0,"id":"a","function":{"name":"f","arguments":"{}"}}`, `{"index":0,"id":"b","function":{"name":"f","arguments":"{"}}`, `{"index":0,"function":{"arguments":"}"}}`,
 		), ok + "tool(a f)={} | tool(b f)={}", ""},
 		{"whole calls with no index or id", calls(
-			`{"id":"","function":{"name":"f","arguments":"{}"}}`, `{"id":"null","function":{"name":"f","arguments":{"x":1}}}`, `{"function":{"name":"g"}}`,
-		), ok + `tool( f)={} | tool( f)={"x":1} | tool( g)=`, ""},
+			`{"id":"","function":{"name":"f","arguments":"{}"}}`, `{"id":"null","function":{"name":"f","arguments":{"x":1}}}`, `{"function":{"name":"g","arguments":"{}"}}`,
+		), ok + `tool( f)={} | tool( f)={"x":1} | tool( g)={}`, ""},
 		{"name repeats", calls(
 			`{"function":{"name":"f","arguments":"{\"x\":"}}`, `{"function":{"name":"f","arguments":"{}"}}`, `{"function":{"name":"f","arguments":"}"}}`,
 		), ok + `tool( f)={"x":{}}`, ""},

@@ -18,8 +18,8 @@ type dashScope struct {
 	multimodal bool // content is a list
 
 	mode    dashScopeMode
-	held    []string          // the outputs of the events that wait for the mode to be known
-	written map[textID]string // each text so far, unless the mode is incremental
+	held    []string  // the outputs of the events that wait for the mode to be known
+	written textTable // each text so far, unless the mode is incremental
 }
 
 // A textID tells apart the texts of a response.
@@ -37,7 +37,43 @@ type dashScopeText struct {
 	entry value // of tool_calls, if the text is a call's arguments
 }
 
-var errNotCumulative = errors.New("it does not repeat the text so far, as the events before it did")
+var (
+	errNotCumulative = errors.New("it does not repeat the text so far, as the events before it did")
+	errTwoReadings   = errors.New("the DashScope response is too short to show whether each event repeats the text so far: " +
+		"set incremental_output in the request, and read the response with sse.Read")
+)
+
+// A textTable keeps copies of a response's texts, and counts them as held.
+type textTable map[textID]*textCopy
+
+// A textCopy is one text of a [textTable].
+type textCopy []byte
+
+// of returns the text with an id, which is empty at first.
+func (t *textTable) of(id textID, out *output) *textCopy {
+	text := (*t)[id]
+	if text == nil {
+		text, id.call = new(textCopy), out.keep(id.call)
+		track(out, (*map[textID]*textCopy)(t), id, text)
+	}
+	return text
+}
+
+func (t *textCopy) add(text string, out *output) {
+	out.hold(len(text))
+	*t = append(*t, text...)
+}
+
+func (t *textCopy) set(text string, out *output) {
+	out.hold(-len(*t))
+	*t = (*t)[:0]
+	t.add(text, out)
+}
+
+// starts reports whether another text begins with this one.
+func (t *textCopy) starts(text string) bool {
+	return len(text) >= len(*t) && text[:len(*t)] == string(*t)
+}
 
 func isDashScope(payload value) bool {
 	result := payload.get("output")
@@ -48,9 +84,7 @@ func isDashScope(payload value) bool {
 }
 
 func (d *dashScope) readRequest(request *http.Request) {
-	if asksIncremental(request) {
-		d.mode.answer = incremental
-	}
+	d.mode.answer = requestedMode(request)
 }
 
 func (d *dashScope) decode(payload value, _ event, out *output) {
@@ -61,8 +95,11 @@ func (d *dashScope) decode(payload value, _ event, out *output) {
 	if d.mode.answer == undecided {
 		d.mode.observe(result, usage.get("output_tokens").int(), out)
 	}
-	if d.mode.mustWait() {
-		d.held = append(d.held, strings.Clone(result.json()))
+	if d.mode.answer == unknowable {
+		d.held = nil
+		out.fail(errTwoReadings)
+	} else if d.mode.mustWait() {
+		d.held = append(d.held, out.keep(result.json()))
 	} else {
 		d.release(out)
 		d.read(result, out)
@@ -76,6 +113,7 @@ func (d *dashScope) release(out *output) {
 		var p payload
 		_ = p.parse(text) // It has been read once.
 		d.read(p.root(), out)
+		out.hold(-len(text))
 	}
 	d.held = nil
 }
@@ -106,7 +144,7 @@ func (d *dashScope) read(result value, out *output) {
 func (d *dashScope) add(t dashScopeText, finished bool, out *output) {
 	switch d.mode.answer {
 	case undecided: // The first text is the same in both modes.
-		track(out, &d.written, t.textID, t.text.text())
+		d.written.of(t.textID, out).set(t.text.text(), out)
 	case cumulative:
 		_, seen := d.written[t.textID]
 		t.text = d.newPart(t, finished, out)
@@ -125,19 +163,19 @@ func (d *dashScope) add(t dashScopeText, finished bool, out *output) {
 
 // newPart returns what a cumulative text adds to the one so far.
 func (d *dashScope) newPart(t dashScopeText, finished bool, out *output) value {
-	text, before := t.text.text(), d.written[t.textID]
+	text, before := t.text.text(), d.written.of(t.textID, out)
 	if !finished {
 		text = stablePart(text)
 	}
-	added, repeats := strings.CutPrefix(text, before)
 	switch {
-	case text == "" && before != "":
+	case text == "" && len(*before) > 0:
 		return value{}
-	case !repeats:
+	case !before.starts(text):
 		out.fail(unreadable(errNotCumulative, t.text.p.text))
 		return value{}
 	}
-	track(out, &d.written, t.textID, text)
+	added := text[len(*before):]
+	before.add(added, out)
 	return stringValue(added)
 }
 

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/jsondrip/jsondrip/stream"
 )
 
 // A dashScopeMode finds out whether each event holds only the new text, or all the text
@@ -13,10 +15,12 @@ import (
 //
 // An event that does not begin with the last one's text proves the mode incremental, and
 // nearly always the second event does. Nothing proves it cumulative, since "[" and then
-// "[[" may be either. So such events wait until chance is no longer a likely reason.
+// "[[" may be either. So such events wait until chance is no longer a likely reason. A
+// response that ends before then has two readings, and is refused.
 type dashScopeMode struct {
 	answer textMode
-	last   map[textID]string
+	last   textTable // each text as the last event had it: the cumulative reading
+	joined textTable // each text with all of its pieces joined: the incremental reading
 
 	texts   int // events that had text
 	waiting int // events since the first of those
@@ -33,30 +37,38 @@ const (
 	undecided textMode = iota
 	incremental
 	cumulative
+	unknowable // the response has finished, and either mode fits it
 )
 
 const (
 	convincingOverlap = 24 // over two events or more
+	finalOverlap      = 8  // over a whole response, in which every event began with the one before
 	maxWaiting        = 16
 )
 
-// asksIncremental reports whether a request can be read again, and has incremental_output
-// on. Its absence shows nothing, since newer models have it on by default.
-func asksIncremental(request *http.Request) bool {
+// requestedMode returns the mode that a request asks for, if its body can be read again. One
+// without incremental_output shows nothing, since the default depends on the model.
+func requestedMode(request *http.Request) textMode {
 	if request == nil || request.GetBody == nil {
-		return false
+		return undecided
 	}
 	body, err := request.GetBody()
 	if err != nil {
-		return false
+		return undecided
 	}
 	defer body.Close()
 	var sent struct {
 		Parameters struct {
-			Incremental bool `json:"incremental_output"`
+			Incremental *bool `json:"incremental_output"`
 		} `json:"parameters"`
 	}
-	return json.NewDecoder(io.LimitReader(body, DefaultMaxEventSize)).Decode(&sent) == nil && sent.Parameters.Incremental
+	switch err := json.NewDecoder(io.LimitReader(body, DefaultMaxEventSize)).Decode(&sent); {
+	case err != nil || sent.Parameters.Incremental == nil:
+		return undecided
+	case *sent.Parameters.Incremental:
+		return incremental
+	}
+	return cumulative
 }
 
 // mustWait reports whether the event last observed reads differently in the two modes.
@@ -64,42 +76,50 @@ func (m *dashScopeMode) mustWait() bool { return m.answer == undecided && m.wait
 
 // observe weighs the output of one more event.
 func (m *dashScopeMode) observe(result value, tokens int, out *output) {
-	var hasText, grew, differs, finished, unstable bool
+	var hasText, grew, same, differs, finished, unstable bool
 	for index, choice := range choicesOf(result) {
 		finished = finished || reasonOf(choice.get("finish_reason")) != ""
 		eachText(index, choice, func(t dashScopeText) {
-			text, before := t.text.text(), m.last[t.textID]
+			text := t.text.text()
 			if text == "" {
 				return
 			}
+			last := m.last.of(t.textID, out)
+			before := string(*last)
 			hasText, unstable = true, unstable || text != stablePart(text)
 			differs = differs || !strings.HasPrefix(text, before)
-			if len(text) > len(before) && before != "" {
-				grew = true
+			grows := len(text) > len(before) && before != ""
+			grew, same = grew || grows, same || text == before
+			if grows || finished && text == before {
 				m.overlap += telling(before)
 			}
-			track(out, &m.last, t.textID, stablePart(text))
+			last.set(stablePart(text), out)
+			m.joined.of(t.textID, out).add(text, out)
 		})
 	}
-	m.count(hasText, grew, finished, tokens)
+	m.count(hasText, grew, same, finished, tokens)
 	if m.texts > 1 || m.waiting > 0 || unstable {
 		m.waiting++
 	}
 
 	switch {
-	case differs, finished && !hasText && m.texts > 0 && m.overlap == 0:
+	case differs:
 		m.answer = incremental
 	case m.grew >= 2 && m.overlap >= convincingOverlap:
 		m.answer = cumulative
-	case finished && m.waiting > 0, m.waiting >= maxWaiting:
-		m.answer = m.likelier()
+	case finished && m.waiting > 0:
+		m.answer = m.atFinish(hasText)
+	case m.waiting >= maxWaiting && m.mostlyRepeats():
+		m.answer = incremental
+	case m.waiting >= maxWaiting:
+		m.answer = cumulative
 	}
 	if m.answer != undecided {
-		m.last = nil
+		m.last, m.joined = nil, nil
 	}
 }
 
-func (m *dashScopeMode) count(hasText, grew, finished bool, tokens int) {
+func (m *dashScopeMode) count(hasText, grew, same, finished bool, tokens int) {
 	// A cumulative response repeats its text at the finish, and may count a token for that.
 	costsTokens := tokens > m.tokens && (!finished || tokens >= 2*m.tokens || m.repeated > 0)
 	switch {
@@ -107,26 +127,46 @@ func (m *dashScopeMode) count(hasText, grew, finished bool, tokens int) {
 		return
 	case grew:
 		m.grew++
-	case m.texts > 0 && costsTokens:
+	case same && costsTokens:
 		m.repeated++
 	}
 	m.texts++
 	m.tokens = tokens
 }
 
-func (m *dashScopeMode) likelier() textMode {
-	if m.repeated > 0 && m.repeated >= m.grew && m.overlap < convincingOverlap {
+// mostlyRepeats reports whether the model has paid for the same piece again and again.
+func (m *dashScopeMode) mostlyRepeats() bool {
+	return m.repeated >= 2 && m.repeated >= m.grew && m.overlap < convincingOverlap
+}
+
+// atFinish returns the mode of a response that has finished before its events proved one.
+func (m *dashScopeMode) atFinish(lastHasText bool) textMode {
+	differs, joinedIsJSON, lastIsJSON := false, true, true
+	for id, joined := range m.joined {
+		if last := *m.last[id]; string(last) != string(*joined) {
+			isAnswer := id.kind != stream.ReasoningPart
+			differs = true
+			joinedIsJSON = joinedIsJSON && isAnswer && json.Valid(*joined)
+			lastIsJSON = lastIsJSON && isAnswer && json.Valid(last)
+		}
+	}
+	switch {
+	case !differs, joinedIsJSON && !lastIsJSON:
+		return incremental
+	case lastIsJSON && !joinedIsJSON, m.overlap >= finalOverlap && m.repeated == 0:
+		return cumulative
+	case m.mostlyRepeats(), !lastHasText && m.overlap == 0: // A cumulative response has its text in the last event too.
 		return incremental
 	}
-	return cumulative
+	return unknowable
 }
 
 // settleAtCut reports whether the mode is known, or so likely that it now counts as known.
 func (m *dashScopeMode) settleAtCut() bool {
-	if m.answer == undecided && m.overlap > 0 && m.repeated == 0 {
+	if m.answer == undecided && m.overlap >= finalOverlap && m.repeated == 0 {
 		m.answer = cumulative
 	}
-	return m.answer != undecided
+	return m.answer == incremental || m.answer == cumulative
 }
 
 // telling returns the length of a text, or 0 if it is only one character over and over,

@@ -54,16 +54,16 @@ func TestDashScopeModes(t *testing.T) {
 		{"incremental, with text in the last event", qwen("stop", "[1", "]"), "[1]"},
 		{"incremental, and the second piece begins as the first", qwen("stop", "[", "[[", "1]]]"), "[[[1]]]"},
 		{"incremental, and all pieces do", qwen("stop", "1", "11", "111", ""), "111111"},
-		{"incremental, and all pieces are the same", qwen("stop", "哈", "哈"), "哈哈"},
-		{"incremental, and they are for a long time", qwen("stop", slices.Repeat([]string{"ab"}, 40)...), strings.Repeat("ab", 40)},
+		{"incremental, and only that reading is JSON", qwen("stop", "[", "[1]]"), "[[1]]"},
+		{"incremental, and all pieces are the same for a long time", qwen("stop", slices.Repeat([]string{"ab"}, 40)...), strings.Repeat("ab", 40)},
 		{"cumulative", qwen("stop", "[", "[1", "[1, 2", "[1, 2]"), "[1, 2]"},
 		{"cumulative, with the last text twice", qwen("stop", "[", "[]", "[]"), "[]"},
 		{"cumulative, in one piece", events(`{"output":{"text":"[1]","finish_reason":"null"},"usage":{"output_tokens":3}}`, `{"output":{"text":"[1]","finish_reason":"stop"},"usage":{"output_tokens":4}}`), "[1]"},
 		{"cumulative, with half a character", qwen("stop", "\uFFFD", "🌸", "🌸 and \uFFFD", "🌸 and 🌸"), "🌸 and 🌸"},
 		{"cumulative, with an empty last event", qwen("stop", "Once upon", "Once upon a", "Once upon a time", ""), "Once upon a time"},
 		{"cumulative and short, with an empty last event", qwen("stop", "{", `{"a`, `{"a":1}`, ""), `{"a":1}`},
-		{"cut after an object has grown", qwen("null", "{", `{"a`), `{"a`},
-		{"cut when it is likely cumulative", qwen("null", "Once", "Once upon"), "Once upon"},
+		{"cut after an object has grown", qwen("null", "{", `{"a`), `{`},
+		{"cut when it is likely cumulative", qwen("null", "Once", "Once upon", "Once upon a"), "Once upon a"},
 		{"cut when it may be either", qwen("null", "[", "[["), "["},
 	} {
 		if got, err := textOf(tt.body); got != tt.want {
@@ -72,8 +72,20 @@ func TestDashScopeModes(t *testing.T) {
 	}
 }
 
+func hasTwoReadings(err error) bool {
+	return strings.Contains(fmt.Sprint(err), "set incremental_output")
+}
+
+func TestDashScopeRefusesTwoReadings(t *testing.T) {
+	for _, pieces := range [][]string{{"1", "12"}, {"1", "12", "123"}, {"12", "123", ""}, {"哈", "哈"}, {"no", "no, no"}} {
+		if got, err := textOf(qwen("stop", pieces...)); got != pieces[0] || !hasTwoReadings(err) {
+			t.Errorf("%q: %q (%v), want the first piece and a refusal", pieces, got, err)
+		}
+	}
+}
+
 func TestDashScopeFollowsTheRequest(t *testing.T) {
-	for parameters, want := range map[string]string{`{"incremental_output":true}`: "112123", `{}`: "123"} {
+	for parameters, want := range map[string]string{`{"incremental_output":true}`: "112123", `{"incremental_output":false}`: "123", `{}`: "1"} {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "/", strings.NewReader(`{"parameters":`+parameters+`}`))
 		if err != nil {
 			t.Fatal(err)
@@ -91,13 +103,13 @@ func TestDashScopeTextIsNeitherDoubledNorLost(t *testing.T) {
 		tokens := []string{"[", "[[", "]", " ", "  ", "\n", "1", "11", "哈", `{"`, `"`}
 		pieces := rapid.SliceOfN(rapid.SampledFrom(tokens), 1, 30).Draw(t, "pieces")
 		want := strings.Join(pieces, "")
-		if got, _ := textOf(qwen("stop", append(pieces, "")...)); got != want {
+		if got, err := textOf(qwen("stop", append(pieces, "")...)); got != want && !hasTwoReadings(err) {
 			t.Fatalf("incremental: %q, want %q", got, want)
 		}
 		for i := 1; i < len(pieces); i++ {
 			pieces[i] = pieces[i-1] + pieces[i]
 		}
-		if got, _ := textOf(qwen("stop", pieces...)); got != want {
+		if got, err := textOf(qwen("stop", pieces...)); got != want && !hasTwoReadings(err) {
 			t.Fatalf("cumulative: %q, want %q", got, want)
 		}
 	})
@@ -157,7 +169,7 @@ func TestDashScope(t *testing.T) {
 			want: "failed/stop | text=Once upon a time there | usage={0 4 0}", cause: "does not repeat the text so far",
 		},
 		{
-			name: "a filter", body: qwen("null", "Once", "Once upon") + "id:3\nevent:error\n:HTTP_STATUS/400\n" + `data:{"code":"DataInspectionFailed","message":"no","request_id":"1"}` + "\n\n",
+			name: "a filter", body: qwen("null", "Once", " upon") + "id:3\nevent:error\n:HTTP_STATUS/400\n" + `data:{"code":"DataInspectionFailed","message":"no","request_id":"1"}` + "\n\n",
 			want: "filtered/DataInspectionFailed | text=Once upon | usage={0 2 0}", cause: "no",
 		},
 		{name: "only an error", body: `{"code":"InvalidApiKey","message":"no","request_id":"1"}`, want: "failed", cause: "(InvalidApiKey): no"},
@@ -166,7 +178,7 @@ func TestDashScope(t *testing.T) {
 
 func TestDashScopeMessage(t *testing.T) {
 	for _, tt := range []struct{ name, body, want string }{
-		{"text", qwen("stop", "a", "ab", "abc"), `{"role":"assistant","content":"abc"}`},
+		{"text", qwen("stop", "Once", "Once upon", "Once upon a"), `{"role":"assistant","content":"Once upon a"}`},
 		{"multimodal", events(qwenMessage("null", `"content":[{"text":"a"}]`), qwenMessage("stop", `"content":[{"text":"b"}]`)), `{"role":"assistant","content":[{"text":"ab"}]}`},
 		{
 			"a call", qwenMessage("tool_calls", `"content":"","reasoning_content":"hm","tool_calls":[`+qwenCall("a", "f", "{}")+`]`),

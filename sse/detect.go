@@ -28,6 +28,7 @@ func (s *Source) recognize(e event, root value) error {
 	default:
 		if len(s.unknown) <= maxUnknown {
 			s.unknown = append(s.unknown, e)
+			s.out.hold(len(e.Data))
 		}
 		if !named && (e.bare || len(s.unknown) > maxUnknown) {
 			return s.unrecognized()

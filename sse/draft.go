@@ -13,8 +13,8 @@ type draft struct {
 	message  *message
 	kind     draftKind
 	key      string
-	text     []byte // the JSON of a copy, or the content of a string
-	call     int    // whose arguments these are
+	text     []byte      // the JSON of a copy, or the content of a string
+	call     *joinedCall // whose arguments these are
 	children []*draft
 	byKey    map[string]*draft
 }
@@ -95,7 +95,7 @@ func (d *draft) setCopy(v value) {
 }
 
 // setArguments makes d the arguments of a call.
-func (d *draft) setArguments(kind draftKind, call strand) { d.become(kind).call = call.call.Index }
+func (d *draft) setArguments(kind draftKind, call strand) { d.become(kind).call = call.owner }
 
 // copyMembers copies an object's members, but for those named.
 func (d *draft) copyMembers(object value, except ...string) *draft {
@@ -136,6 +136,15 @@ func (d *draft) textAt(path ...string) string {
 		}
 	}
 	return strings.Trim(string(d.text), `"`)
+}
+
+// isRepeat reports whether d stands for a call that was dropped as a repeat. To send
+// that back would make the provider ask for two results under one id.
+func (d *draft) isRepeat() bool {
+	if d.call != nil {
+		return d.call.isRepeat()
+	}
+	return d.kind == objectDraft && slices.ContainsFunc(d.children, (*draft).isRepeat)
 }
 
 // hasType reports whether an object's member named type is one of these words.
@@ -183,7 +192,7 @@ func (d *draft) appendJSON(dst []byte) []byte {
 	dst = append(dst, brackets[0])
 	start := len(dst)
 	for _, child := range d.children {
-		if child.kind == absentDraft {
+		if child.kind == absentDraft || d.kind == listDraft && child.isRepeat() {
 			continue
 		}
 		if len(dst) > start {

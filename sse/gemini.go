@@ -2,7 +2,6 @@ package sse
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/jsondrip/jsondrip/stream"
 )
@@ -10,18 +9,10 @@ import (
 // gemini reads generateContent, whose chunks all have the shape of a whole response.
 type gemini struct {
 	open map[int]*streamedCall // by candidate
-	seen map[wholeCall]bool
 
 	// Of the message to send back:
 	plain    strand // its last part, if more text may join that
 	lastCall *draft
-}
-
-// A wholeCall identifies a call that has an id and came in one part.
-type wholeCall struct {
-	choice    int
-	id, name  string
-	arguments progress
 }
 
 // numberedReasons names the finish reasons that come as numbers when a client asks
@@ -90,22 +81,19 @@ func (g *gemini) call(choice int, part value, out *output) *streamedCall {
 	args := call.get("args")
 	keeps := out.message != nil && choice == 0
 	if name != "" || args.filled() || open == nil && entries.filled() {
-		id, whole := call.get("id").text(), args.filled() || !continues && !entries.filled()
-		if whole && id != "" && g.repeats(wholeCall{choice: choice, id: id, name: name}, args, out) {
-			return nil
-		}
-		to := out.begin(choice, stream.Call{ID: id, Name: name})
+		begun := out.callsOf(choice).begin(stream.Call{ID: call.get("id").text(), Name: name})
 		if keeps {
-			g.keepCall(to, part, out.message)
+			g.keepCall(begun.strand, part, out.message)
 		}
-		if whole {
+		if args.filled() || !continues && !entries.filled() {
 			delete(g.open, choice)
-			out.add(to, args)
+			begun.add(args)
+			begun.settle()
 			return nil
 		}
-		open = &streamedCall{strand: to}
+		open = &streamedCall{call: begun}
 		track(out, &g.open, choice, open)
-		out.write(to, "{")
+		begun.write("{")
 	}
 	if open == nil {
 		return nil
@@ -124,15 +112,4 @@ func (g *gemini) call(choice int, part value, out *output) *streamedCall {
 	}
 	delete(g.open, choice)
 	return open
-}
-
-// repeats reports whether the same call has come before, and otherwise remembers it.
-func (g *gemini) repeats(call wholeCall, args value, out *output) bool {
-	call.arguments.write(args.text())
-	if g.seen[call] {
-		return true
-	}
-	call.id, call.name = strings.Clone(call.id), strings.Clone(call.name)
-	track(out, &g.seen, call, true)
-	return false
 }

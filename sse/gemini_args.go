@@ -13,7 +13,8 @@ import (
 // A streamedCall turns Gemini's partialArgs, which are decoded values at paths,
 // into the JSON text that a model would have written.
 type streamedCall struct {
-	strand
+	call     *joinedCall
+	pathSize int    // of the text that path was read from
 	path     []step // of the last value; each step but the last names an open container
 	inString bool   // and that value is a string that goes on
 }
@@ -32,7 +33,10 @@ var (
 
 // set writes one entry.
 func (c *streamedCall) set(entry value, out *output) error {
-	path, ok := parsePath(entry.get("jsonPath").text())
+	written := out.keep(entry.get("jsonPath").text())
+	out.hold(-c.pathSize)
+	c.pathSize = len(written)
+	path, ok := parsePath(written)
 	if !ok {
 		return errBadPath
 	}
@@ -60,13 +64,13 @@ func (c *streamedCall) set(entry value, out *output) error {
 	}
 
 	if c.inString {
-		quoted := display.AppendJSON(nil, out.joined(c.strand, str))
+		quoted := display.AppendJSON(nil, out.joined(c.call.strand, str))
 		text = append(text, quoted[1:len(quoted)-1]...)
 		if !entry.get("willContinue").isTrue() {
 			text = c.endString(text, out)
 		}
 	}
-	out.write(c.strand, string(text))
+	c.call.write(string(text))
 	return nil
 }
 
@@ -75,7 +79,7 @@ func (c *streamedCall) endString(text []byte, out *output) []byte {
 		return text
 	}
 	c.inString = false
-	return append(append(text, out.dropHalf(c.strand)...), '"')
+	return append(append(text, out.dropHalf(c.call.strand)...), '"')
 }
 
 // moveTo writes the closers, comma, keys and openers between the last value and
@@ -127,7 +131,7 @@ func closers(text []byte, steps []step) []byte {
 // close ends the arguments, if c is not nil.
 func (c *streamedCall) close(out *output) {
 	if c != nil {
-		out.write(c.strand, string(closers(c.endString(nil, out), c.path[min(1, len(c.path)):]))+"}")
+		c.call.write(string(closers(c.endString(nil, out), c.path[min(1, len(c.path)):])) + "}")
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 // interactions reads Gemini's Interactions API. A response is a list of steps, each of
 // which starts, has deltas and stops.
 type interactions struct {
-	calls callTable
 	steps map[int]*interactionStep // by index
 }
 
@@ -45,7 +44,7 @@ func (g *interactions) decode(payload value, e event, out *output) {
 	case "step.start":
 		g.start(index, payload.get("step"), out)
 	case "step.stop":
-		g.calls.settle(index)
+		out.callsOf(0).settle(index)
 		countInteraction(payload.get("usage"), out)
 	case "interaction.status_update":
 		countInteraction(payload.get("usage"), out)
@@ -73,10 +72,10 @@ func (g *interactions) start(index int, body value, out *output) {
 	switch server, isCall := callSteps[kind]; {
 	case isCall:
 		head := stream.Call{Index: index, ID: body.get("id").text(), Name: body.get("name").text(), Server: server}
-		call := g.calls.begin(fragment{Call: head}, out)
+		call := out.callsOf(0).begin(head)
 		// Empty arguments only hold the place of the deltas to come.
 		if arguments := body.get("arguments"); arguments.filled() {
-			call.write(arguments, out)
+			call.add(arguments)
 		}
 		if s.kept != nil {
 			s.kept.member("arguments").setArguments(argumentsDraft, call.strand)
@@ -110,11 +109,15 @@ func (g *interactions) delta(index int, delta value, out *output) {
 	case "thought_summary":
 		s.content(reasoning, delta.get("content"), out)
 	case "arguments_delta":
-		g.calls.add(fragment{stream.Call{Index: index, ID: delta.get("id").text()}, delta.get("arguments")}, out)
+		out.callsOf(0).add(fragment{stream.Call{Index: index, ID: delta.get("id").text()}, delta.get("arguments")})
 		s.keepDelta(delta, "arguments")
 	case "function_call", "mcp_server_tool_call": // Its arguments come whole, and perhaps again.
-		if call := g.calls.byIndex[index]; call != nil && call.arguments.state == notBegun {
-			g.calls.add(fragment{stream.Call{Index: index, Name: delta.get("name").text()}, delta.get("arguments")}, out)
+		switch call := out.callsOf(0).at(index); {
+		case call == nil:
+		case call.isEmpty():
+			out.callsOf(0).add(fragment{stream.Call{Index: index, Name: delta.get("name").text()}, delta.get("arguments")})
+		default:
+			call.restate(delta.get("arguments"))
 		}
 		s.keepDelta(delta, "arguments")
 	case "text_annotation_delta", "text_annotation":
@@ -135,6 +138,10 @@ func (g *interactions) conclude(interaction value, out *output) {
 	if g.steps == nil {
 		for body := range out.list(interaction.get("steps")).each {
 			g.start(len(g.steps), body, out)
+		}
+	} else {
+		for body := range interaction.get("steps").each {
+			out.callsOf(0).restate(body.get("id").text(), body.get("arguments"))
 		}
 	}
 	countInteraction(interaction.get("usage"), out)

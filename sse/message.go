@@ -15,8 +15,7 @@ import (
 // A message is the assistant's turn, kept so that the caller can send it back. The
 // format's decoder builds it from the first choice, under root.
 type message struct {
-	root     *draft
-	freeText map[int]*draft // the inputs of the calls that take no JSON, by their index
+	root *draft
 
 	size, limit int
 	out         *output
@@ -36,11 +35,11 @@ func (m *message) charge(bytes int) {
 	}
 }
 
-func (m *message) argumentsOf(call int) string {
-	if input := m.freeText[call]; input != nil {
-		return string(input.text)
+func (m *message) argumentsOf(c *joinedCall) string {
+	if c.call.FreeText {
+		return string(c.text)
 	}
-	if arguments := m.turn.Arguments(call); arguments != nil {
+	if arguments := m.turn.Arguments(c.call.Index); arguments != nil {
 		return string(arguments)
 	}
 	return "{}"
@@ -131,7 +130,9 @@ func (m messenger) Messages(turn sources.Turn) ([]json.RawMessage, error) {
 	}
 	var messages []json.RawMessage
 	for _, d := range s.decoder.messages(kept) {
-		messages = append(messages, d.appendJSON(nil))
+		if !d.isRepeat() {
+			messages = append(messages, d.appendJSON(nil))
+		}
 	}
 	return messages, nil
 }

@@ -46,11 +46,10 @@ func (o ollama) decode(payload value, _ event, out *output) {
 
 func (ollama) call(entry value, out *output) {
 	function := entry.get("function")
-	call := out.begin(0, stream.Call{ID: entry.get("id").text(), Name: function.get("name").text()})
-	out.add(call, function.get("arguments"))
+	call := out.callsOf(0).beginWhole(stream.Call{ID: entry.get("id").text(), Name: function.get("name").text()}, function.get("arguments"))
 	if out.message != nil && call.call.Name != "" {
 		kept := out.message.root.member("tool_calls").add().copyMembers(entry)
-		kept.member("function").copyMembers(function).member("arguments").setArguments(argumentsDraft, call)
+		kept.member("function").copyMembers(function).member("arguments").setArguments(argumentsDraft, call.strand)
 	}
 }
 

@@ -18,7 +18,12 @@ type output struct {
 	deltas []stream.Delta
 	err    error // fails the stream after the deltas
 
-	calls  int
+	tables    map[int]*callTable // by choice
+	lastTable *callTable         // the one last asked for
+	calls     int                // over all tables
+
+	held, maxHeld int // bytes that the tables and the decoder keep, and the stream's MaxMemory
+
 	usage  stream.Usage
 	finish stream.Finish // the latest
 	ended  bool
@@ -33,8 +38,9 @@ type strand struct {
 	kind   stream.PartKind
 	choice int
 	call   *stream.Call
-	prose  bool   // see stream.Delta.Prose
-	kept   *draft // where its text goes in the message to send back, if anywhere
+	owner  *joinedCall // the call whose arguments these are, if any
+	prose  bool        // see stream.Delta.Prose
+	kept   *draft      // where its text goes in the message to send back, if anywhere
 }
 
 var (
@@ -54,52 +60,9 @@ func (o *output) write(to strand, text string) {
 		return
 	}
 	o.deltas = append(o.deltas, stream.Delta{Kind: to.kind, Choice: to.choice, Call: to.call, Text: text, Prose: to.prose})
-	if to.call != nil {
-		o.noteArguments(to)
-	}
 	if to.kept != nil {
 		to.kept.write(text)
 	}
-}
-
-// begin starts a tool call. Calls are numbered in the order they begin, since
-// providers' own indexes repeat, skip and go missing.
-func (o *output) begin(choice int, call stream.Call) strand {
-	call.Index = o.calls
-	o.calls++
-	o.checkCount(o.calls)
-	to := o.announce(choice, call)
-	track(o, &o.doubts.noArguments, call.Index, to)
-	return to
-}
-
-func (o *output) announce(choice int, call stream.Call) strand {
-	call.ID, call.Name = strings.Clone(call.ID), strings.Clone(call.Name)
-	o.deltas = append(o.deltas, stream.Delta{Kind: stream.ToolPart, Choice: choice, Call: &call})
-	to := strand{kind: stream.ToolPart, choice: choice, call: &call}
-	if call.Name != "" {
-		delete(o.doubts.noName, call.Index)
-	}
-	if m := o.message; m != nil && call.FreeText {
-		if m.freeText[call.Index] == nil {
-			track(o, &m.freeText, call.Index, m.newDraft(""))
-		}
-		to.kept = m.freeText[call.Index]
-	}
-	return to
-}
-
-// amend tells the stream of a change to a call that has begun, if there is one.
-func (o *output) amend(s *strand, change func(*stream.Call)) {
-	call := *s.call
-	change(&call)
-	if call != *s.call {
-		*s = o.announce(s.choice, call)
-	}
-}
-
-func (o *output) markAmbiguous(s *strand) {
-	o.amend(s, func(call *stream.Call) { call.Ambiguous = true })
 }
 
 func (o *output) stop(choice int, finish stream.Finish) {
@@ -141,8 +104,28 @@ func track[K comparable, V any](o *output, table *map[K]V, key K, v V) {
 	if *table == nil {
 		*table = map[K]V{}
 	}
+	entries := len(*table)
 	(*table)[key] = v
 	o.checkCount(len(*table))
+	o.hold((len(*table) - entries) * entrySize)
+}
+
+// entrySize is about what an entry of a table takes in memory, besides its strings.
+const entrySize = 100
+
+// hold counts bytes that the source keeps from now on, or if they are negative, lets go of.
+// It fails the stream once they pass the stream's limit on memory.
+func (o *output) hold(bytes int) {
+	o.held += bytes
+	if o.held > o.maxHeld {
+		o.fail(&partial.LimitError{Limit: stream.LimitMemory, Max: o.maxHeld})
+	}
+}
+
+// keep returns a copy of a text that does not hold on to its payload, and counts it as held.
+func (o *output) keep(text string) string {
+	o.hold(len(text))
+	return strings.Clone(text)
 }
 
 func (o *output) checkCount(entries int) {

@@ -40,7 +40,7 @@ func (r *responses) decode(payload value, e event, out *output) {
 		r.delta(stream.ReasoningPart, payload, out)
 	case "function_call_arguments.delta", "mcp_call_arguments.delta", "custom_tool_call_input.delta":
 		if text := payload.get("delta"); text.filled() {
-			r.addArguments(r.callOf(payload, out), text, out)
+			r.begun(r.callOf(payload, out), out).add(text)
 		}
 
 	case "output_text.done":
@@ -52,8 +52,9 @@ func (r *responses) decode(payload value, e event, out *output) {
 	case "reasoning_text.done", "reasoning_summary_text.done":
 		r.textDone(stream.ReasoningPart, payload, "text", out)
 	case "function_call_arguments.done", "mcp_call_arguments.done", "custom_tool_call_input.done":
-		it := r.callOf(payload, out)
-		r.repeatArguments(it, payload.get("arguments").or(payload.get("input")), out)
+		if it, all := r.callOf(payload, out), payload.get("arguments").or(payload.get("input")); all.filled() {
+			r.begun(it, out).restate(all)
+		}
 
 	case "output_item.added":
 		r.itemAdded(payload, out)
@@ -83,12 +84,10 @@ func (r *responses) identify(it *item, body value, out *output) {
 	it.prose = it.prose || isCommentary(body)
 	switch {
 	case !isCall(body):
-	case it.call.call == nil:
+	case it.call == nil:
 		r.begin(it, describeCall(body), out)
 	case it.call.call.Name == "":
-		call := describeCall(body)
-		call.Index = it.call.call.Index
-		it.call = out.announce(0, call)
+		it.call.learn(describeCall(body))
 	}
 }
 
@@ -101,7 +100,7 @@ func (r *responses) itemAdded(event value, out *output) {
 	r.identify(it, body, out)
 	keepItem(it, body, false, out.message)
 	if callTypes[body.get("type").text()].name == "" {
-		it.early = argumentsOf(body).text()
+		it.early = out.keep(argumentsOf(body).text())
 	}
 }
 
@@ -112,7 +111,7 @@ func (r *responses) add(it *item, kind stream.PartKind, text value, out *output)
 	to := strand{kind: kind, prose: it.prose && kind == stream.TextPart}
 	it.given[kind] = true
 	r.given[kind], r.givenProse = r.given[kind] || !to.prose, r.givenProse || to.prose
-	if out.message != nil && kind == stream.TextPart && it.call.call == nil {
+	if out.message != nil && kind == stream.TextPart && it.call == nil {
 		to.kept = keptText(it, out.message)
 	}
 	out.add(to, text)
@@ -127,7 +126,7 @@ func (r *responses) delta(kind stream.PartKind, event value, out *output) {
 }
 
 func (r *responses) textDone(kind stream.PartKind, event value, key string, out *output) {
-	if it := r.itemOf(event, out); !it.streamed[kind] && it.call.call == nil {
+	if it := r.itemOf(event, out); !it.streamed[kind] && it.call == nil {
 		it.textDone = true
 		r.add(it, kind, event.get(key), out)
 	}
@@ -144,7 +143,7 @@ func (r *responses) partDone(event value, out *output) {
 	if !known {
 		return
 	}
-	if it := r.itemOf(event, out); !it.streamed[kind] && !it.textDone && it.call.call == nil {
+	if it := r.itemOf(event, out); !it.streamed[kind] && !it.textDone && it.call == nil {
 		r.add(it, kind, part.get("text").or(part.get("refusal")), out)
 	}
 }
@@ -156,7 +155,7 @@ func (r *responses) itemDone(event value, out *output) {
 		it = r.items.findCall(event)
 	}
 	switch {
-	case it != nil && it.call.call != nil && !isCall(body): // A call has reused the index of streamed text.
+	case it != nil && it.call != nil && !isCall(body): // A call has reused the index of streamed text.
 		return
 	case it == nil && !event.get("output_index").given() && (!isCall(body) || !body.get("call_id").filled()):
 		return
@@ -177,8 +176,7 @@ func (r *responses) whole(it *item, body value, given kinds, out *output) {
 	switch kind := body.get("type").text(); {
 	case isCall(body):
 		r.identify(it, body, out)
-		r.repeatArguments(it, argumentsOf(body), out)
-		it.done, it.arguments = true, nil
+		it.finishCall(body)
 	case kind == "reasoning":
 		for part := range body.get("content").or(body.get("summary")).each {
 			add(stream.ReasoningPart, part.get("text"))
@@ -195,7 +193,7 @@ func (r *responses) whole(it *item, body value, given kinds, out *output) {
 		return
 	}
 	isCut := classOf(body.get("status").text()) > stream.FinishComplete
-	r.incomplete = r.incomplete || isCut && (it.call.call == nil || !it.call.call.Server)
+	r.incomplete = r.incomplete || isCut && (it.call == nil || !it.call.call.Server)
 }
 
 // list reads the output of a whole response, but for what has already come.
@@ -232,7 +230,7 @@ func (r *responses) conclude(response value, status string, out *output) {
 	if len(r.calls) == 0 || !isRunning && !out.ended { // Calls are matched with one list only.
 		r.list(out.list(response.get("output")), out)
 		for _, it := range r.calls {
-			it.useEarlyArguments(out)
+			it.useEarlyArguments()
 		}
 	}
 	countOpenAI(response.get("usage"), "input_tokens", "output_tokens", out)

@@ -45,7 +45,7 @@ func describeCall(body value) stream.Call {
 	kind := callTypes[body.get("type").text()]
 	call := stream.Call{
 		ID: body.get("call_id").or(body.get("id")).text(), Name: cmp.Or(kind.name, body.get("name").text()),
-		Namespace: strings.Clone(body.get("namespace").text()), FreeText: kind.freeText,
+		Namespace: body.get("namespace").text(), FreeText: kind.freeText,
 	}
 	call.Server = kind.server || isRunByXAI(call) ||
 		body.get("execution").text() == "server" || body.get("environment").get("type").text() == "container_reference"
@@ -61,6 +61,48 @@ func argumentsOf(body value) value {
 	default:
 		return body.get(kind.arguments)
 	}
+}
+
+// begin starts the call of an item.
+func (r *responses) begin(it *item, head stream.Call, out *output) {
+	// The stream may run a call once another follows it, so the last one needs its arguments now.
+	if n := len(r.calls); n > 0 && !isPlaceholder(r.calls[n-1].early) {
+		r.calls[n-1].useEarlyArguments()
+	}
+	it.call = out.callsOf(0).begin(head)
+	if id := it.call.call.ID; id != "" {
+		track(out, &r.items.byID, id, it)
+	}
+	r.calls = append(r.calls, it)
+}
+
+// begun returns the call of an item. If its arguments come first, it begins with no name.
+func (r *responses) begun(it *item, out *output) *joinedCall {
+	if it.call == nil {
+		r.begin(it, stream.Call{}, out)
+	}
+	return it.call
+}
+
+// useEarlyArguments gives a call the arguments that it was added with, if it has no others.
+func (it *item) useEarlyArguments() {
+	if it.call.isEmpty() {
+		it.call.write(it.early)
+	}
+}
+
+// finishCall reads a call's finished item, which comes when it is done and again at the end.
+func (it *item) finishCall(body value) {
+	// An item that is its own arguments holds an id, which some gateways change each time.
+	if arguments := argumentsOf(body); !it.done || arguments != body {
+		it.call.restate(arguments)
+	}
+	it.useEarlyArguments()
+	if !it.call.call.FreeText && isWhole(it.early) && !isPlaceholder(it.early) {
+		it.call.confirm(it.early)
+	}
+	it.call.settle()
+	it.done, it.early = true, ""
 }
 
 // matchCalls returns, for each call in the list that ends a response, the one that
@@ -100,7 +142,7 @@ func (r *responses) matchCalls(items value) []*item {
 // then run itself.
 func (r *responses) noteResult(body value, out *output) {
 	it := r.items.byID[body.get("call_id").text()]
-	if it != nil && it.call.call != nil && strings.HasSuffix(body.get("type").text(), "_call_output") {
-		out.amend(&it.call, func(call *stream.Call) { call.Server = true })
+	if it != nil && it.call != nil && strings.HasSuffix(body.get("type").text(), "_call_output") {
+		it.call.markServer()
 	}
 }

@@ -2,7 +2,6 @@ package sse
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/jsondrip/jsondrip/stream"
 )
@@ -15,15 +14,14 @@ type item struct {
 	textDone bool  // its texts come in their own .done events
 	prose    bool  // it is commentary, and not the answer
 
-	call      strand
-	early     string // the arguments that it was added with, in case no others come
-	arguments []byte // those given so far, to compare with their repeats
-	done      bool   // the call has had its output_item.done
+	call  *joinedCall // nil unless it is a call
+	early string      // the arguments that it was added with, in case no others come
+	done  bool        // the call has had its output_item.done
 
 	kept, text *draft // in the message to send back: the item, and the text that has streamed
 }
 
-type kinds [stream.ToolPart + 1]bool
+type kinds [stream.RefusalPart + 1]bool
 
 // An itemTable finds the item that an event is about. Copilot changes the id on every
 // event, and some gateways omit the index, reuse it or let it drift.
@@ -43,7 +41,7 @@ func labelsOf(event value) labels {
 
 // open starts the item that an event is about.
 func (t *itemTable) open(event value, out *output) *item {
-	t.newest = &item{id: strings.Clone(labelsOf(event).item)}
+	t.newest = &item{id: out.keep(labelsOf(event).item)}
 	if index := event.get("output_index"); index.given() {
 		track(out, &t.byIndex, index.int(), t.newest)
 	}
@@ -69,7 +67,7 @@ func (t *itemTable) findCall(event value) *item {
 	if found != nil && found.has(ids) {
 		return found
 	}
-	if named := t.byID[cmp.Or(ids.call, ids.item)]; named != nil && named.call.call != nil && !named.done {
+	if named := t.byID[cmp.Or(ids.call, ids.item)]; named != nil && named.call != nil && !named.done {
 		return named
 	}
 	return found
@@ -88,8 +86,8 @@ func (t *itemTable) orOpen(found *item, event value, out *output) *item {
 
 // has reports whether the ids are those of the item. A call_id decides, if both have one.
 func (it *item) has(ids labels) bool {
-	if call := it.call.call; call != nil && call.ID != "" && ids.call != "" {
-		return ids.call == call.ID
+	if it.call != nil && it.call.call.ID != "" && ids.call != "" {
+		return ids.call == it.call.call.ID
 	}
 	return ids.item == "" || ids.item == it.id
 }
@@ -97,12 +95,18 @@ func (it *item) has(ids labels) bool {
 // isStartOf reports whether the item is a call that began before it was added: its
 // arguments came first, or it is added twice.
 func (it *item) isStartOf(added stream.Call) bool {
+	if it.call == nil || it.done {
+		return false
+	}
 	call := it.call.call
-	return call != nil && !it.done && (call.Name == "" || call.Name == added.Name && call.ID == added.ID && !it.given[stream.ToolPart])
+	return (call.Name == "" || call.Name == added.Name && call.ID == added.ID && it.call.isEmpty())
 }
 
 // isOtherThan reports whether a finished call only reuses the index of this one.
 func (it *item) isOtherThan(finished stream.Call) bool {
+	if it.call == nil {
+		return false
+	}
 	call := it.call.call
-	return call != nil && call.Name != "" && (finished.Name != "" && call.Name != finished.Name || it.done && call.ID != finished.ID)
+	return call.Name != "" && (finished.Name != "" && call.Name != finished.Name || it.done && call.ID != finished.ID)
 }

@@ -14,12 +14,13 @@ func keepItem(it *item, body value, done bool, m *message) {
 		it.kept = m.root.add()
 	}
 	kind := body.get("type").text()
-	if !done && kind != "message" && (it.call.call == nil || it.call.call.Server) {
+	if !done && kind != "message" && (it.call == nil || it.call.call.Server) {
 		return // Half of it, such as a part of encrypted_content, would be refused.
 	}
 
 	streamed := it.kept.byKey["content"]
 	it.kept.become(absentDraft).copyMembers(body)
+	it.kept.call = it.call
 	if !done {
 		it.kept.member("status").setString("incomplete")
 	}
@@ -31,9 +32,9 @@ func keepItem(it *item, body value, done bool, m *message) {
 	case kind == "message":
 		it.kept.member("content").become(listDraft)
 	case kind == "function_call":
-		it.kept.member("arguments").setArguments(quotedArgumentsDraft, it.call)
+		it.kept.member("arguments").setArguments(quotedArgumentsDraft, it.call.strand)
 	case kind == "custom_tool_call":
-		it.kept.member("input").setArguments(quotedArgumentsDraft, it.call)
+		it.kept.member("input").setArguments(quotedArgumentsDraft, it.call.strand)
 	}
 }
 

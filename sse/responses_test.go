@@ -143,6 +143,8 @@ func TestResponsesJoinsCalls(t *testing.T) {
 		{"the deltas only held the place", events(added(0, startA), piece(0, `{}`), done(0, a), listed(a)), "complete/completed | tool(a f)={}" + x, ""},
 		{"the repeat is encoded anew", events(added(0, startA), piece(0, x), listed(call("a", "f", `{"\u0078": 1}`))), one, ""},
 		{"the repeat disagrees", events(added(0, startA), piece(0, y), done(0, a), listed(a)), "invalid/completed | ambiguous(a f)=" + y, ""},
+		{"the list disagrees with the finished item", events(done(0, a), listed(call("a", "f", y))), "invalid/completed | ambiguous(a f)=" + x, ""},
+		{"the added item disagrees", events(added(0, call("a", "f", y)), piece(0, x), listed(a)), "invalid/completed | ambiguous(a f)=" + x, ""},
 		{"an item is added twice", events(added(0, startA), added(0, startA), piece(0, x), listed(a)), one, ""},
 		{"a delta comes before its item", events(piece(0, x), added(0, startA), listed(a)), one, ""},
 		{"the index drifts", events(added(0, startA), piece(1, x), done(2, a), listed(a)), one, ""},

@@ -27,7 +27,7 @@ const (
 // A Source gives the deltas of one response. It is a [stream.Source] and a
 // [stream.Interrupter]: hand it to [stream.New], which closes it.
 type Source struct {
-	messages // see [stream.Stream.Messages]
+	abilities // see [stream.Stream.Messages] and [stream.MaxMemory]
 
 	feed    feed
 	hangUp  func() error // closes what the feed reads, once, from any goroutine
@@ -51,7 +51,10 @@ type Source struct {
 	timer   *time.Timer
 }
 
-type messages = hidden.Field[sources.Messenger]
+type abilities = hidden.Field[sources.Abilities]
+
+// LimitMemory sets how much the source's tables may hold.
+func (m messenger) LimitMemory(bytes int) { m.source.out.maxHeld = bytes }
 
 // A feed gives the events of a response, and then io.EOF or another error.
 type feed interface {
@@ -67,7 +70,8 @@ type event struct {
 
 func newSource(hangUp func() error, opts []Option) *Source {
 	s := &Source{hangUp: sync.OnceValue(hangUp), limit: DefaultMaxEventSize}
-	s.messages = hidden.New[sources.Messenger](messenger{s})
+	s.out.maxHeld = stream.DefaultMaxMemory
+	s.abilities = hidden.New[sources.Abilities](messenger{s})
 	for _, opt := range opts {
 		opt(s)
 	}
@@ -187,7 +191,7 @@ func (s *Source) decode(e event) error {
 	root := s.payload.root()
 	if !s.recognized {
 		if err := s.recognize(e, root); err != nil || s.decoder == nil {
-			return err
+			return cmp.Or(err, s.out.err)
 		}
 		if decoder, ok := s.decoder.(interface{ readRequest(*http.Request) }); ok && s.recognized {
 			decoder.readRequest(s.request)

@@ -46,7 +46,7 @@ func (o *output) joined(to strand, v value) string {
 	}
 
 	if h, held := o.halves[to.id()]; held {
-		delete(o.halves, to.id())
+		o.dropHalf(to)
 		pair := string(utf16.DecodeRune(h.high, codeUnit(written[:min(escapeSize, len(written))])))
 		if pair != replacement {
 			text = text[len(replacement):]
@@ -77,6 +77,7 @@ func (o *output) dropHalf(of strand) string {
 		return ""
 	}
 	delete(o.halves, of.id())
+	o.hold(-entrySize)
 	return replacement
 }
 
@@ -87,7 +88,11 @@ func (o *output) flushSurrogates() {
 		return
 	}
 	for _, h := range o.halves {
-		o.write(h.strand, replacement)
+		if h.owner != nil {
+			h.owner.write(replacement)
+		} else {
+			o.write(h.strand, replacement)
+		}
 		if o.finish.Class != 0 { // Text after a finish would make it void.
 			o.stop(h.choice, o.finish)
 		}

@@ -9,16 +9,24 @@ import (
 // maxWrappers ends the search in a source that wraps itself.
 const maxWrappers = 100
 
-// Find returns the outermost source that is a T, or that holds one in a
-// [hidden.Field]. S is the interface of all sources. One source wraps another if
+// Abilities are those of a source that keeps them out of its API, in a [hidden.Field].
+type Abilities interface {
+	Messenger
+	MemoryLimiter
+}
+
+// Find returns the outermost source that is a T, or whose hidden
+// [Abilities] are. S is the interface of all sources. One source wraps another if
 // it has a method Unwrap that returns it, or is a struct that embeds it.
 func Find[T, S any](source S) (ability T, found bool) {
 	for range maxWrappers {
 		if ability, ok := any(source).(T); ok {
 			return ability, true
 		}
-		if holder, ok := any(source).(hidden.Holder[T]); ok {
-			return hidden.Of(holder), true
+		if holder, ok := any(source).(hidden.Holder[Abilities]); ok {
+			if ability, ok := hidden.Of(holder).(T); ok {
+				return ability, true
+			}
 		}
 		inner, wraps := unwrap(source)
 		if !wraps {

@@ -1,0 +1,176 @@
+package sse_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/stream"
+)
+
+// A callFormat writes the payloads of calls in one format. The number n is the provider's index.
+type callFormat struct {
+	name   string
+	start  func(n int, id, name string) string
+	piece  func(n int, text string) string
+	whole  func(n int, id, name, arguments string) string // in place of start and piece
+	finish string
+}
+
+func chatEntry(n int, id, name, arguments string) string {
+	return fmt.Sprintf(`"tool_calls":[{"index":%d,"id":%q,"function":{"name":%q,"arguments":%q}}]`, n, id, name, arguments)
+}
+
+var callFormats = []callFormat{
+	{
+		name:   "openai-chat",
+		start:  func(n int, id, name string) string { return delta(chatEntry(n, id, name, "")) },
+		piece:  func(n int, text string) string { return delta(chatEntry(n, "", "", text)) },
+		finish: finish("tool_calls"),
+	},
+	{
+		name: "openai-responses",
+		start: func(n int, id, name string) string {
+			return itemEvent("output_item.added", n, fmt.Sprintf(`"item":{"type":"function_call","call_id":%q,"name":%q}`, id, name))
+		},
+		piece: func(n int, text string) string {
+			return itemEvent("function_call_arguments.delta", n, fmt.Sprintf(`"delta":%q`, text))
+		},
+		finish: `{"type":"response.completed","response":{}}`,
+	},
+	{
+		name: "anthropic",
+		start: func(n int, id, name string) string {
+			return blockStart(n, fmt.Sprintf(`"type":"tool_use","id":%q,"name":%q,"input":{}`, id, name))
+		},
+		piece: func(n int, text string) string {
+			return blockDelta(n, fmt.Sprintf(`"type":"input_json_delta","partial_json":%q`, text))
+		},
+		finish: `{"type":"message_delta","delta":{"stop_reason":"tool_use"}}`,
+	},
+	{
+		name: "bedrock",
+		start: func(n int, id, name string) string {
+			return converseCall(n, fmt.Sprintf(`"toolUseId":%q,"name":%q`, id, name))
+		},
+		piece:  func(n int, text string) string { return converseDelta(n, fmt.Sprintf(`"toolUse":{"input":%q}`, text)) },
+		finish: messageStopped("tool_use"),
+	},
+	{
+		name: "gemini-interactions",
+		start: func(n int, id, name string) string {
+			return stepStart(n, fmt.Sprintf(`"type":"function_call","id":%q,"name":%q`, id, name))
+		},
+		piece: func(n int, text string) string {
+			return stepDelta(n, fmt.Sprintf(`"type":"arguments_delta","arguments":%q`, text))
+		},
+		finish: interactionEnded("requires_action", ""),
+	},
+	{
+		name:   "dashscope",
+		start:  func(n int, id, name string) string { return qwenMessage("null", chatEntry(n, id, name, "")) },
+		piece:  func(n int, text string) string { return qwenMessage("null", chatEntry(n, "", "", text)) },
+		finish: qwenMessage("tool_calls", `"content":""`),
+	},
+	{
+		name: "gemini",
+		whole: func(_ int, id, name, arguments string) string {
+			return candidate(fmt.Sprintf(`{"functionCall":{"id":%q,"name":%q,"args":%s}}`, id, name, arguments), "")
+		},
+		finish: geminiStop,
+	},
+	{
+		name: "ollama",
+		whole: func(_ int, id, name, arguments string) string {
+			return fmt.Sprintf(`{"done":false,"message":{"tool_calls":[{"id":%q,"function":{"name":%q,"arguments":%s}}]}}`, id, name, arguments)
+		},
+		finish: `{"done":true,"done_reason":"stop","message":{}}`,
+	},
+}
+
+// call returns the payloads of one call.
+func (f callFormat) call(n int, id, name, arguments string) []string {
+	if f.whole != nil {
+		return []string{f.whole(n, id, name, arguments)}
+	}
+	return []string{f.start(n, id, name), f.piece(n, arguments[:1]), f.piece(n, arguments[1:])}
+}
+
+// callsRun returns the calls of a body that a program runs, by each of the two ways to run them.
+func callsRun(body string) map[string][]string {
+	open := func() *stream.Stream { return stream.New(sse.FromReader(strings.NewReader(body))) }
+	run := map[string][]string{"SafeCalls": nil, "OnCall": nil}
+	safe, _ := open().SafeCalls() // The calls are what is tested, not the verdict.
+	for _, call := range safe {
+		run["SafeCalls"] = append(run["SafeCalls"], call.Name+call.Snapshot().String())
+	}
+	_ = stream.Handle(open(), stream.OnCall("", func(call *stream.Part, _ partial.Value) error {
+		run["OnCall"] = append(run["OnCall"], call.Name+call.Snapshot().String())
+		return nil
+	}))
+	return run
+}
+
+func TestOneIDIsOneCall(t *testing.T) {
+	const first = `{"x":1,"y":2}`
+	for _, f := range callFormats {
+		for _, tt := range []struct {
+			name, tool, arguments string // of the second call with the id
+			runs                  bool
+		}{
+			{"the same arguments", "f", first, true},
+			{"the same arguments, encoded anew", "f", `{"y": 2, "\u0078": 1}`, true},
+			{"no arguments", "f", `{}`, true},
+			{"other arguments", "f", `{"x":1,"y":3}`, false},
+			{"another name", "g", first, false},
+		} {
+			t.Run(f.name+"/"+tt.name, func(t *testing.T) {
+				body := events(slices.Concat(f.call(0, "the-id", "f", first), f.call(1, "the-id", tt.tool, tt.arguments), []string{f.finish})...)
+				var want []string
+				if tt.runs {
+					want = []string{"f" + first}
+				}
+				if diff := cmp.Diff(map[string][]string{"SafeCalls": want, "OnCall": want}, callsRun(body)); diff != "" {
+					t.Errorf("(-want +got):\n%s", diff)
+				}
+				if message := sentBack(t, body); tt.runs && strings.Count(message, "the-id") != 1 {
+					t.Errorf("the message to send back should have the call once: %s", message)
+				}
+			})
+		}
+	}
+}
+
+// The rows hold what the stream itself never sees, so only the source can count it.
+func TestTablesCountTowardsMaxMemory(t *testing.T) {
+	long := strings.Repeat("x", 10_000)
+	for name, payload := range map[string]func(n int) string{
+		"the ids of items": func(n int) string {
+			return itemEvent("output_item.added", n, fmt.Sprintf(`"item":{"type":"message","id":"%s%d"}`, long, n))
+		},
+		"the ids of repeats":       func(n int) string { return callFormats[2].start(n, long, "f") },
+		"the arguments of repeats": func(n int) string { return delta(chatEntry(n, "a", "f", `{"a":"`+long+`"}`)) },
+		"the names of filters": func(n int) string {
+			return chunk(fmt.Sprintf(`"index":%d,"delta":{},"content_filter_results":{%q:{"filtered":true}}`, n, long))
+		},
+		"the paths of arguments": func(n int) string {
+			const part = `{"candidates":[{"index":%d,"content":{"parts":[{"functionCall":{"name":"f","willContinue":true,"partialArgs":[{"jsonPath":"$.a[%s0]","numberValue":1}]}}]}}]}`
+			return fmt.Sprintf(part, n, strings.Repeat("0", len(long)))
+		},
+	} {
+		var payloads []string
+		for n := range 300 {
+			payloads = append(payloads, payload(n))
+		}
+		err := stream.New(sse.FromReader(strings.NewReader(events(payloads...))), stream.MaxMemory(2<<20)).Wait().Err
+		if limit, _ := errors.AsType[*partial.LimitError](err); limit == nil || limit.Limit != stream.LimitMemory || limit.Max != 2<<20 {
+			t.Errorf("%s: got %.200v, want the limit on memory", name, err)
+		}
+	}
+}
