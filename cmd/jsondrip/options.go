@@ -50,6 +50,7 @@ func newInvocation(ctx context.Context, c *config, stdin io.Reader, con *console
 	add(c.latex, partial.LaTeX())
 	add(c.failFast, stream.FailFast())
 	add(c.output == output.Message, stream.KeepMessages())
+	add(c.output == output.Message, stream.AllowWords())
 	if c.schema == "" && c.registry == "" {
 		return in, nil
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/cmd/jsondrip/internal/input"
 	"github.com/jsondrip/jsondrip/cmd/jsondrip/internal/output"
+	"github.com/jsondrip/jsondrip/internal/pointer"
 )
 
 // check refuses what would otherwise be ignored in silence.
@@ -94,12 +95,12 @@ func parseShare(text string) (float64, error) {
 }
 
 // setMember returns a flag's function that stores the pointer to a record's member.
-func setMember(pointer *string) func(string) error {
+func setMember(path *string) func(string) error {
 	return func(text string) error {
 		if text == "" {
 			return errors.New("want a key such as output, or a pointer such as /choices/0/text")
 		}
-		*pointer = pointerTo(text)
+		*path = pointerTo(text)
 		return nil
 	}
 }
@@ -109,7 +110,7 @@ func pointerTo(member string) string {
 	if strings.HasPrefix(member, "/") {
 		return member
 	}
-	return "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(member)
+	return "/" + pointer.Escape(member)
 }
 
 // A oneOf is a flag whose value is one of a few words.

@@ -2,9 +2,9 @@ package eval
 
 import (
 	"cmp"
-	"math/big"
 	"slices"
 
+	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -62,7 +62,7 @@ func compare(got, want []partial.Value) []fieldScore {
 			case !ok:
 				score.match = missing
 			// A path does not tell the index 0 from the key "0".
-			case same(value, wanted) && (path == "" || value.Parent().Kind() == wanted.Parent().Kind()):
+			case engine.EqualByValue(value, wanted) && (path == "" || value.Parent().Kind() == wanted.Parent().Kind()):
 				score.match = right
 			}
 			scores = append(scores, score)
@@ -97,25 +97,4 @@ func leaves(docs []partial.Value, i int) map[string]partial.Value {
 	}
 	walk(docs[i])
 	return found
-}
-
-// same compares two leaves at one path. Numbers are compared by value, so 1.50 is 1.5.
-func same(a, b partial.Value) bool {
-	if a.Equal(b) {
-		return true
-	}
-	x, y := valueOf(a), valueOf(b)
-	return x != nil && y != nil && x.Cmp(y) == 0
-}
-
-// valueOf returns nil for anything but a number of a sensible size.
-func valueOf(v partial.Value) *big.Float {
-	const precision = 4 * partial.DefaultMaxDigits // bits; a digit takes fewer than four
-	if v.Kind() != partial.Number || len(v.Number()) > partial.DefaultMaxDigits {
-		return nil
-	}
-	if f, _, err := big.ParseFloat(string(v.Number()), 10, precision, big.ToNearestEven); err == nil && !f.IsInf() {
-		return f
-	}
-	return nil
 }

@@ -19,7 +19,7 @@ type reporter struct {
 	con *console.Console
 
 	newest map[*stream.Part]int // the index of the last document that printed anything
-	told   [partial.Failed + 1]bool
+	told   [partial.Stopped + 1]bool
 
 	// invalid is a document that broke the schema. It is reported once its text has
 	// ended, since until then its error gains problems.
@@ -116,9 +116,6 @@ func (r *reporter) explain(label string, err error) {
 func (r *reporter) finish(result *stream.Result) partial.Outcome {
 	usable := r.Kind.EveryPart || r.noteLeftOut(result)
 	outcome := result.Outcome
-	if r.Kind.Name == Message && outcome == partial.NoJSON && !slices.ContainsFunc(result.Parts, isCallToRun) {
-		outcome = partial.Complete // A turn may be words alone.
-	}
 	if outcome != partial.Complete && !r.told[outcome] {
 		r.explain(culprit(result), result.Err)
 	}
@@ -127,8 +124,6 @@ func (r *reporter) finish(result *stream.Result) partial.Outcome {
 	}
 	return outcome
 }
-
-func isCallToRun(p *stream.Part) bool { return p.Kind == stream.ToolPart && !p.Server && !p.Retracted }
 
 // noteLeftOut tells what bare values cannot: that there were other choices, and
 // which calls must not be run. It reports whether the output can stand for the
