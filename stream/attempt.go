@@ -27,10 +27,10 @@ type attempt struct {
 	callsHanded bool // it has yielded one
 	callsLost   bool // it yielded one of an earlier attempt, and has yet to say so
 
-	sealed  bool  // the parsers have had all of their text
-	failure error // what ended the reading early
-	dropped error // what broke the connection
-	halted  error // the fault for which we stopped reading
+	sealed  bool       // the parsers have had all of their text
+	failure *StopError // what ended the reading early
+	dropped error      // what broke the connection
+	halted  error      // the fault for which we stopped reading
 
 	soFar *Result // how the sealed attempt stands before the last calls are handled
 

@@ -53,7 +53,7 @@ func (s *Stream) abandon() *Result {
 	if !a.sealed {
 		a.halted = a.gravestFault()
 		if a.halted == nil {
-			a.failure = ErrClosed
+			a.failure = failureOf(ErrClosed)
 		}
 		a.seal()
 	}

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -19,7 +20,7 @@ var (
 	// ErrTruncated is [partial.ErrTruncated]: the response was cut short.
 	ErrTruncated = partial.ErrTruncated
 
-	// ErrClosed is the cause of failure for a stream that was closed early.
+	// ErrClosed is the cause of the outcome stopped, for a stream that was closed early.
 	ErrClosed = errors.New("the stream was closed before it ended")
 
 	// ErrIdle is the cause of a cut for a response that passed its [IdleTimeout].
@@ -35,8 +36,9 @@ var (
 	ErrUnsafe = errors.New("unsafe tool call")
 )
 
-// A StopError says that the response failed, was refused or was filtered. It is
-// a [partial.ErrFailed], [partial.ErrRefused] or [partial.ErrFiltered].
+// A StopError says that the response failed, was refused or was filtered, or that the
+// caller stopped it. It is a [partial.ErrFailed], [partial.ErrRefused], [partial.ErrFiltered]
+// or [partial.ErrStopped].
 type StopError struct {
 	Outcome partial.Outcome
 	Finish  Finish // the provider's reason, unless there is an Err
@@ -66,12 +68,26 @@ func (e *StopError) sentinel() error {
 		return partial.ErrRefused
 	case partial.Filtered:
 		return partial.ErrFiltered
+	case partial.Stopped:
+		return partial.ErrStopped
 	default:
 		return partial.ErrFailed
 	}
 }
 
 // Is reports whether target is the error of the outcome.
-func (e *StopError) Is(target error) bool { return target == e.sentinel() }
+func (e *StopError) Is(target error) bool { return errors.Is(e.sentinel(), target) }
 
 func (e *StopError) Unwrap() error { return e.Err }
+
+// failureOf returns the verdict of a stream that an error has ended. It is no failure, but a
+// stop, if the error says that the caller closed the stream or cancelled its request.
+func failureOf(err error) *StopError {
+	if errors.Is(err, partial.ErrStopped) {
+		return &StopError{Outcome: partial.Stopped, Err: err}
+	}
+	return &StopError{Outcome: partial.Failed, Err: err}
+}
+
+// endOf returns the verdict of a stream whose context is done.
+func endOf(ctx context.Context) *StopError { return failureOf(context.Cause(ctx)) }

@@ -75,13 +75,13 @@ func (b *backlog) nextPending() *Part {
 // Events yields everything that happens in every part, in order. A bad document
 // is an event and reading goes on; the only error is the verdict, after Finished.
 // A reasoning part's text comes as [partial.Reasoning] events.
-func (s *Stream) Events() iter.Seq2[Event, error] { return s.events(false, expectation{}) }
+func (s *Stream) Events() iter.Seq2[Event, error] { return s.events(false) }
 
 // Updates is [Stream.Events] for a consumer of snapshots, and costs less. It has
 // one [partial.DocumentGrew] in place of an open document's repairs and events of values.
-func (s *Stream) Updates() iter.Seq2[Event, error] { return s.events(true, expectation{}) }
+func (s *Stream) Updates() iter.Seq2[Event, error] { return s.events(true) }
 
-func (s *Stream) events(leap bool, want expectation) iter.Seq2[Event, error] {
+func (s *Stream) events(leap bool) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		s.enter()
 		defer s.leave()
@@ -93,9 +93,9 @@ func (s *Stream) events(leap bool, want expectation) iter.Seq2[Event, error] {
 					return
 				}
 			case s.result == nil:
-				s.read(&want)
+				s.read(&expectation{words: s.wordsAnswer})
 			default:
-				finishWith(yield, s.errFor(&want, s.result))
+				finishWith(yield, s.result.Err)
 				return
 			}
 		}

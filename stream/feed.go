@@ -185,8 +185,12 @@ func (p *Part) seal(cutBy string) {
 	if p.Kind == ToolPart {
 		cutBy = p.endArguments(cutBy)
 	}
-	if cutBy == "" {
-		_ = p.parser.Close() // Err has it too.
+	switch {
+	case cutBy == "" && p.isTalk():
+		_ = p.parser.CloseAsWords() // The parser keeps the error.
+		return
+	case cutBy == "":
+		_ = p.parser.Close()
 		return
 	}
 	p.cut = p.parser.Cut(cutBy)

@@ -3,7 +3,7 @@ package stream
 import (
 	"time"
 
-	"github.com/jsondrip/jsondrip/internal/option"
+	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -29,24 +29,24 @@ const (
 // values, documents, repairs, and events that no call has taken. A document that
 // the caller has read past no longer counts. The default is 256 MiB.
 func MaxMemory(n int) Option {
-	return setting(func(c *config) { c.maxMemory = option.Limit(n, DefaultMaxMemory) })
+	return setting(func(c *config) { c.maxMemory = engine.Limit(n, DefaultMaxMemory) })
 }
 
 // MaxText limits how much of that memory is the model's raw text: what is kept, and
 // the text of a part that waits while calls read another. The default is 64 MiB.
 func MaxText(n int) Option {
-	return setting(func(c *config) { c.maxText = option.Limit(n, DefaultMaxText) })
+	return setting(func(c *config) { c.maxText = engine.Limit(n, DefaultMaxText) })
 }
 
 // MaxParts limits the number of parts, and of choices. The default is 10,000.
 func MaxParts(n int) Option {
-	return setting(func(c *config) { c.maxParts = option.Limit(n, DefaultMaxParts) })
+	return setting(func(c *config) { c.maxParts = engine.Limit(n, DefaultMaxParts) })
 }
 
 // MaxSpace limits a run of spaces, tabs and line breaks in a part. It stops a model
 // that is stuck writing them, as happens in JSON mode. The default is 64 KiB.
 func MaxSpace(n int) Option {
-	return setting(func(c *config) { c.maxSpace = option.Limit(n, DefaultMaxSpace) })
+	return setting(func(c *config) { c.maxSpace = engine.Limit(n, DefaultMaxSpace) })
 }
 
 // IdleTimeout limits the wait for each delta. Keep-alives do not count as deltas, and

@@ -14,7 +14,7 @@ import (
 )
 
 // Log writes one record for each stream, with the figures of its [Result]: at
-// level Info if it is complete, and at Warn if not. The record holds none of the
+// level Info if it is complete or the caller stopped it, and otherwise at Warn. The record holds none of the
 // model's text, and so no error message or path, since those quote it. Of a provider's
 // error it gives the status and the code.
 func Log(logger *slog.Logger) Option { return logTo(logger, false) }
@@ -28,7 +28,13 @@ func logTo(logger *slog.Logger, withText bool) Option {
 		c.observe = append(c.observe, func(r *Result) {
 			level, attrs := slog.LevelInfo, figures(r)
 			if r.Err != nil {
-				level, attrs = slog.LevelWarn, append(attrs, slog.String("cause", causeOf(r.Err)))
+				attrs = append(attrs, slog.String("cause", causeOf(r.Err)))
+			}
+			if r.Outcome != partial.Complete && r.Outcome != partial.Stopped {
+				level = slog.LevelWarn
+			}
+			if r.Mended {
+				attrs = append(attrs, slog.Bool("mended", true))
 			}
 			if withText {
 				attrs = append(attrs, texts(r)...)
@@ -78,7 +84,7 @@ func causeOf(err error) string {
 	if network, ok := errors.AsType[*net.OpError](err); ok {
 		return network.Error()
 	}
-	if stop, ok := errors.AsType[*StopError](err); ok && stop.Err != nil {
+	if stop, ok := errors.AsType[*StopError](err); ok && stop.Err != nil && stop.Outcome == partial.Failed {
 		return fmt.Sprintf("source error of type %T", stop.Err)
 	}
 	return partial.OutcomeOf(err).String()

@@ -6,16 +6,15 @@ import (
 	"time"
 
 	"github.com/jsondrip/jsondrip/internal/engine"
-	"github.com/jsondrip/jsondrip/internal/option"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
 // An Option is one of this package's options, or a [partial.Option], which then
 // applies to the text and to every tool call. A limit that is not positive stands
 // for its default.
-type Option = option.Sealed
+type Option = engine.AnyOption
 
-type setting = option.Func[config]
+type setting = engine.Option[config]
 
 type config struct {
 	contexts     []context.Context
@@ -25,6 +24,7 @@ type config struct {
 	keepMessages bool
 	failFast     bool
 	allowWords   bool
+	judge        func(error) error // see [control.Judge]
 	observe      []func(*Result)
 	misuse       error
 
@@ -60,7 +60,8 @@ func (c *config) textSettings() engine.Settings {
 	return *c.settings
 }
 
-// Context ends the stream, as failed, when ctx is done. Of several, each does.
+// Context ends the stream when ctx is done: as stopped if it was cancelled, and as failed if
+// its deadline passed. If the option is given several times, each context can end the stream.
 func Context(ctx context.Context) Option {
 	return setting(func(c *config) { c.contexts = append(c.contexts, ctx) })
 }

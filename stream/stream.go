@@ -8,9 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/jsondrip/jsondrip/internal/hidden"
 	"github.com/jsondrip/jsondrip/internal/sources"
-	"github.com/jsondrip/jsondrip/partial"
 )
 
 // A Stream reads one response, and only while one of its calls is running. It is
@@ -48,9 +46,9 @@ type Stream struct {
 // New returns a stream that reads from source, and closes it in the end.
 func New(source Source, opts ...Option) *Stream {
 	s := &Stream{source: source, started: time.Now()}
-	s.controls = hidden.New[sources.Control]((*control)(s))
+	s.controls = sources.Hide((*control)(s))
 	s.config.apply(opts)
-	s.answer.stream = s
+	s.answer.stream, s.wordsAnswer = s, s.config.allowWords
 	s.begin(&attempt{})
 
 	s.retrier, _ = sources.Find[retrier](source)
@@ -60,7 +58,7 @@ func New(source Source, opts ...Option) *Stream {
 		s.retrier.Prepare(s.prepare)
 	}
 	if s.config.misuse != nil {
-		s.attempt.failure = s.config.misuse
+		s.attempt.failure = failureOf(s.config.misuse)
 		s.attempt.seal()
 	}
 	for _, ctx := range s.config.contexts {
@@ -106,7 +104,7 @@ func (s *Stream) Wait() *Result {
 		for p := s.attempt.firstPending(); p != nil; p = s.attempt.nextPending() {
 			p.skipEvents()
 		}
-		s.read(&expectation{})
+		s.read(&expectation{words: s.wordsAnswer})
 	}
 	return s.result
 }
@@ -133,6 +131,7 @@ type expectation struct {
 func (s *Stream) read(want *expectation) {
 	a := s.attempt
 	a.reads++
+	s.wordsAnswer = want.words
 	a.received.due = false
 	switch {
 	case s.result != nil:
@@ -162,7 +161,7 @@ func (s *Stream) read(want *expectation) {
 		err = a.apply(&delta)
 	}
 	if err != nil {
-		a.failure = err
+		a.failure = failureOf(err)
 		a.seal()
 	} else if s.config.failFast && a.recent != nil {
 		a.recent.haltIfDoomed(want)
@@ -180,7 +179,7 @@ func (s *Stream) sourceEnded(err error) {
 	case errors.Is(err, ErrDropped) && sources.Broke(err):
 		a.dropped = err
 	default:
-		a.failure = err
+		a.failure = failureOf(err)
 	}
 	a.seal()
 }
@@ -189,7 +188,7 @@ func (s *Stream) sourceEnded(err error) {
 func (s *Stream) cancelled() bool {
 	for _, ctx := range s.contexts {
 		if ctx.Err() != nil {
-			s.attempt.failure = context.Cause(ctx)
+			s.attempt.failure = endOf(ctx)
 			return true
 		}
 	}
@@ -201,33 +200,17 @@ func (s *Stream) decide(want *expectation) {
 	if want.checker != nil {
 		want.checker.checkAtEnd()
 	}
-	s.wordsAnswer = want.words
 	r := s.judge()
+	if s.config.judge != nil {
+		r.setVerdict(s.config.judge(r.Err))
+	}
 	if s.retrier != nil && !s.attempt.ranCall && r.Err != nil && !s.cancelled() {
-		r.Err = s.retrier.Retry(r)
-		if r.Err == nil {
+		err := s.retrier.Retry(r)
+		if err == nil {
 			s.restart()
 			return
 		}
-		r.Outcome = partial.OutcomeOf(r.Err)
+		r.setVerdict(err)
 	}
 	s.conclude(r)
 }
-
-// controls is how this module's other packages reach a [control].
-type controls = hidden.Field[sources.Control]
-
-// A control is a stream as this module's other packages see it.
-type control Stream
-
-// Bind is the option [Context], for a stream that other code has made.
-func (c *control) Bind(ctx context.Context) {
-	s := (*Stream)(c)
-	s.enter()
-	defer s.leave()
-	s.bind(ctx)
-}
-
-func (c *control) AllowWords() { c.config.allowWords = true }
-
-func (c *control) WantDocuments() { c.answer.asked = true }

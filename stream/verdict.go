@@ -38,6 +38,8 @@ type Attempt struct {
 	Repair  bool   // it came from the cheaper model, or from the cache of its repairs
 }
 
+func (r *Result) setVerdict(err error) { r.Err, r.Outcome = err, partial.OutcomeOf(err) }
+
 // judge returns the result of a sealed attempt.
 func (s *Stream) judge() *Result {
 	a := s.attempt
@@ -46,9 +48,8 @@ func (s *Stream) judge() *Result {
 		Err: a.verdict(choice), Finish: a.finishOf(choice), Parts: a.parts, Usage: a.usage, Repairs: a.repairs(),
 		Attempts: 1, Bytes: s.bytes, FirstValue: s.firstValue, Elapsed: time.Since(s.started),
 	}
-	r.Outcome = partial.OutcomeOf(r.Err)
-	r.Err = s.errFor(&expectation{words: s.wordsAnswer || s.config.allowWords}, r)
-	r.Outcome = partial.OutcomeOf(r.Err)
+	r.setVerdict(r.Err)
+	r.setVerdict(s.errFor(&expectation{words: s.wordsAnswer}, r))
 	if s.retrier != nil {
 		r.Attempts = s.retrier.Attempts()
 	}
@@ -65,7 +66,7 @@ func (a *attempt) verdict(worst *choice) error {
 	}
 	switch outcome := partial.OutcomeOf(fault); {
 	case a.failure != nil:
-		return &StopError{Outcome: partial.Failed, Err: a.failure, Excerpt: a.lastWords()}
+		return &StopError{Outcome: a.failure.Outcome, Err: a.failure.Err, Excerpt: a.lastWords()}
 	case a.halted != nil:
 		return a.halted
 	case outcome == partial.Failed:
@@ -130,6 +131,12 @@ func (a *attempt) gravestFault() (gravest error) {
 
 // wanted reports whether a typed call or a schema asks for the JSON in a text.
 func (p *Part) wanted() bool { return p.asked || p.stream.config.textSettings().Schema != nil }
+
+// isTalk reports whether the part is a text whose JSON nobody relies on. That is so where words
+// are an answer or stand beside calls, unless a typed call or a schema asks for documents.
+func (p *Part) isTalk() bool {
+	return p.Kind == TextPart && (p.stream.wordsAnswer || p.choice.lastCall != nil) && !p.wanted()
+}
 
 // errFor returns the verdict as it bears on one caller. A model that was offered tools
 // is free to answer in words, with no JSON or with broken JSON that nobody asked for.

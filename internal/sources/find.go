@@ -6,6 +6,18 @@ import (
 	"github.com/jsondrip/jsondrip/internal/hidden"
 )
 
+// Hidden holds abilities that must stay out of a type's API. Embed it under an unexported
+// alias: it adds no name that users can see, and [Find] looks inside it.
+type Hidden struct{ abilities any }
+
+// Hide returns a Hidden that holds one value, which may have several abilities.
+func Hide(abilities any) Hidden { return Hidden{abilities} }
+
+func (h Hidden) hidden() any { return h.abilities }
+
+// A holder is a type that embeds a [Hidden].
+type holder interface{ hidden() any }
+
 // maxWrappers ends the search in a source that wraps itself.
 const maxWrappers = 100
 
@@ -15,8 +27,8 @@ type Abilities interface {
 	MemoryLimiter
 }
 
-// Find returns the outermost source that is a T, or whose hidden
-// [Abilities] are. S is the interface of all sources. One source wraps another if
+// Find returns the outermost source that is a T, or that holds one in a
+// [Hidden]. S is the interface of all sources. One source wraps another if
 // it has a method Unwrap that returns it, or is a struct that embeds it.
 func Find[T, S any](source S) (ability T, found bool) {
 	for range maxWrappers {
@@ -25,6 +37,11 @@ func Find[T, S any](source S) (ability T, found bool) {
 		}
 		if holder, ok := any(source).(hidden.Holder[Abilities]); ok {
 			if ability, ok := hidden.Of(holder).(T); ok {
+				return ability, true
+			}
+		}
+		if h, ok := any(source).(holder); ok {
+			if ability, ok := h.hidden().(T); ok {
 				return ability, true
 			}
 		}

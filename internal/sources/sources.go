@@ -12,8 +12,9 @@ package sources
 import (
 	"context"
 	"encoding/json"
+	"reflect"
 
-	"github.com/jsondrip/jsondrip/internal/hidden"
+	"github.com/jsondrip/jsondrip/internal/engine"
 )
 
 // A Messenger is a source that can rebuild the assistant's turn in the provider's
@@ -75,7 +76,21 @@ type Control interface {
 	// WantDocuments says that the caller uses the documents in the answer's text, so that a
 	// bad one is the verdict even beside tool calls.
 	WantDocuments()
+
+	// Expect says that those documents are decoded into root, as stream.Decode would, so
+	// that JSON which cannot fit it is prose.
+	Expect(root reflect.Type)
+
+	// Judge gives f the last word on each response that is read to its end, before a retrier
+	// or an observer sees it. It gets the verdict, which may be nil, and returns the one to use.
+	Judge(f func(verdict error) error)
+
+	// MaxText returns the limit of stream.MaxText.
+	MaxText() int
+
+	// Settings returns what the stream's options of package partial say about the text.
+	Settings() engine.Settings
 }
 
 // ControlOf returns the control of a *stream.Stream.
-func ControlOf(stream hidden.Holder[Control]) Control { return hidden.Of(stream) }
+func ControlOf(stream holder) Control { return stream.hidden().(Control) }
