@@ -17,7 +17,8 @@ type config struct {
 
 // Defaults gives each missing member its default when its object closes, and
 // reports that as a repair of kind Defaulted. A default that breaks its own schema
-// is not used; nor is one in a union whose branch is still in doubt.
+// is not used; nor is one in a union whose branch is still in doubt, nor one that might make
+// a valid document invalid.
 func Defaults() Option { return func(c *config) { c.Defaults = true } }
 
 // Coerce mends a value if nothing is lost by it, and reports that as a repair of kind
@@ -26,8 +27,8 @@ func Defaults() Option { return func(c *config) { c.Defaults = true } }
 //   - a string that differs from one enum value only in letter case becomes that value;
 //   - a number becomes a string with the same digits;
 //   - 3.0 becomes the integer 3;
-//   - one value becomes a list of one, but not a blank string, nor an object that is empty
-//     or starts with a key that the elements do not have;
+//   - one value becomes a list of one, but not a blank string, a word for null such as
+//     "None", or an object that is empty or starts with a key that the elements do not have;
 //   - an optional member that is null, and must not be, is left out.
 //
 // A valid document changes only in how its integers are written. A string that may yet

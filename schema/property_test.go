@@ -239,6 +239,23 @@ func TestRewritingGivesValidDocumentsAndSparesThem(t *testing.T) {
 	})
 }
 
+// Random schemas seldom have a default that applies, so each gets some from outside: for the
+// root object, for the objects in it, and for the elements of a root array.
+func TestDefaultsKeepAValidDocumentValid(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		g, text, valid := draw(t)
+		properties := `"properties":` + object(g.keys(1), func() string { return `{"default":` + g.document(g.upTo(1), false) + `}` })
+		s := compile(t, fmt.Sprintf(`{"$ref":"inner.json",%s,"items":{%[1]s},"additionalProperties":{%[1]s}}`, properties),
+			schema.Resource("inner.json", []byte(text)), schema.Defaults())
+		for range documentsPerSchema {
+			doc := g.document(2, false)
+			if got, err := read(s, doc, len(doc)); valid(doc) && (err != nil || !valid(got.Doc)) {
+				t.Fatalf("the valid %s under %s, with %s, became %s, %v", doc, text, properties, got.Doc, err)
+			}
+		}
+	})
+}
+
 func TestTheSchemaInARequestMeansTheSame(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		g, text, valid := draw(t)

@@ -53,6 +53,9 @@ func TestRewriting(t *testing.T) {
 		{"an empty string for a list", member(list("string")), `{"v": ""}`, `/v: must be an array, not a string`},
 		{"a blank string for a list", member(list("string")), `{"v": "\u3000"}`, `/v: must be an array, not a string`},
 		{"the word null for a list", member(list("string")), `{"v": "null"}`, `/v: must be an array, not a string`},
+		{"Python's word for it", member(list("string")), `{"v": "None"}`, `/v: must be an array, not a string`},
+		{"another word for it, padded", member(list("string")), `{"v": "N/A "}`, `/v: must be an array, not a string`},
+		{"a sentence that starts with such a word", member(list("string")), `{"v": "None left"}`, `{"v":["None left"]} coerced@7`},
 		{"an empty object for a list", member(list("object")), `{"v": {}}`, `/v: must be an array, not an object`},
 		{"an object around the list", `{"type": "array", "items": ` + member("{}") + `}`, `{"items": [{"v": 1}]}`, `the document: must be an array, not an object`},
 		{"a list that is never deep enough", `{"type": "array", "items": {"$ref": "#"}}`, `[1]`, `/0: must be an array, not a number`},
@@ -77,6 +80,15 @@ func TestRewriting(t *testing.T) {
 		{"default of the branch taken", `{"anyOf": [{"properties": {"t": {"const": 1}, "v": {"default": "one"}}},
 			{"properties": {"t": {"const": 2}, "v": {"default": "two"}}}]}`, `{"t": 2}`, `{"t":2,"v":"two"} defaulted@7`},
 		{"default of a branch in doubt", `{"anyOf": [` + member(`{"default": 1}`) + `, {}]}`, `{}`, `{}`},
+		{"default that fits a second branch", `{"properties": {"v": {"default": 1}}, "oneOf": [{"required": ["id"]}, {"required": ["v"]}]}`, `{"id": 1}`, `{"id":1}`},
+		{"default that needs another key", `{"properties": {"v": {"default": 1}}, "dependentRequired": {"v": ["w"]}}`, `{}`, `{}`},
+		{"default that has the key it needs", `{"properties": {"v": {"default": 1}}, "dependentRequired": {"v": ["w"]}}`, `{"w": 0}`, `{"w":0,"v":1} defaulted@7`},
+		{"default that another key needs", `{"properties": {"v": {"default": 1}}, "dependentRequired": {"w": ["v"]}}`, `{"w": 0}`, `{"w":0,"v":1} defaulted@7`},
+		{"default past maxProperties", `{"properties": {"v": {"default": 1}}, "maxProperties": 1}`, `{"w": 0}`, `{"w":0}`},
+		{"default that would repeat an item", `{"uniqueItems": true, "items": ` + member(`{"default": 1}`) + `}`, `[{}, {"v": 1}]`, `[{},{"v":1}]`},
+		{"default beside a union that it leaves alone", `{"properties": {"v": {"default": 1}}, "oneOf": [{"required": ["a"]}, {"required": ["b"]}]}`,
+			`{"a": 0}`, `{"a":0,"v":1} defaulted@7`},
+		{"default in a closed allOf", `{"allOf": [` + member(`{"default": 1}`) + `], "unevaluatedProperties": false}`, `{}`, `{"v":1} defaulted@1`},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			s := compile(t, test.schema, schema.Coerce(), schema.Defaults())

@@ -3,6 +3,7 @@ package validator
 import (
 	"fmt"
 	"slices"
+	"strconv"
 )
 
 // A tally is what a few keywords need to remember of a container's children.
@@ -68,6 +69,7 @@ func (e *evaluator) checkUnique() {
 			e.fail(i, e.here(), func() string { return fmt.Sprintf(repeatedItem, earlier) })
 		} else {
 			t.unique[form] = array.count - 1
+			e.chargeContainer(bytesPerEntry + len(form))
 		}
 	}
 }
@@ -78,6 +80,7 @@ const repeatedItem = "repeats item %d, but the items must all differ"
 func (e *evaluator) count(i int32) {
 	t, n := e.tally(i), e.checks[i].node
 	t.contained = append(t.contained, e.frames[len(e.frames)-2].count-1)
+	e.chargeContainer(strconv.IntSize / 8)
 	if len(t.contained)-1 == n.MaxContains && !n.contains.dynamic {
 		e.fail(i, e.outer(), func() string { return "must have at most " + plural(n.MaxContains, "item") + n.contains.describe() })
 	}

@@ -15,7 +15,6 @@ import (
 // The evaluator only says yes or no, which keeps a good document cheap. To say what is
 // wrong with a bad one, the checker reads it again with an evaluator that explains.
 type checker struct {
-	schema *Schema
 	rewriter
 	reply *evaluator // sees the tokens as written; nil if no reply is declared
 	plain bool       // no token is rewritten, and no key is repeated
@@ -26,7 +25,8 @@ type checker struct {
 
 	// held is the tokens from a failure on, while something may yet undo it. They
 	// stay out of the document, so that no consumer gets a value that failed.
-	held []lexer.Token
+	held      []lexer.Token
+	heldBytes int
 
 	// reported is the error that the parser already has for this document.
 	reported *partial.InvalidError
@@ -34,8 +34,8 @@ type checker struct {
 
 // NewChecker returns the checker for one parser.
 func (s *Schema) NewChecker() engine.Checker {
-	c := &checker{schema: s}
-	c.coerces, c.fillsDefaults, c.out = s.options.Coerce, s.options.Defaults, c.add
+	c := &checker{}
+	c.schema, c.coerces, c.fillsDefaults, c.out = s, s.options.Coerce, s.options.Defaults, c.add
 	return c
 }
 
@@ -111,7 +111,7 @@ func (c *checker) Check(doc engine.Draft, t *lexer.Token) error {
 
 func (c *checker) begin(doc engine.Draft) {
 	c.doc, c.maxDigits, c.coercion = doc, doc.MaxDigits(), coercion{}
-	c.depth, c.addErr, c.held, c.reported = 0, nil, nil, nil
+	c.depth, c.addErr, c.held, c.heldBytes, c.reported = 0, nil, nil, 0, nil
 	if c.evaluator != nil {
 		c.schema.recycle(c.evaluator)
 	}
@@ -134,6 +134,7 @@ func (c *checker) add(t *lexer.Token) {
 	c.evaluator.feed(t)
 	if c.evaluator.failed() && c.reported == nil {
 		c.held = append(c.held, lexer.Token{Kind: t.Kind, Repair: t.Repair, Offset: t.Offset, Text: bytes.Clone(t.Text)})
+		c.heldBytes += bytesPerToken + len(t.Text)
 	} else if c.addErr == nil {
 		c.addErr = c.doc.Add(t)
 	}
@@ -221,5 +222,5 @@ func (c *checker) releaseHeld(offset int64) {
 		}
 		c.addErr = c.doc.Add(&c.held[i])
 	}
-	c.held = nil
+	c.held, c.heldBytes = nil, 0
 }

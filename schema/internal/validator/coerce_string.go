@@ -29,7 +29,7 @@ func (r *rewriter) coerceString(t *lexer.Token) {
 		return
 	}
 	r.heldString = lexer.Token{Kind: t.Kind, Offset: r.start, Text: r.text}
-	if r.wrapsString() && string(r.text) != "null" && r.wrap(partial.String, r.start) {
+	if r.wrapsString() && !isWordForNull(r.text) && r.wrap(partial.String, r.start) {
 		r.coerceString(&lexer.Token{Kind: t.Kind, Offset: r.start, Text: bytes.Clone(r.text)})
 	} else {
 		r.passString(&r.heldString)
@@ -49,6 +49,14 @@ func (r *rewriter) needsNoChange(t *lexer.Token) bool {
 func (r *rewriter) wrapsString() bool {
 	first, size := utf8.DecodeRune(r.text)
 	return size > 0 && first > ' ' && !unicode.IsSpace(first) && first != '[' && r.wraps(partial.String)
+}
+
+// wordsForNull are what models write in a string when they have no value to give.
+var wordsForNull = []string{"null", "none", "nil", "undefined", "n/a"}
+
+func isWordForNull(text []byte) bool {
+	word := string(bytes.TrimSpace(text))
+	return slices.ContainsFunc(wordsForNull, func(null string) bool { return strings.EqualFold(null, word) })
 }
 
 func (r *rewriter) passString(t *lexer.Token) {

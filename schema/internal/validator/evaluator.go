@@ -34,6 +34,8 @@ type evaluator struct {
 	length  int    // its characters
 	roomFor int    // how many characters it can have before a check may fail
 
+	charged int // the sum of what the frames are charged
+
 	budget  pattern.Budget
 	err     error    // a limit was passed, which stops the evaluator for good
 	failure *failure // of the root
@@ -53,6 +55,7 @@ type frame struct {
 	kind                            partial.Kind // 0 until it begins
 	checks, links, subs, seen, keys int32        // where its part of each stack starts
 	count                           int          // of its members or elements so far
+	charged                         int          // the bytes that are kept until it closes; see memory.go
 	place                           *place       // made when first needed
 
 	isKey    bool // it is a key, as propertyNames sees it
@@ -200,6 +203,7 @@ func withRoom[E any](stack []E) []E {
 func (e *evaluator) pop() {
 	f := e.top()
 	e.checks, e.links, e.subs, e.seen, e.keys = e.checks[:f.checks], e.links[:f.links], e.subs[:f.subs], e.seen[:f.seen], e.keys[:f.keys]
+	e.charged -= f.charged
 	e.frames = e.frames[:len(e.frames)-1]
 }
 
@@ -327,6 +331,7 @@ func (e *evaluator) deliver() {
 		case l.role == leftover && failure != nil:
 			t := e.tally(l.to)
 			t.leftovers = append(t.leftovers, failedChild{string(e.keys[f.keys:]), parent.count - 1, failure})
+			e.chargeContainer(bytesPerEntry + len(e.keys[f.keys:]))
 		}
 	}
 	if f.record && parent.kind == partial.Array {
@@ -335,9 +340,11 @@ func (e *evaluator) deliver() {
 	switch children := parent.value.(type) {
 	case map[string]any:
 		children[string(e.keys[f.keys:])] = f.value
+		e.chargeContainer(f.charged + recordedSize(f.value) + bytesPerEntry + len(e.keys[f.keys:]))
 	case []any:
 		children = append(children, f.value)
 		parent.value = children
+		e.chargeContainer(f.charged + recordedSize(f.value))
 	}
 }
 

@@ -273,7 +273,7 @@ func (g *builder) markDynamic() {
 		for _, under := range n.below() {
 			above[under.id] = append(above[under.id], n)
 		}
-		if n.DynamicRef != nil || n.RecursiveRef != nil {
+		if n.hasDynamicRef() {
 			queue = append(queue, n)
 		}
 	}

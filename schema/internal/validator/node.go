@@ -55,6 +55,9 @@ type node struct {
 	typeOnly     bool // it and its in-place nodes ask for nothing but what admitted and onlyIntegers say
 	onlyIntegers bool
 
+	// twoSided says that the document may fail because this node passes. Only Defaults sets it.
+	twoSided bool
+
 	// dynamic says that a $dynamicRef or $recursiveRef is here or below. Only the
 	// library follows those, so this node's failure is certain but its success is not.
 	dynamic bool
@@ -205,6 +208,8 @@ func (n *node) element(i int) *node {
 	}
 	return n.rest
 }
+
+func (n *node) hasDynamicRef() bool { return n.DynamicRef != nil || n.RecursiveRef != nil }
 
 // below returns the in-place and child nodes.
 func (n *node) below() []*node {

@@ -5,6 +5,7 @@ import "github.com/jsondrip/jsondrip/lexer"
 // A rewriter changes a document's tokens as the options Coerce and Defaults ask. It
 // consults the evaluator about what the next value may be.
 type rewriter struct {
+	schema        *Schema
 	evaluator     *evaluator
 	out           func(*lexer.Token) // takes each token that results, and feeds it to the evaluator
 	coerces       bool

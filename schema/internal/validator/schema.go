@@ -99,7 +99,7 @@ func (s *Schema) fits(n *node, v partial.Value) (bool, error) {
 func (s *Schema) allProblems(v partial.Value, mend Options, maxDigits int) ([]partial.Problem, error) {
 	e := s.newEvaluator(s.root, mode{explains: true, thorough: true})
 	defer s.recycle(e)
-	r := rewriter{evaluator: e, coerces: mend.Coerce, fillsDefaults: mend.Defaults, maxDigits: maxDigits, out: e.feed}
+	r := rewriter{schema: s, evaluator: e, coerces: mend.Coerce, fillsDefaults: mend.Defaults, maxDigits: maxDigits, out: e.feed}
 	spell(v, r.rewrite)
 	if e.err != nil {
 		return nil, e.err

@@ -27,6 +27,8 @@ type passAll struct{}
 
 func (passAll) Pass([]lexer.Token) int { return 0 }
 
+func (passAll) Held() int { return 0 }
+
 func (passAll) Check(doc engine.Draft, t *lexer.Token) error { return doc.Add(t) }
 
 // spell calls emit with the tokens of a value, as far as it has arrived.

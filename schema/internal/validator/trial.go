@@ -15,6 +15,12 @@ func (e *evaluator) wouldFail(fails func(i int32) bool) bool {
 	return false
 }
 
+// isBinding reports whether the document cannot pass without the check i of the top frame.
+func (e *evaluator) isBinding(i int32) bool {
+	e.epoch++
+	return e.active(i) && e.reachesRoot(i)
+}
+
 // reachesRoot reports whether a failure of the check i would fail the document, along
 // with those supposed earlier in the same trial. It marks each check that would fail.
 func (e *evaluator) reachesRoot(i int32) bool {

@@ -24,7 +24,7 @@ func (e *evaluator) closeLeftovers(i int32) {
 func (e *evaluator) covers(i int32, kind partial.Kind, s failedChild, closed bool) bool {
 	n := e.checks[i].node
 	switch {
-	case n.DynamicRef != nil || n.RecursiveRef != nil:
+	case n.hasDynamicRef():
 		return true
 	case kind == partial.Object && (n.additional != nil || e.names(n, s.key)):
 		return true
