@@ -61,6 +61,17 @@ func TestBadSchemas(t *testing.T) {
 	}
 }
 
+const echo = `{"type": "object", "properties": {"topic": "billing"}}`
+
+func TestAnEchoedSchemaIsInvalid(t *testing.T) {
+	for _, text := range []string{`{"properties": {"topic": {"type": "string"}}}`, `{"anyOf": [{"properties": {"topic": {}}}]}`} {
+		s := compile(t, text)
+		if got, err := read(s, echo, 1); got.Outcome != partial.Invalid || !errors.Is(s.Check(value(t, echo)), partial.ErrInvalid) {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
+
 func TestVerdicts(t *testing.T) {
 	const dynamicList = `{"$dynamicAnchor": "n", "type": "object", "properties": {"next": {"$dynamicRef": "#n"}}}`
 	for _, test := range []struct {
@@ -71,6 +82,8 @@ func TestVerdicts(t *testing.T) {
 		{name: "empty enum", schema: `{"enum": []}`, text: `1`, want: []string{"the document: is not allowed; leave it out"}},
 		{name: "not an empty enum", schema: `{"not": {"enum": []}}`, text: `1`},
 		{name: "count past an int", schema: `{"maxLength": 1e30}`, text: `"a"`},
+		{name: "a schema where one is asked for", schema: `{"properties": {"type": {}, "properties": {}}}`, text: echo},
+		{name: "a schema where no key is named", schema: `{"type": "object"}`, text: echo},
 		{name: "byte order mark", schema: "\ufeff{}", text: `1`},
 		{name: "format as a note", schema: `{` + draft2020 + `, "format": "uuid"}`, text: `"a"`},
 		{name: "format on request", schema: `{` + draft2020 + `, "format": "uuid"}`, text: `"a"`, opts: []schema.Option{schema.Formats()},

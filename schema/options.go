@@ -1,7 +1,7 @@
 package schema
 
 import (
-	"github.com/jsondrip/jsondrip/internal/gotype"
+	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/schema/internal/validator"
 )
@@ -59,11 +59,11 @@ func Resource(url string, data []byte) Option {
 func Rule[T any](rule func(T) error) Option {
 	return func(c *config) {
 		c.Rules = append(c.Rules, func(doc partial.Value) error {
-			decoded, err := partial.Decode[gotype.AnyKeys[T]](doc)
+			decoded, err := engine.Decode[T](doc, engine.AnyKeys)
 			if err != nil {
 				return err
 			}
-			return rule(decoded.Value)
+			return rule(decoded)
 		})
 	}
 }

@@ -3,6 +3,7 @@ package schema_test
 import (
 	"errors"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -112,6 +113,28 @@ func TestARuleSaysNothingOfTheValue(t *testing.T) {
 		invalid, ok := errors.AsType[*partial.InvalidError](err)
 		if !ok || invalid.Problems[0].Rule != test.want {
 			t.Errorf("%s under %s: got %#v, want the rule %q", test.text, test.schema, err, test.want)
+		}
+	}
+}
+
+func TestWhatACheckerHoldsCountsTowardMaxMemory(t *testing.T) {
+	n := 0
+	numbers := array(20_000, func() string { n++; return strconv.Itoa(n) })
+	objects := "[" + array(5000, func() string { return `{"a":1}` }) + "]"
+	for _, test := range []struct {
+		name, schema, text string
+		opts               []stream.Option
+		want               partial.Outcome
+	}{
+		{name: "nothing is kept", schema: `{"items": {"minimum": 0}}`, text: numbers, want: partial.Complete},
+		{name: "the table of uniqueItems", schema: `{"uniqueItems": true}`, text: numbers, want: partial.Failed},
+		{name: "one large item", schema: `{"uniqueItems": true}`, text: objects, want: partial.Failed},
+		{name: "tables that have closed", schema: `{"items": {"uniqueItems": true}}`, text: array(2000, func() string { return "[1,2,3,4,5,6,7,8,9]" }), want: partial.Complete},
+		{name: "tokens held back", schema: `{"properties": {"a": false}}`, text: `{"a":` + numbers + `}`, opts: []stream.Option{partial.AllowDuplicateKeys()}, want: partial.Failed},
+	} {
+		result := open(t, compile(t, test.schema), test.text, append(test.opts, stream.MaxMemory(800<<10))...).Wait()
+		if result.Outcome != test.want {
+			t.Errorf("%s: got %v, want %v", test.name, result.Err, test.want)
 		}
 	}
 }

@@ -24,13 +24,15 @@ func ErrorReply[T any]() Option {
 		case s.accepts.JSON().Member("required").Len() == 0:
 			c.err = fmt.Errorf("error reply %v needs a required field, to tell it from an answer", reflect.TypeFor[T]())
 		default:
-			c.Reply, c.askedReply = &validator.Reply{Schema: s.accepts, Decode: decodeReply[T]}, s.asks.Answer
+			decode := func(text string) error { return decodeReply[T](text, s) }
+			c.Reply, c.askedReply = &validator.Reply{Schema: s.accepts, Decode: decode}, s.asks.Answer
 		}
 	}
 }
 
-func decodeReply[T any](text string) error {
-	value, err := partial.Parse[T](text, partial.Strict())
+// decodeReply reads the reply under its own schema, which decides the fields that it may fill.
+func decodeReply[T any](text string, s *Schema) error {
+	value, err := partial.Parse[T](text, partial.Strict(), partial.Validate(s))
 	if err != nil {
 		return err
 	}

@@ -48,6 +48,9 @@ func (k *Keys) Find(key string) int {
 // MayReach reports whether a key reaches a name when no other name suits it better.
 func MayReach(key, name string) bool { return strings.EqualFold(key, name) }
 
+// Fold returns the one spelling that a name shares with every key that may reach it.
+func Fold(name string) string { return strings.Map(leastCase, name) }
+
 func (k *Keys) groupOf(name string) *[]numberedName {
 	first, _ := utf8.DecodeRuneInString(name)
 	last, _ := utf8.DecodeLastRuneInString(name)

@@ -10,7 +10,7 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
-	"github.com/jsondrip/jsondrip/internal/gotype"
+	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 )
@@ -36,11 +36,11 @@ type declaredStep struct {
 // goroutines at once.
 func Step[Old, New any](from, to string, convert func(Old) (New, error)) Option {
 	onJSON := func(doc partial.Value) ([]byte, error) {
-		old, err := partial.Decode[gotype.AnyKeys[Old]](doc)
+		old, err := engine.Decode[Old](doc, engine.AnyKeys)
 		if err != nil {
 			return nil, err
 		}
-		converted, err := convert(old.Value)
+		converted, err := convert(old)
 		if err != nil {
 			return nil, err
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -105,7 +106,7 @@ func (r *restriction) merge(a, b *object) *object {
 		second, _ := b.literals()
 		merged.remove("const")
 		merged.set("enum", slices.DeleteFunc(slices.Clone(first), func(v partial.Value) bool {
-			return !slices.ContainsFunc(second, v.Equal)
+			return !slices.ContainsFunc(second, func(w partial.Value) bool { return engine.EqualByValue(v, w) })
 		}))
 	}
 	if merged.has("type") && len(merged.types()) == 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/invopop/jsonschema"
 
 	"github.com/jsondrip/jsondrip/internal/gotype"
+	"github.com/jsondrip/jsondrip/schema/internal/validator"
 )
 
 // The methods by which a struct tells invopop/jsonschema about its fields.
@@ -22,9 +23,11 @@ type (
 func (in *inference) object(t reflect.Type) *jsonschema.Schema {
 	var fields []reflect.StructField
 	var schemas []*jsonschema.Schema
+	var omitted []string
 	for _, f := range gotype.Fields(t) {
 		declared := t.FieldByIndex(f.Index)
 		if first, _, _ := strings.Cut(declared.Tag.Get("jsonschema"), ","); first == "-" {
+			omitted, in.result.Keys[f.Name] = append(omitted, f.Name), true
 			continue
 		}
 		s, tag, err := in.property(t, f, declared)
@@ -50,6 +53,9 @@ func (in *inference) object(t reflect.Type) *jsonschema.Schema {
 	}
 	s := reflector.Reflect(struct{}{})
 	s.Version, s.Definitions = "", nil
+	if in.lenient && omitted != nil {
+		s.Extras = map[string]any{validator.OmittedKeyword: omitted}
+	}
 	return extend(t, s)
 }
 

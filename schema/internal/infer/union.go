@@ -2,9 +2,7 @@ package infer
 
 import (
 	"encoding/json"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/invopop/jsonschema"
 
@@ -29,29 +27,18 @@ func (in *inference) unionCase(tag string, c gotype.Case) *jsonschema.Schema {
 	if !decodesOwnWay || !in.lenient {
 		s = in.object(t)
 	}
-	if f, ok := fieldFor(t, tag); ok {
+	if f, ok := gotype.FieldFor(t, tag); ok {
 		if !decodesOwnWay && !reads(f.Type, validator.Encode(c.Name)) {
 			in.fail("the field %s of %v cannot hold the tag %q; make it a string", f.Name, t, c.Name)
 		}
 		s.Properties.Delete(f.Name)
+		if omitted, ok := s.Extras[validator.OmittedKeyword].([]string); ok {
+			s.Extras[validator.OmittedKeyword] = slices.DeleteFunc(omitted, func(key string) bool { return key == f.Name })
+		}
 		s.Required = slices.DeleteFunc(s.Required, func(key string) bool { return key == f.Name })
 	}
 	s.Properties.Set(tag, &jsonschema.Schema{Type: "string", Const: c.Name})
 	_ = s.Properties.MoveToFront(tag) // It fails only for a key that is not there.
 	s.Required = slices.Insert(s.Required, 0, tag)
 	return s
-}
-
-// fieldFor returns the field that the decoder fills from a key: the one of that name, or
-// else the first whose name differs only in letter case.
-func fieldFor(t reflect.Type, key string) (gotype.Field, bool) {
-	fields := gotype.Fields(t)
-	i := slices.IndexFunc(fields, func(f gotype.Field) bool { return f.Name == key })
-	if i < 0 {
-		i = slices.IndexFunc(fields, func(f gotype.Field) bool { return strings.EqualFold(f.Name, key) })
-	}
-	if i < 0 {
-		return gotype.Field{}, false
-	}
-	return fields[i], true
 }

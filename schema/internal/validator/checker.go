@@ -25,11 +25,17 @@ type checker struct {
 
 	// held is the tokens from a failure on, while something may yet undo it. They
 	// stay out of the document, so that no consumer gets a value that failed.
-	held      []lexer.Token
+	held      []heldToken
 	heldBytes int
 
 	// reported is the error that the parser already has for this document.
 	reported *partial.InvalidError
+}
+
+// A heldToken waits to join the document.
+type heldToken struct {
+	lexer.Token
+	use engine.KeyUse // if it is a key
 }
 
 // NewChecker returns the checker for one parser.
@@ -43,7 +49,7 @@ func (s *Schema) NewChecker() engine.Checker {
 // that fails goes to Check next; the evaluator has stopped, so it does not take it twice.
 func (c *checker) Pass(tokens []lexer.Token) int {
 	e := c.evaluator
-	if !c.plain || c.depth == 0 || c.mayBeReply() {
+	if !c.plain || c.depth == 0 || c.mayBeReply() || e.keyUse != engine.AnyField {
 		return 0
 	}
 	for i := range tokens {
@@ -72,16 +78,23 @@ func (c *checker) Pass(tokens []lexer.Token) int {
 			return i
 		}
 		c.depth = depth
+		if t.Kind == lexer.Key && e.keyUse != engine.AnyField {
+			return i + 1 // The key is in the document when Check gets the next token, and marks it.
+		}
 	}
 	return len(tokens)
 }
 
 func (c *checker) Check(doc engine.Draft, t *lexer.Token) error {
 	whole := false
-	switch t.Kind {
-	case lexer.Begin:
+	if t.Kind == lexer.Begin {
 		c.begin(doc)
 		return nil
+	}
+	if use := c.takeKeyUse(); use != engine.AnyField && !c.evaluator.failed() { // Pass let this key in.
+		doc.RestrictKey(use)
+	}
+	switch t.Kind {
 	case lexer.End:
 		c.schema.recycle(c.evaluator)
 		c.evaluator = nil
@@ -116,7 +129,8 @@ func (c *checker) begin(doc engine.Draft) {
 		c.schema.recycle(c.evaluator)
 	}
 	// The rewriter looks at each value's frame, and repeated keys make the evaluator thorough.
-	c.plain = !c.coerces && !c.fillsDefaults && !doc.AllowsDuplicateKeys()
+	// Under dynamic references every key has to come by add.
+	c.plain = !c.coerces && !c.fillsDefaults && !doc.AllowsDuplicateKeys() && !c.schema.root.dynamic
 	c.evaluator = c.schema.newEvaluator(c.schema.root, mode{shortcuts: c.plain})
 	if reply := c.schema.options.Reply; reply != nil {
 		if c.reply != nil {
@@ -132,11 +146,30 @@ func (c *checker) mayBeReply() bool { return c.reply != nil && !c.reply.failed()
 // add checks a token, and adds it to the document or holds it back.
 func (c *checker) add(t *lexer.Token) {
 	c.evaluator.feed(t)
+	use := c.takeKeyUse()
+	if t.Kind == lexer.Key && c.schema.root.dynamic {
+		use = max(use, c.schema.useOfKeyAnywhere(t.Text))
+	}
 	if c.evaluator.failed() && c.reported == nil {
-		c.held = append(c.held, lexer.Token{Kind: t.Kind, Repair: t.Repair, Offset: t.Offset, Text: bytes.Clone(t.Text)})
+		c.held = append(c.held, heldToken{lexer.Token{Kind: t.Kind, Repair: t.Repair, Offset: t.Offset, Text: bytes.Clone(t.Text)}, use})
 		c.heldBytes += bytesPerToken + len(t.Text)
 	} else if c.addErr == nil {
-		c.addErr = c.doc.Add(t)
+		c.commit(t, use)
+	}
+}
+
+// takeKeyUse returns the use of the key that the evaluator has just seen, and forgets it.
+func (c *checker) takeKeyUse() engine.KeyUse {
+	use := c.evaluator.keyUse
+	c.evaluator.keyUse = engine.AnyField
+	return use
+}
+
+// commit adds a token to the document. For a key, use says which field it may fill.
+func (c *checker) commit(t *lexer.Token, use engine.KeyUse) {
+	c.addErr = c.doc.Add(t)
+	if use != engine.AnyField && c.addErr == nil {
+		c.doc.RestrictKey(use)
 	}
 }
 
@@ -188,7 +221,7 @@ func (c *checker) firstProblems(t *lexer.Token) error {
 		e.feed(&lexer.Token{Kind: lexer.Key, Text: []byte(key)})
 	}
 	for i := range c.held {
-		e.feed(&c.held[i])
+		e.feed(&c.held[i].Token)
 	}
 	if e.err != nil {
 		return e.err
@@ -220,7 +253,7 @@ func (c *checker) releaseHeld(offset int64) {
 		if c.held[i].Kind == lexer.Key {
 			c.held[i].Offset = offset
 		}
-		c.addErr = c.doc.Add(&c.held[i])
+		c.commit(&c.held[i].Token, c.held[i].use)
 	}
 	c.held, c.heldBytes = nil, 0
 }

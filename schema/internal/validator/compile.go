@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
@@ -39,7 +41,8 @@ func Compile(text string, options Options) (s *Schema, err error) {
 	compiler.LoadURL = func(address string) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("it refers to %s, which was not supplied; no file or URL is ever read", address)
 	}
-	compiler.RegisterExtension(hookName, nil, s.meter)
+	hooks := &hookMaker{meter: s.meter}
+	compiler.RegisterExtension(hookName, nil, hooks)
 
 	for _, r := range options.Resources {
 		if err := s.addResource(compiler, r); err != nil {
@@ -56,6 +59,8 @@ func Compile(text string, options Options) (s *Schema, err error) {
 	if err := s.buildGraph(root); err != nil {
 		return nil, plainError(err)
 	}
+	s.findSpellings(hooks.names)
+	s.refusesEcho = s.root.namesOnlyOtherKeys([]byte("properties"))
 	if options.Defaults {
 		s.findDefaults()
 	}
@@ -139,14 +144,29 @@ type hook struct {
 	hasDefault   bool
 	onlyRef      bool // the node has a $ref and no other keyword
 	alsoNull     bool
+	omitted      []string
 }
 
 // AlsoNull is a keyword of our own. It adds null to a schema's types, but not to those
 // that a message names, since the model is not to be told of it.
 const AlsoNull = "x-jsondrip-also-null"
 
+// A hookMaker gives each node its hook.
+type hookMaker struct {
+	meter *meter
+	names []string // of all properties, even those that only a dynamic reference leads to
+}
+
 // Compile implements [jsonschema.ExtCompiler].
-func (m *meter) Compile(_ jsonschema.CompilerContext, keywords map[string]any) (jsonschema.ExtSchema, error) {
-	value, ok := keywords["default"]
-	return hook{m, value, ok, len(keywords) == 1 && keywords["$ref"] != nil, keywords[AlsoNull] == true}, nil
+func (m *hookMaker) Compile(_ jsonschema.CompilerContext, keywords map[string]any) (jsonschema.ExtSchema, error) {
+	properties, _ := keywords["properties"].(map[string]any)
+	m.names = slices.AppendSeq(m.names, maps.Keys(properties))
+
+	h := hook{meter: m.meter, onlyRef: len(keywords) == 1 && keywords["$ref"] != nil, alsoNull: keywords[AlsoNull] == true}
+	h.defaultValue, h.hasDefault = keywords["default"]
+	omitted, _ := keywords[OmittedKeyword].([]any)
+	for _, name := range omitted {
+		h.omitted = append(h.omitted, fmt.Sprint(name))
+	}
+	return h, nil
 }

@@ -3,11 +3,11 @@ package validator
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"math/big"
 	"slices"
 	"sort"
 	"strconv"
 
+	"github.com/jsondrip/jsondrip/internal/decimal"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -114,13 +114,7 @@ func appendForm(dst []byte, v any) []byte {
 	case string:
 		return append(append(strconv.AppendInt(dst, int64(len(v)), 10), '"'), v...)
 	case json.Number:
-		text := string(v)
-		if text == "-0" || !plainInteger(text) {
-			if exact, ok := new(big.Rat).SetString(text); ok {
-				text = exact.RatString()
-			}
-		}
-		return append(append(dst, text...), ',')
+		return append(append(dst, decimal.Canonical(string(v))...), ',')
 	case bool:
 		return strconv.AppendBool(dst, v)
 	}

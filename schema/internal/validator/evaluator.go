@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/schema/internal/pattern"
@@ -29,6 +30,9 @@ type evaluator struct {
 	epoch  uint32 // of the current trial
 
 	passing shortcut
+
+	spellings *spellings
+	keyUse    engine.KeyUse // of the last key, until the checker has marked its member
 
 	text    []byte // of the open string, if it is needed
 	length  int    // its characters
@@ -95,7 +99,7 @@ func (s *Schema) newEvaluator(root *node, m mode) *evaluator {
 		e = &evaluator{newest: make([]int32, len(s.nodes))}
 	}
 	*e = evaluator{
-		mode: m, newest: e.newest, text: e.text[:0],
+		mode: m, spellings: &s.spellings, newest: e.newest, text: e.text[:0],
 		frames: e.frames[:0], checks: e.checks[:0], links: e.links[:0], subs: e.subs[:0], seen: e.seen[:0], keys: e.keys[:0],
 	}
 	e.push()

@@ -175,9 +175,13 @@ func (g *builder) addMembers(n *node) {
 		n.required = append(n.required, n.member(key))
 	}
 	for _, key := range sortedKeys(n.Properties) {
-		m := n.member(key)
-		m.node = g.addChild(n.Properties[key])
-		if g.options.AnyCase[key] {
+		n.member(key).node = g.addChild(n.Properties[key])
+	}
+	for _, key := range n.hook.omitted {
+		n.member(key).omitted = n.Properties[key] == nil
+	}
+	for _, m := range n.keys {
+		if g.options.AnyCase[m.key] {
 			n.anyCase = append(n.anyCase, m)
 		}
 	}

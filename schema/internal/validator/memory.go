@@ -7,8 +7,6 @@ package validator
 import (
 	"encoding/json"
 	"reflect"
-
-	"github.com/jsondrip/jsondrip/lexer"
 )
 
 // These are about what Go allocates for each thing, apart from its text.
@@ -22,7 +20,7 @@ var (
 	bytesPerFrame = int(reflect.TypeFor[frame]().Size())
 	bytesPerCheck = int(reflect.TypeFor[check]().Size())
 	bytesPerLink  = int(reflect.TypeFor[link]().Size())
-	bytesPerToken = int(reflect.TypeFor[lexer.Token]().Size())
+	bytesPerToken = int(reflect.TypeFor[heldToken]().Size())
 )
 
 // Held returns about how many bytes the checker holds for the open document.

@@ -4,10 +4,10 @@ import (
 	"math"
 	"math/big"
 	"slices"
-	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
+	"github.com/jsondrip/jsondrip/internal/gotype"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/schema/internal/pattern"
 )
@@ -92,6 +92,8 @@ type member struct {
 	index        int
 	node         *node // nil unless it is among the properties
 	required     bool
+	omitted      bool          // it is a field that the schema of its struct leaves out
+	unambiguous  bool          // it is not omitted, and the schema has no other spelling of its key
 	needs        []*member     // dependentRequired
 	defaultValue partial.Value // absent unless it is to be used
 }
@@ -194,7 +196,7 @@ func (n *node) find(key []byte) *member {
 		return m
 	}
 	for _, m := range n.anyCase {
-		if strings.EqualFold(m.key, string(key)) {
+		if gotype.MayReach(string(key), m.key) {
 			return m
 		}
 	}

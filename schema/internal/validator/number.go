@@ -59,7 +59,7 @@ func integerDigits(text []byte) []byte {
 }
 
 // plainInteger reports whether a JSON number has no fraction and no exponent.
-func plainInteger[Text string | []byte](number Text) bool {
+func plainInteger(number []byte) bool {
 	for i := range len(number) {
 		if number[i] == '.' || number[i] > '9' {
 			return false

@@ -15,9 +15,13 @@ func (e *evaluator) key(key []byte) {
 	object := e.top()
 	object.count++
 	if i := e.soleCheck(object); i != none {
-		child := e.noteKey(i, key)
-		if child == nil {
-			child = e.checks[i].node.additional
+		n, m := e.checks[i].node, e.noteKey(i, key)
+		if n.keys != nil && (m == nil || !m.unambiguous) {
+			e.keyUse = e.useOfKey(key, i, i+1)
+		}
+		child := n.additional
+		if m != nil && m.node != nil {
+			child = m.node
 		}
 		e.enterChild(child, i)
 		return
@@ -27,10 +31,16 @@ func (e *evaluator) key(key []byte) {
 	e.push()
 	e.keys, e.top().record = append(e.keys, key...), record
 
+	unambiguous := false
 	for i := first; i < end; i++ {
 		if e.active(i) {
-			e.applyMember(i, key)
+			m := e.noteKey(i, key)
+			e.applyMember(i, m, key)
+			unambiguous = unambiguous || m != nil && m.unambiguous
 		}
+	}
+	if !unambiguous {
+		e.keyUse = e.useOfKey(key, first, end)
 	}
 	// Failures come after the links are in place, or some checks would not hear of them.
 	for i := first; i < end; i++ {
@@ -50,23 +60,23 @@ func (e *evaluator) key(key []byte) {
 	}
 }
 
-// noteKey records that the object of the check i has a key. It returns the node that
-// properties has for it, or nil.
-func (e *evaluator) noteKey(i int32, key []byte) *node {
+// noteKey records that the object of the check i has a key. It returns the node's entry
+// for that key, or nil.
+func (e *evaluator) noteKey(i int32, key []byte) *member {
 	c := &e.checks[i]
 	m := c.node.find(key)
-	if m == nil {
-		return nil
+	if m != nil {
+		e.seen[int(c.seen)+m.index] = true
 	}
-	e.seen[int(c.seen)+m.index] = true
-	return m.node
+	return m
 }
 
-func (e *evaluator) applyMember(i int32, key []byte) {
-	n, named := e.checks[i].node, false
-	if child := e.noteKey(i, key); child != nil {
-		e.apply(child, i, must)
-		named = true
+// applyMember applies the child nodes that the check i has for a key. The node's entry for
+// that key may be nil.
+func (e *evaluator) applyMember(i int32, m *member, key []byte) {
+	n, named := e.checks[i].node, m != nil && m.node != nil
+	if named {
+		e.apply(m.node, i, must)
 	}
 	for _, p := range n.patterns {
 		if e.matches(p.pattern, key) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/jsondrip/jsondrip/internal/display"
+	"github.com/jsondrip/jsondrip/internal/pointer"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -32,12 +33,10 @@ type place struct {
 	isKey  bool // the key is meant, not its value
 }
 
-var escapeStep = strings.NewReplacer("~", "~0", "/", "~1")
-
 func (p *place) path() string {
 	var steps []string
 	for ; p != nil; p = p.parent {
-		steps = append(steps, "/"+escapeStep.Replace(p.step))
+		steps = append(steps, "/"+pointer.Escape(p.step))
 	}
 	slices.Reverse(steps)
 	return strings.Join(steps, "")

@@ -40,6 +40,9 @@ type Schema struct {
 	sources sources
 	meter   *meter
 	idle    sync.Pool // of evaluators
+
+	spellings   spellings
+	refusesEcho bool // the root names keys, and "properties" is not among them
 }
 
 // Roots returns the kinds of root that the schema or its reply allows, or zero if any
@@ -108,8 +111,13 @@ func (s *Schema) allProblems(v partial.Value, mend Options, maxDigits int) ([]pa
 }
 
 // finish applies what needs the whole document, once the evaluator has passed it:
-// dynamic references, and then the caller's rules.
+// the test for an echoed schema, dynamic references, and then the caller's rules.
 func (s *Schema) finish(doc partial.Value) error {
+	if s.refusesEcho {
+		if echo := engine.EchoedSchema(doc); echo != nil {
+			return echo
+		}
+	}
 	if s.root.dynamic {
 		if err := s.checkDynamic(doc); err != nil {
 			return err

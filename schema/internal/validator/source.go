@@ -10,6 +10,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
+	"github.com/jsondrip/jsondrip/internal/pointer"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/schema/internal/pattern"
 )
@@ -97,17 +98,17 @@ func isPattern(value any) bool {
 }
 
 // locate returns the URL of the resource that holds a node, and its JSON Pointer there.
-func (s *sources) locate(compiled *jsonschema.Schema) (address, pointer string) {
-	address, pointer, _ = strings.Cut(compiled.Location, "#")
-	return address, s.reveal(unescape(pointer), escapeStep.Replace)
+func (s *sources) locate(compiled *jsonschema.Schema) (address, path string) {
+	address, path, _ = strings.Cut(compiled.Location, "#")
+	return address, s.reveal(unescape(path), pointer.Escape)
 }
 
 // unescape undoes the percent signs in a pointer.
-func unescape(pointer string) string {
-	if plain, err := url.PathUnescape(pointer); err == nil {
+func unescape(path string) string {
+	if plain, err := url.PathUnescape(path); err == nil {
 		return plain
 	}
-	return pointer
+	return path
 }
 
 // A Source is a schema or subschema as it was written.
@@ -126,8 +127,8 @@ func (s *Schema) Sources() (root *Source, byJSON map[partial.Value]*Source) {
 	all := make([]Source, len(s.nodes))
 	byJSON = map[partial.Value]*Source{}
 	for i, n := range s.nodes {
-		address, pointer := s.sources.locate(n.Schema)
-		all[i] = Source{JSON: s.sources.byURL[address].Get(pointer), Where: n.where, Draft: n.Draft}
+		address, path := s.sources.locate(n.Schema)
+		all[i] = Source{JSON: s.sources.byURL[address].Get(path), Where: n.where, Draft: n.Draft}
 		if n.Ref != nil {
 			all[i].Ref = &all[n.inPlace[0].id]
 		}

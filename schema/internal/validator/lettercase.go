@@ -1,0 +1,110 @@
+package validator
+
+// JSON Schema tells "Role" from "role", and the decoder of structs does not. A key in the
+// wrong case therefore passes the schema unchecked, and would then fill the field. The
+// verdict on the document must stay that of JSON Schema, so such a key is not refused.
+// Its member is marked instead, and the decoder obeys the mark.
+//
+// The invariant is that a member fills a field only if the schema checked it as that field.
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/jsondrip/jsondrip/internal/engine"
+	"github.com/jsondrip/jsondrip/internal/gotype"
+)
+
+// OmittedKeyword is a keyword of our own. It lists the fields that a struct has but that
+// its schema leaves out, which no key may fill.
+const OmittedKeyword = "x-jsondrip-omitted"
+
+// spellings holds every key that a schema names, grouped by their letters in any case.
+type spellings struct {
+	index  *gotype.Keys
+	groups [][]string // in the order of the index
+}
+
+// of returns the names that differ from a key at most in case.
+func (s spellings) of(key []byte) []string {
+	if i := s.index.Find(string(key)); i >= 0 {
+		return s.groups[i]
+	}
+	return nil
+}
+
+// findSpellings groups the names of the schema's keys, along with some others, and
+// notes the members that no other name can be taken for.
+func (s *Schema) findSpellings(others []string) {
+	names := others
+	for _, n := range s.nodes {
+		for _, m := range n.keys {
+			names = append(names, m.key)
+		}
+	}
+	slices.Sort(names)
+	byFold := map[string][]string{}
+	for _, name := range slices.Compact(names) {
+		folded := gotype.Fold(name)
+		byFold[folded] = append(byFold[folded], name)
+	}
+	folds := sortedKeys(byFold)
+	s.spellings.index = gotype.NewKeys(folds)
+	for _, folded := range folds {
+		s.spellings.groups = append(s.spellings.groups, byFold[folded])
+	}
+	for _, n := range s.nodes {
+		for _, m := range n.keys {
+			m.unambiguous = !m.omitted && len(byFold[gotype.Fold(m.key)]) == 1
+		}
+	}
+}
+
+// useOfKey says which field a key may fill, given the checks on its object.
+func (e *evaluator) useOfKey(key []byte, first, end int32) engine.KeyUse {
+	var named, omitted, respelled, patterned bool
+	alike := e.spellings.of(key)
+	for i := first; i < end; i++ {
+		if !e.active(i) {
+			continue
+		}
+		n := e.checks[i].node
+		patterned = patterned || n.keyNames != nil
+		for _, p := range n.patterns {
+			if !e.matches(p.pattern, key) {
+				patterned = true
+				respelled = respelled || e.matches(p.pattern, bytes.ToLower(key))
+			}
+		}
+		if alike == nil {
+			continue
+		}
+		own := n.find(key)
+		named = named || own != nil && !own.omitted
+		omitted = omitted || own != nil && own.omitted && !n.isClosed()
+		respelled = respelled || slices.ContainsFunc(alike, func(name string) bool { return n.members[name] != nil && n.members[name] != own })
+	}
+	switch {
+	case omitted && named: // Two branches of a union disagree, and either may be the one.
+		return engine.NoField
+	case omitted:
+		return engine.Ignored
+	case respelled && !named:
+		return engine.NoField
+	case respelled, patterned && !named: // Another spelling of the key has other rules.
+		return engine.ExactField
+	}
+	return engine.AnyField
+}
+
+// useOfKeyAnywhere is useOfKey for a schema with dynamic references. It is not known which
+// nodes apply to an object there, so each name counts in every object.
+func (s *Schema) useOfKeyAnywhere(key []byte) engine.KeyUse {
+	if slices.ContainsFunc(s.spellings.of(key), func(name string) bool { return name != string(key) }) {
+		return engine.NoField
+	}
+	return engine.AnyField
+}
+
+// isClosed reports whether a node forbids the keys that it does not name.
+func (n *node) isClosed() bool { return n.additional != nil && n.additional.kinds == 0 }
