@@ -94,7 +94,7 @@ func isOverLimit(err error, text string) bool {
 // isStricter reports whether an error refuses data that encoding/json would drop:
 // an element past the end of a Go array, or one of two keys that reach one place.
 // It also holds for a ",string" field whose string is not exactly a JSON scalar,
-// and for a root with no key that its struct t knows.
+// for a root with no key that its struct t knows, and for a root that is a schema.
 func isStricter(err error, root partial.Value, t reflect.Type) bool {
 	invalid, ok := errors.AsType[*partial.InvalidError](err)
 	if !ok {
@@ -103,6 +103,9 @@ func isStricter(err error, root partial.Value, t reflect.Type) bool {
 	problem := invalid.Problems[0]
 	if strings.HasPrefix(problem.Message, "expected at least one of the keys") {
 		return problem.Path == "" && root.Len() > 0 && !knowsAKey(t, root)
+	}
+	if strings.HasSuffix(problem.Message, "found a schema") {
+		return root.Get("/type").Text() == "object" && root.Get("/properties").Kind() == partial.Object
 	}
 	value := root.Get(problem.Path)
 	if text := value.Text(); strings.HasPrefix(problem.Message, "expected a string that holds") {

@@ -39,7 +39,16 @@ func oracle(t tb, text string) any {
 }
 
 // transcript lists all that a parser reports for some pieces, with the pieces of
-// strings and prose joined.
+// strings and prose joined. Each line is an event's kind, and then:
+//
+//	document_opened          its origin, and "at" its offset
+//	repaired                 the kind of repair, and "at" its offset
+//	document_failed          its last snapshot, the error, and the error's fields as JSON
+//	withdrawn                "from" the index of the first document taken back
+//	prose, string_grew, ...  the path, and the text
+//	any other                the path, and the value
+//
+// The last line is "complete", or the error of Close and its fields.
 func transcript(pieces []string, opts ...partial.Option) []string {
 	p := partial.NewParser(opts...)
 	cursor := p.Cursor()

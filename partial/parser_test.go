@@ -135,6 +135,7 @@ type noNulls struct{}
 var validated = partial.Validate(engine.NewSchema(0, func() engine.Checker { return noNulls{} }))
 
 func (noNulls) Pass([]lexer.Token) int { return 0 }
+func (noNulls) Held() int              { return 0 }
 
 func (noNulls) Check(doc engine.Draft, token *lexer.Token) error {
 	if token.Kind != lexer.False && token.Kind != lexer.Null {
@@ -150,6 +151,7 @@ func (noNulls) Check(doc engine.Draft, token *lexer.Token) error {
 	return err
 }
 
+// Each result is an outcome, followed by the good documents.
 func TestCheckers(t *testing.T) {
 	tests := []struct{ text, want string }{
 		{`{"a": false}`, `complete {"a":0}`},
@@ -172,5 +174,3 @@ func TestCheckers(t *testing.T) {
 		t.Errorf("what the checker refused was seen:\n%s", strings.Join(got, "\n"))
 	}
 }
-
-func (noNulls) Held() int { return 0 }
