@@ -68,7 +68,7 @@ func TestMemoryIsFlat(t *testing.T) {
 		{name: "drafts", unit: `{"a":1}</think>`, tail: "{}", read: events},
 		{name: "space before a document", unit: " \n", tail: "{}", read: decode[any]},
 		{name: "space in a document", head: `{"a":"b"`, unit: " \n", tail: "}", read: decode[any]},
-		{name: "a comment", head: `{/*`, unit: "text ", tail: "*/}", read: decode[any]},
+		{name: "a comment", head: `{/*`, unit: "text ", tail: `*/ "a": 1}`, read: decode[any]},
 		{name: "prose", unit: "Some {text} [1]. ", tail: "\n{}", read: decode[any]},
 		{name: "mentions after the answer", head: "{}", unit: ` like {"a":1}`, read: decode[any]},
 		{name: "extra closers", head: "{}", unit: "}", read: decode[any]},

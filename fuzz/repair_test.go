@@ -88,7 +88,12 @@ func (d *dice) sloppy(v partial.Value) string {
 	return pick(d, v.String(), strings.NewReplacer("true", "True", "false", "False", "null", "None").Replace(v.String()))
 }
 
-var plainWord = regexp.MustCompile(`^[a-z\p{Han}][a-z_]{0,8}$`)
+var (
+	plainWord = regexp.MustCompile(`^[a-z\p{Han}][a-z_]{0,8}$`)
+
+	// endsInComma matches an item whose last quote could be misplaced, if no comma followed it.
+	endsInComma = regexp.MustCompile(`[,，] *["'”“]$`)
+)
 
 func (d *dice) sloppyList(items []string) string {
 	var list strings.Builder
@@ -101,7 +106,7 @@ func (d *dice) sloppyList(items []string) string {
 		switch {
 		case i == len(items)-1:
 			list.WriteString(pick(d, "", "", ",", " // c\n", ",\n"))
-		case len(items[i+1]) < 40: // The lexer looks only so far for the key after a missing comma.
+		case len(items[i+1]) < 40 && !endsInComma.MatchString(item): // The lexer looks only so far for the key after a missing comma.
 			list.WriteString(pick(d, ",", ", ", "，", "\n", " /* c */,"))
 		default:
 			list.WriteString(",")

@@ -24,14 +24,21 @@ func (p *peek) atComment() bool {
 func (l *Lexer) beginComment() bool {
 	p := l.peekAt(l.pos)
 	next, found := p.comment()
-	if p.starved {
+	size := p.at
+	omits := found && p.commentIsEllipsis()
+	switch {
+	case p.starved:
 		return false
-	}
-	if !found {
+	case !found:
 		return l.unexpected(l.expected())
+	case omits:
+		return l.fail(l.pos, Ellipsis, ellipsis)
 	}
-	l.repairedRun(Comment, p.at)
-	l.pos += p.at
+	at := l.placeOf(l.pos)
+	ownsLine := at.column == at.indent && l.state != atColon && l.state != atValue
+	l.repairs.valueDue = l.repairs.valueDue || ownsLine || l.state == atFirstKey || l.state == atFirstElement
+	l.repairedRun(Comment, size)
+	l.pos += size
 	l.state, l.resume = next, l.state
 	return true
 }
@@ -49,6 +56,37 @@ func (l *Lexer) comment() bool {
 	}
 	l.pos += end + mark
 	l.state, l.repairs.runEnd = l.resume, l.offset()
+	if l.repairs.valueDue {
+		l.state = afterComment
+	}
+	return true
+}
+
+// commentIsEllipsis reports whether the text of a comment begins with an ellipsis.
+func (p *peek) commentIsEllipsis() bool {
+	p.takeWhile(func(r rune) bool { return r != '\n' && isSpace(r) || r == '(' || r == '[' })
+	return p.ellipsis()
+}
+
+func (p *peek) ellipsis() bool { return p.take('…') || p.takeAll("...") }
+
+// afterComment reads on from a comment that may stand for data: it has its own line, or
+// is the first thing in its container. The container must not close before another value.
+func (l *Lexer) afterComment() bool {
+	l.state = l.resume
+	p := l.peekAt(l.pos)
+	r := p.char()
+	switch {
+	case l.closes(r):
+		return l.fail(l.pos, Ellipsis, "no value follows a comment, so the comment may stand for data that was left out")
+	case isSpace(r) || r == ',' || r == '/' || r == '#' || p.escapedSpace() || p.starved:
+		stepped := !p.starved && l.slip()
+		if l.betweenTokens() || l.state == afterNumber {
+			l.state, l.resume = afterComment, l.state
+		}
+		return stepped
+	}
+	l.repairs.valueDue = false
 	return true
 }
 

@@ -16,8 +16,9 @@ var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 
 type doubt uint8
 
 const (
-	doubtful doubt = 1 << iota // it is an escape if the other backslashes are LaTeX
-	unlikely                   // no one means a backspace or a form feed there
+	doubtful   doubt = 1 << iota // it is an escape if the other backslashes are LaTeX
+	unlikely                     // no one means a backspace or a form feed there
+	spelledOut                   // it is a control character written as \u000d
 )
 
 var doubts = [256]doubt{'\\': doubtful, 'n': doubtful, 'r': doubtful, 't': doubtful, 'b': unlikely, 'f': unlikely}
@@ -26,6 +27,7 @@ var doubts = [256]doubt{'\\': doubtful, 'n': doubtful, 'r': doubtful, 't': doubt
 type backslashes struct {
 	doubts       doubt    // of the escapes that were decoded
 	unescaped    bool     // one began no escape, as in \d
+	markdown     bool     // one was dropped from a value, as in get\_time
 	latex        bool     // one was clearly LaTeX
 	validity     validity // of the whole string, once a LaTeX command has raised the question
 	environments uint8    // how many \begin wait for their \end
@@ -37,7 +39,10 @@ func (s *stringState) backslashesUnclear() bool {
 	if s.validity == valid && s.reported != 0 {
 		return true // A quote that seemed to end the string did not.
 	}
-	return s.unescaped && (s.doubts&unlikely != 0 || s.doubts != 0 && !s.latex)
+	if s.markdown && (s.unescaped || s.needed(LaTeX)) {
+		return true // In a path or a formula, the backslash of \_ belongs to the text.
+	}
+	return s.unescaped && (s.doubts&unlikely != 0 || s.doubts&doubtful != 0 && !s.latex)
 }
 
 // unescape decodes the two-character escapes at the position, and the plain text
@@ -113,16 +118,26 @@ func (l *Lexer) escape() bool {
 	case size == 0:
 		return l.hold()
 	case size > 0:
+		if r < ' ' {
+			l.str.doubts |= spelledOut
+		}
 		l.substitute(r, size)
 	case l.opts.Strict:
 		return l.failInString(BadEscape, `expected one of "\/bfnrt, or u and four hex digits, after the backslash`)
-	case text[1] == '\'' || text[1] == '_' && l.state == inKey:
+	case text[1] == '\'' || text[1] == '_' && (l.state == inKey || l.isMarkdownEscape()):
+		l.str.markdown = l.str.markdown || text[1] == '_' && l.state == inString
 		l.report(ForeignEscape)
 		l.substitute(rune(text[1]), 2)
 	default:
 		return l.invalidEscape()
 	}
 	return true
+}
+
+// isMarkdownEscape reports whether the \_ at the position is Markdown's underscore. It is
+// not in a string that is a path or a formula, as a drive's colon or a kept backslash shows.
+func (l *Lexer) isMarkdownEscape() bool {
+	return !l.str.unescaped && !l.str.needed(LaTeX) && !l.opts.LaTeX && l.buf[l.pos-1] != ':'
 }
 
 // shortEscape decodes the two-character escape at the position.

@@ -45,7 +45,7 @@ func (l *Lexer) unexpected(expected string) bool {
 		kind, cause = BadEncoding, invalidUTF8(found[0])
 	case r == '"':
 		cause = fmt.Sprintf("expected %s, found a quote", expected)
-	case r == '…' || p.takeAll("..."):
+	case p.ellipsis():
 		kind, cause = Ellipsis, ellipsis
 	case l.page.fence.length > 0 && p.takeAll("```"):
 		kind, cause = UnclosedDocument, "the fence closes while the document is open"
@@ -61,7 +61,7 @@ func (l *Lexer) unexpected(expected string) bool {
 // fail reports that the document is malformed at buf[at], and gives it up.
 func (l *Lexer) fail(at int, kind FaultKind, cause string) bool {
 	l.emit(Malformed, at, []byte(cause)).Fault = kind
-	l.key, l.repairs.inQuotes = l.key[:0], false
+	l.key, l.repairs.inQuotes, l.repairs.valueDue = l.key[:0], false, false
 	l.dropTuples()
 	if l.opts.Strict {
 		l.leaveDocument(stopped)

@@ -3,6 +3,8 @@ package lexer
 import (
 	"cmp"
 	"math"
+
+	"github.com/jsondrip/jsondrip/internal/tags"
 )
 
 // The limits that apply where [Options] leaves them zero.
@@ -109,7 +111,7 @@ func (l *Lexer) Reset(opts ...Options) {
 	l.outer, l.key = l.outer[:0], l.key[:0]
 	l.page.lineStart, l.page.opening = true, true
 	if l.opts.InReasoning {
-		l.page.block = &templateReasoning
+		l.page.reasoning.Role = tags.OpensReasoning
 	}
 }
 
@@ -122,9 +124,8 @@ func (l *Lexer) Expect(roots Roots) { l.roots = roots }
 func (l *Lexer) Close() []Token {
 	l.ended = true
 	l.scan()
-	if inDocument := l.state < between; inDocument && l.page.trail.mention && !l.cut {
-		l.pos = len(l.buf)
-		l.retellMention()
+	if !l.cut && l.state != stopped {
+		l.endProse()
 	}
 	l.state, l.inText = stopped, -1
 	return l.tokens

@@ -9,6 +9,9 @@ const shortArray = 64
 // opener decides whether the bracket at the position starts a document.
 func (l *Lexer) opener(r rune, size int) bool {
 	g := &l.page
+	if r == '[' && !g.lineStart && !g.trail.afterDocument() && !l.opts.Arguments && l.atSubscript() {
+		return l.beginCode(size)
+	}
 	if g.fence.json || l.opts.Arguments || g.lineStart && l.quotedKeyFollows() && l.admits(r) {
 		return l.found()
 	}
@@ -167,7 +170,7 @@ func (l *Lexer) array(p *peek) (starts, quoted bool) {
 		case r == '"' || closingQuote(r) != 0 && lineStart:
 			return true, true
 		case closingQuote(r) != 0: // Not ['tis] or [“A title” by someone].
-			return p.quoted() && p.elementEnds() || p.spent, false
+			return p.quoted() && (p.elementEnds() || p.char() == ':') || p.spent, false
 		case r == '{':
 			p.skip()
 			return p.object(lineStart)
@@ -195,7 +198,7 @@ func (p *peek) closesLine() bool {
 // they could have become a full-width opener, they are a cut document.
 func (l *Lexer) halfCharacter(half []byte) bool {
 	g := &l.page
-	likely := (g.lineStart || g.trail.afterDocument() || g.fence.json) && g.block == nil && !g.fence.foreign
+	likely := (g.lineStart || g.trail.afterDocument() || g.fence.json) && !g.inReasoning() && !g.call.open && g.code.depth == 0 && !g.fence.foreign
 	if likely && len(half) > 0 && (hasPrefix([]byte("｛"), string(half)) || hasPrefix([]byte("［"), string(half))) {
 		return l.found()
 	}

@@ -70,16 +70,21 @@ func (p *peek) char() rune {
 
 func (p *peek) wideChar() (r rune) {
 	r, p.size = firstChar(p.text[p.at:])
-	switch {
-	case p.left > 0 && r != nothing:
+	if p.left > 0 && r != nothing {
 		return r
-	case p.left <= 0 || len(p.text) == peekBytes:
-		p.spent = true
-	default:
-		p.starved = true
 	}
+	p.ranOut()
 	p.size = 0
 	return nothing
+}
+
+// ranOut records why the peek cannot see what it needs.
+func (p *peek) ranOut() {
+	if p.left <= 0 || len(p.text) == peekBytes {
+		p.spent = true
+	} else {
+		p.starved = true
+	}
 }
 
 // skip passes the character that char returned.

@@ -1,25 +1,29 @@
 package lexer
 
 import (
-	"bytes"
 	"unicode/utf8"
+
+	"github.com/jsondrip/jsondrip/internal/tags"
 )
 
 // page is what the lexer remembers of the text around documents.
 type page struct {
-	lineStart     bool   // only spaces since the line, the fence or the answer began
-	lineAt        int64  // offset of the line, or of the end of the last markup on it
-	opening       bool   // no word or document since the text began, or the reasoning ended
-	codeSpan      bool   // a single backtick is open on this line
-	byteOrderMark bool   // the text began with one, and no document has reported it
-	comment       state  // inLineComment or inBlockComment, in a JSON fence; otherwise 0
-	block         *block // the open one, or nil
+	lineStart     bool     // only spaces since the line, the fence or the answer began
+	lineAt        int64    // offset of the line, or of the end of the last markup on it
+	opening       bool     // no word or document since the text began, or the reasoning ended
+	codeSpan      bool     // a single backtick is open on this line
+	byteOrderMark bool     // the text began with one, and no document has reported it
+	comment       state    // inLineComment or inBlockComment, in a JSON fence; otherwise 0
+	reasoning     tags.Tag // the opener of the open reasoning, if any
+	searched      int64    // the offset up to which no closer of reasoning has come; see closerFollows
+	call          call
+	code          code
 	fence         fence
 	trail         trail
 }
 
 // noticed holds the bytes that end a run of plain prose.
-var noticed = setOf("\n`~<{[/#*")
+var noticed = setOf("\n`~<{[]()/#*\\\"'")
 
 // toDocument reads prose, and reports whether it came to something else.
 func (l *Lexer) toDocument() bool {
@@ -34,6 +38,12 @@ func (l *Lexer) toDocument() bool {
 // prose reads one mark, or one run of text, outside documents.
 func (l *Lexer) prose() bool {
 	g := &l.page
+	if g.call.quoted && !g.quoting() {
+		g.call.end()
+	}
+	if g.code.inSpan && !g.codeSpan {
+		l.abandonCode()
+	}
 	r, size := l.char()
 	switch {
 	case r == nothing:
@@ -44,14 +54,14 @@ func (l *Lexer) prose() bool {
 		return true
 	case isSpace(r):
 		if r == '\n' {
-			g.endLine(l.offset() + 1)
+			l.endLine()
 		}
 		return l.pass(size, false)
 	case g.fence.foreign:
 		return l.foreignCode(r)
 	case g.trail.quote != 0:
 		return l.trailString(r, size)
-	case startsTag(r):
+	case tags.CanStart(r) || tags.MayBeStripped(l.buf[l.pos]):
 		return l.tag(r, size)
 	}
 	return l.untagged(r, size)
@@ -61,8 +71,12 @@ func (l *Lexer) prose() bool {
 func (l *Lexer) untagged(r rune, size int) bool {
 	g := &l.page
 	switch {
-	case g.block != nil:
+	case g.inReasoning():
 		return l.words()
+	case g.call.open:
+		return l.callText(r)
+	case g.code.depth > 0:
+		return l.codeText(r, size)
 	case r == '`' || r == '~':
 		return l.fenceMark(r)
 	case g.comment != 0 || g.fence.json && (r == '/' || r == '#'):
@@ -74,6 +88,8 @@ func (l *Lexer) untagged(r rune, size int) bool {
 		return l.opener(r, size)
 	case g.trail.comment:
 		return l.words()
+	case r == '(' && !l.opts.Arguments:
+		return l.parenthesis()
 	case g.trail.open && r == '/':
 		return l.trailComment()
 	case g.trail.open && (r == ',' || r == ';'):
@@ -88,12 +104,19 @@ func (l *Lexer) untagged(r rune, size int) bool {
 		return l.trailText(r, size)
 	case g.lineStart && closingQuote(r) != 0:
 		return l.quotedLine()
+	case closingQuote(r) != 0 && l.afterListMarker():
+		return l.listedMember()
 	}
 	return l.words()
 }
 
-func (g *page) endLine(next int64) {
-	g.lineStart, g.lineAt, g.codeSpan, g.trail.comment = true, next, false, false
+// endLine acts on the line break at the position.
+func (l *Lexer) endLine() {
+	g := &l.page
+	if g.lineStart { // The line is blank.
+		l.abandonCode()
+	}
+	g.lineStart, g.lineAt, g.codeSpan, g.trail.comment, g.call.inString = true, l.offset()+1, false, false, false
 	if g.comment == inLineComment {
 		g.comment = 0
 	}
@@ -106,10 +129,10 @@ func (g *page) endLine(next int64) {
 // pass hands n bytes on as prose or reasoning.
 func (l *Lexer) pass(n int, markup bool) bool {
 	g, kind := &l.page, Prose
-	if g.block != nil && g.block.reasoning {
+	if g.inReasoning() {
 		kind = Reasoning
 	}
-	markup = kind == Prose && (markup || g.block != nil || g.fence.code)
+	markup = kind == Prose && (markup || g.call.open || g.fence.code)
 
 	if last := l.lastToken(); last != nil && last.Kind == kind && last.Markup == markup && !last.ReasoningTag &&
 		last.Offset+int64(len(last.Text)) == l.offset() {
@@ -140,38 +163,54 @@ func (l *Lexer) passWords(n int) bool {
 
 // passMarkup passes a tag or a fence mark of n bytes.
 func (l *Lexer) passMarkup(n int) bool {
-	l.page.markupEnds(l.offset() + int64(n))
+	l.markupEnds(n)
 	return l.pass(n, true)
 }
 
-func (g *page) markupEnds(offset int64) { g.lineStart, g.lineAt, g.trail = false, offset, trail{} }
+// markupEnds notes that markup of n bytes is at the position. What follows it starts afresh.
+func (l *Lexer) markupEnds(n int) {
+	g := &l.page
+	if g.code.quote == 0 || g.lineStart {
+		l.abandonCode()
+	}
+	g.lineStart, g.lineAt, g.trail = false, l.offset()+int64(n), trail{}
+}
+
+// lineSoFar returns the text between the start of the line, or the last markup on it, and
+// the position. Of a long line it returns only the end.
+func (l *Lexer) lineSoFar() []byte {
+	return l.buf[l.pos-int(min(l.offset()-l.page.lineAt, history)) : l.pos]
+}
+
+// endProse reports what only the end of a finished text can settle.
+func (l *Lexer) endProse() {
+	g := &l.page
+	switch {
+	case l.state < between && g.trail.mention: // The mention is unfinished.
+		l.pos = len(l.buf)
+		l.retellMention()
+	case g.call.inReasoning.family != nil:
+		l.reportCall(Call, g.call.inReasoning)
+	}
+	l.abandonCode()
+}
 
 // words passes a character that proved plain, and the plain ones after it.
 func (l *Lexer) words() bool {
 	_, size := utf8.DecodeRune(l.buf[l.pos:])
 	end := l.pos + size
-	for !l.endsHarmony(end) && end < len(l.buf) && !noticed[l.buf[end]] {
+	for !l.afterStrippedFinal(end) && end < len(l.buf) && !noticed[l.buf[end]] && !tags.MayBeStripped(l.buf[end]) {
 		r, size := firstChar(l.buf[end:])
-		if r == nothing || isOpener(r) || startsTag(r) {
+		if r == nothing || r >= utf8.RuneSelf && (tags.CanStart(r) || closingQuote(r) != 0) || isOpener(r) || isCloser(r) {
 			break
 		}
 		end += size
 	}
 	l.passWords(end - l.pos)
-	if l.endsHarmony(end) && !l.page.fence.foreign {
+	if l.afterStrippedFinal(end) && !l.page.fence.foreign {
 		l.endReasoning(0)
 	}
 	return true
-}
-
-// harmonyFinal is what is left of the start of harmony's final channel when a server
-// strips the special tokens.
-var harmonyFinal = []byte("assistantfinal")
-
-// endsHarmony reports whether the text before buf[i] ends with harmonyFinal. To look
-// back for it, and not ahead, keeps every "a" from being held.
-func (l *Lexer) endsHarmony(i int) bool {
-	return l.buf[i-1] == 'l' && bytes.HasSuffix(l.buf[:i], harmonyFinal)
 }
 
 // proseComment reads a comment beside the documents of a JSON fence, where its

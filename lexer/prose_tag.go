@@ -1,103 +1,101 @@
 package lexer
 
-import "strings"
+// This file reads tags, which package tags matches, and the reasoning between them.
+// Reasoning holds no documents. A tag is held until its match is decided, so it is never
+// split between tokens.
 
-// A block is a stretch of text, between two tags, that holds no documents.
-//
-// Tags are given as patterns. A lower-case letter matches either case, * matches a
-// prefix such as "seed:" or nothing, and … matches up to the next mark.
-type block struct {
-	openers, closers []string
-	reasoning        bool // otherwise its text is markup
-}
+import (
+	"bytes"
 
-var blocks = []block{
-	{reasoning: true, openers: []string{"<*think>", "<*thinking>"}, closers: []string{"</*think>", "</*thinking>"}},
-	{reasoning: true, openers: []string{"<*thought>"}, closers: []string{"</*thought>"}},
-	{reasoning: true, openers: []string{"<*reasoning>"}, closers: []string{"</*reasoning>"}},
-	{reasoning: true, openers: []string{"<scratchpad>"}, closers: []string{"</scratchpad>"}},
-	{reasoning: true, openers: []string{"<思考>"}, closers: []string{"</思考>"}},
-	{reasoning: true, openers: []string{"[THINK]"}, closers: []string{"[/THINK]"}}, // Mistral
-	{reasoning: true, openers: []string{"◁think▷"}, closers: []string{"◁/think▷"}}, // Kimi
-	{reasoning: true, openers: []string{"<longcat_think>"}, closers: []string{"</longcat_think>"}},
-	{reasoning: true, openers: []string{"<|channel>thought"}, closers: []string{"<channel|>"}},                  // Gemma
-	{reasoning: true, openers: []string{"<|start_thinking|>"}, closers: []string{"<|end_thinking|>"}},           // Cohere
-	{reasoning: true, openers: []string{"<|begin_of_thought|>"}, closers: []string{"<|end_of_thought|>"}},       // OpenThinker
-	{reasoning: true, openers: []string{"<|channel|>analysis"}, closers: []string{"<|channel|>final", endTurn}}, // harmony
-	{ // The parameters of a tool call that is written as XML.
-		openers: []string{"<*parameter=", "<*parameter name=", "<*param name=", "<｜dsml｜parameter ", "<|dsml|parameter ", "<arg_value>"},
-		closers: []string{"</*parameter>", "</*param>", "</｜dsml｜parameter>", "</|dsml|parameter>", "</arg_value>", "</function>", "</*invoke>"},
-	},
-}
+	"github.com/jsondrip/jsondrip/internal/tags"
+)
 
-// endTurn ends an answer as well as reasoning, so alone it says nothing of drafts.
-const endTurn = "<|end|>"
+// maxUnclosed is how many bytes are held after an opener of reasoning in the middle of a
+// line, while it is unknown whether a closer comes. A longer text counts as reasoning.
+const maxUnclosed = 256 << 10
 
-// templateReasoning is open when the chat template wrote the opener. Any closer of
-// reasoning ends it.
-var templateReasoning = func() block {
-	all := block{reasoning: true}
-	for _, b := range blocks {
-		for _, closer := range b.closers {
-			if b.reasoning && closer != endTurn {
-				all.closers = append(all.closers, closer)
-			}
-		}
-	}
-	return all
-}()
+// inReasoning reports whether a block of reasoning is open.
+func (g *page) inReasoning() bool { return g.reasoning.Role != 0 }
 
-// markupTags are the other tags that are not meant for the reader.
-var markupTags = []string{
-	"<|start|>assistant", "<|…>", "<｜…>", "</｜…>", "[TOOL_CALLS]", "[ARGS]",
-	"<*tool_call>", "</*tool_call>", "<*function_calls>", "</*function_calls>",
-	"<function=…>", "</function>", "<*invoke …>", "</*invoke>", "<answer>", "</answer>",
-}
-
-func startsTag(r rune) bool { return r == '<' || r == '[' || r == '◁' }
-
-// tag reads a character that may begin a tag.
+// tag reads a character that may begin a tag, or the header of a call that has lost its
+// special tokens.
 func (l *Lexer) tag(r rune, size int) bool {
-	g, p := &l.page, l.peekAt(l.pos)
-	var opened *block
-	var closes, endsDrafts bool
+	g := &l.page
+	var tag tags.Tag
+	var undecided bool
+	if tags.CanStart(r) {
+		tag, undecided = tags.Match(l.buf[l.pos:])
+	} else if !l.opts.Arguments {
+		tag, undecided = tags.MatchStripped(l.behind(l.pos), l.buf[l.pos:])
+	}
 	switch {
-	case g.block != nil:
-		closes = p.takeTag(g.block.closers)
-	case g.codeSpan && l.buf[l.pos-1] == '`': // The text speaks of the tag.
-	case p.reasoningEnds():
-		endsDrafts = true
-	default:
-		opened = p.takeOpener()
-		if opened == nil {
-			p.takeTag(markupTags)
+	case undecided && !l.ended:
+		return false
+	case tag.Size == 0:
+		return l.untagged(r, size)
+	case g.inReasoning() && tag.Closes(g.reasoning):
+		return l.endReasoning(tag.Size)
+	case g.inReasoning():
+		l.noteCallInReasoning(tag)
+		return l.pass(tag.Size, false)
+	case g.call.open:
+		return l.tagInCall(tag)
+	case g.codeSpan && l.buf[l.pos-1] == '`' && tag.Role != tags.Header && tag.Role != tags.Wrapper:
+		return l.passWords(tag.Size) // The text only speaks of the tag.
+	case tag.Role == tags.OpensReasoning:
+		return l.beginReasoning(tag)
+	case tag.Role == tags.ClosesReasoning:
+		return l.endReasoning(tag.Size)
+	}
+	return l.callMarker(tag)
+}
+
+// beginReasoning reads an opener of reasoning. After words on the same line it may be only
+// a word itself, as in "the prompt has a <reasoning> section". It is one if the writer
+// finishes the text and never closes it.
+func (l *Lexer) beginReasoning(opener tags.Tag) bool {
+	g := &l.page
+	if !g.lineStart && len(trimSpaceRight(l.lineSoFar())) > 0 && !l.closerFollows(opener) {
+		if !l.ended {
+			return false
+		}
+		if !l.cut {
+			return l.passWords(opener.Size)
 		}
 	}
-	switch {
-	case l.mustWait(&p):
-		return false
-	case p.at == 0:
-		return l.untagged(r, size)
-	case endsDrafts || closes && g.block.reasoning:
-		return l.endReasoning(p.at)
-	case opened != nil && opened.reasoning:
-		l.passReasoningTag(p.at)
-	default:
-		l.passMarkup(p.at)
-	}
-	g.block = opened
+	l.passReasoningTag(opener.Size)
+	g.reasoning = opener
 	return true
 }
 
-// endReasoning passes a closer of n bytes. If no block is open, the reasoning began
-// with the text.
+// closerFollows reports whether a closer of reasoning has arrived after the opener at the
+// position, or more text than may be held. The search goes on from where it last stopped,
+// so no text is searched twice.
+func (l *Lexer) closerFollows(opener tags.Tag) bool {
+	g := &l.page
+	for g.searched = max(g.searched, l.offset()); g.searched < l.Offset(); g.searched++ {
+		i := int(g.searched - l.base)
+		tag, undecided := tags.Match(l.buf[i:])
+		if undecided && !l.ended {
+			return false
+		}
+		if tag.Role == tags.ClosesReasoning || tag.Closes(opener) || l.afterStrippedFinal(i+1) || i-l.pos >= maxUnclosed {
+			return true
+		}
+	}
+	return false
+}
+
+// endReasoning passes a closer of n bytes. If no reasoning is open, the chat template
+// wrote the opener, so all the text so far was reasoning.
 func (l *Lexer) endReasoning(n int) bool {
 	g := &l.page
-	if g.block == nil {
+	if !g.inReasoning() {
 		l.emit(Drafts, l.pos, nil)
+		l.forgetDraftCalls()
 		g.fence, g.comment = fence{}, 0
 	}
-	g.block, g.codeSpan = nil, false
+	g.reasoning, g.codeSpan, g.code, g.call.inReasoning = tags.Tag{}, false, code{}, marker{}
 	l.passReasoningTag(n)
 	g.lineStart, g.opening = true, true
 	return true
@@ -105,7 +103,7 @@ func (l *Lexer) endReasoning(n int) bool {
 
 // passReasoningTag passes an opener or closer of n bytes, as a token of its own.
 func (l *Lexer) passReasoningTag(n int) {
-	l.page.markupEnds(l.offset() + int64(n))
+	l.markupEnds(n)
 	if n > 0 {
 		t := l.emit(Prose, l.pos, l.buf[l.pos:l.pos+n])
 		t.Markup, t.ReasoningTag = true, true
@@ -113,45 +111,22 @@ func (l *Lexer) passReasoningTag(n int) {
 	l.pos += n
 }
 
-// reasoningEnds passes a closer of reasoning, and otherwise nothing.
-func (p *peek) reasoningEnds() bool { return p.takeTag(templateReasoning.closers) }
-
-// takeOpener passes the opener of a block and returns the block, or nil.
-func (p *peek) takeOpener() *block {
-	for i := range blocks {
-		if p.takeTag(blocks[i].openers) {
-			return &blocks[i]
-		}
-	}
-	return nil
+// afterStrippedFinal reports whether the text before buf[i] ends with [tags.StrippedFinal].
+// To look back for that word, and not ahead, keeps every "a" from being held.
+func (l *Lexer) afterStrippedFinal(i int) bool {
+	return l.buf[i-1] == 'l' && bytes.HasSuffix(l.buf[:i], []byte(tags.StrippedFinal))
 }
 
-// takeTag passes the text that the first matching pattern matches, and otherwise nothing.
-func (p *peek) takeTag(patterns []string) bool {
-	start := p.spot
-	for _, pattern := range patterns {
-		if p.takePattern(pattern) {
-			return true
-		}
-		p.spot = start
+// tag returns the tag that is next, without passing it.
+func (p *peek) tag() tags.Tag {
+	tag, undecided := tags.Match(p.text[p.at:])
+	if undecided {
+		p.ranOut()
 	}
-	return false
+	return tag
 }
 
-func (p *peek) takePattern(pattern string) bool {
-	for _, want := range pattern {
-		switch {
-		case want == '*':
-			start := p.spot
-			if len(p.takeWhile(inWord)) == 0 || !p.take(':') {
-				p.spot = start
-			}
-		case want == '…':
-			p.takeWhile(func(r rune) bool { return r != nothing && !strings.ContainsRune("<>{\n", r) })
-		case p.take(want):
-		case want < 'a' || want > 'z' || !p.take(want-'a'+'A'):
-			return false
-		}
-	}
-	return true
+// atReasoningEnd reports whether a closer of reasoning is next.
+func (p *peek) atReasoningEnd() bool {
+	return tags.CanStart(p.char()) && p.tag().Role == tags.ClosesReasoning
 }

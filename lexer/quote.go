@@ -24,7 +24,8 @@ const (
 	beforeColon                 // it seems to end a key
 	beforeQuote                 // "left""right"
 	beforeQuotedComment         // "split on " # " here"
-	beforeJoiner                // "left " + "right"
+	besideJoiner                // "left " + name + "right"
+	beforeDocstring             // """"Text."""", which is in triple quotes or quotes them
 )
 
 // unclear gives the cause for each reading that makes the document malformed.
@@ -32,7 +33,8 @@ var unclear = [...]string{
 	closing:             "the string's unescaped inner quotes do not pair up, so its end is unclear",
 	beforeColon:         "a colon follows this quote, so a closing quote is missing or inner quotes are not escaped",
 	beforeQuote:         "two quotes touch, so a comma is missing or an inner quote is not escaped",
-	beforeJoiner:        "what follows this quote may join two strings, or be quoted in one",
+	besideJoiner:        "the mark beside this quote may join two strings, or be quoted in one",
+	beforeDocstring:     "four quotes begin this string, so three of them may open it or be its text",
 	beforeQuotedComment: "what follows this quote may be a comment or the rest of the string",
 }
 
@@ -125,19 +127,23 @@ func (l *Lexer) keyQuote(r rune, size int) bool {
 
 func (l *Lexer) valueQuote(r rune, size int) bool {
 	p := l.peekAt(l.pos + size)
-	start := p.spot
-	triple := l.opensTriple(r, &p)
-	verdict := inner
-	if !triple {
+	start, before := p.spot, l.behind(l.pos)
+	run := l.openingQuotes(r, &p)
+	triple := run == 3 || run == 6
+	verdict := beforeDocstring
+	if run == 0 {
 		p.spot = start
-		verdict = l.readQuote(r, l.behind(l.pos), &p)
+		verdict = l.readQuote(r, before, &p)
+	}
+	if verdict == inner && lastChar(trimSpaceRight(before)) == '+' {
+		verdict = besideJoiner
 	}
 	switch {
-	case l.mustWait(&p) || p.starved && (l.str.unpaired || triple):
+	case l.mustWait(&p) || p.starved && (l.str.unpaired || run > 0):
 		return l.hold()
 	case triple:
 		return l.openTriple()
-	case p.undecided():
+	case p.undecided() && run == 0:
 		verdict = closing
 	}
 
@@ -189,11 +195,11 @@ func (l *Lexer) readQuote(quote rune, before []byte, p *peek) reading {
 		}
 		return beforeQuote
 	case r == '`' || r == '<':
-		return closingIf(!l.str.unpaired && (newline || l.page.fence.length > 0) && (p.takeAll("```") || p.reasoningEnds()))
+		return closingIf(!l.str.unpaired && (newline || l.page.fence.length > 0) && (p.takeAll("```") || p.atReasoningEnd()))
 	case r == '/' || r == '#':
 		return l.quoteBeforeComment(quote, before, p)
-	case !l.str.unpaired && l.joinsStrings(quote, before, p):
-		return beforeJoiner
+	case r == '+' || !l.str.unpaired && l.separatesStrings(quote, before, p):
+		return besideJoiner
 	case !gap:
 		return inner
 	case isOpener(r) && (newline || l.inArray()):
@@ -216,20 +222,18 @@ func (l *Lexer) quotesCode(before []byte, p *peek) bool {
 	return l.closer == '}' && (isEmpty || l.str.unpaired && last == l.str.closer)
 }
 
-// joinsStrings reports whether only a mark that could stand between two strings leads
-// to the next quote: a + with space after it, or in an array a separator of lists.
-func (l *Lexer) joinsStrings(quote rune, before []byte, p *peek) bool {
-	start, mark := p.spot, p.char()
-	separates := l.inArray() && strings.ContainsRune("、;；|", mark) && !isSpace(lastChar(before))
-	if mark != '+' && !separates {
+// separatesStrings reports whether only a separator of lists, such as 、 or ;, leads to the
+// next quote in an array.
+func (l *Lexer) separatesStrings(quote rune, before []byte, p *peek) bool {
+	if !l.inArray() || !strings.ContainsRune("、;；|", p.char()) || isSpace(lastChar(before)) {
 		return false
 	}
+	start := p.spot
 	p.skip()
-	spaced := isSpace(p.char())
 	p.spaces()
-	joins := p.char() == quote && (spaced || separates)
+	separates := p.char() == quote
 	p.spot = start
-	return joins
+	return separates
 }
 
 // elementEnds reports whether what is next can follow an element of an array.
@@ -253,7 +257,7 @@ func (l *Lexer) commaSeparates(quote rune, before []byte, p *peek) bool {
 	switch r := p.char(); {
 	case r == quote && s.unpaired && !s.lenient && l.closer == '}':
 		return p.key() // Otherwise the string quotes a list, as in f("a", "b").
-	case r == '"' || r == quote || l.closes(r) || r == ',' || r == '…' || p.takeAll("...") || p.atComment():
+	case r == '"' || r == quote || l.closes(r) || r == ',' || p.ellipsis() || p.atComment():
 		return true
 	case newline && !s.unpaired:
 		return true

@@ -88,6 +88,21 @@ func (l *Lexer) quotedLine() bool {
 	return !l.mustWait(&p) && l.words()
 }
 
+// listedMember reads a quote after a list marker. A key and a value there are members with
+// no opener, as in - "a": {"b": 1}. The next line is another item, unless the JSON goes on.
+func (l *Lexer) listedMember() bool {
+	p := l.peekAt(l.pos)
+	isMember := p.key() && p.valueStart()
+	switch {
+	case l.mustWait(&p):
+		return false
+	case !isMember:
+		return l.words()
+	}
+	l.state, l.recovery = inRecovery, recovery{depth: 1, rootless: true, last: ',', inSentence: true, prose: true, unread: true}
+	return true
+}
+
 // skipValue skips from the opener at the position to its closer.
 func (l *Lexer) skipValue(opener rune, size int) bool {
 	mention := l.role() == Mention
@@ -177,7 +192,7 @@ func (l *Lexer) interrupts(r rune, p *peek) bool {
 	case isOpener(r) && rec.arrayDepth == 0 && rec.last != ':' && l.buf[l.pos-1] == '\n':
 		return true
 	}
-	return startsTag(r) && p.reasoningEnds() || r == 'l' && l.endsHarmony(l.pos+1)
+	return p.atReasoningEnd() || r == 'l' && l.afterStrippedFinal(l.pos+1)
 }
 
 func (l *Lexer) skipCharacter(r rune, size int) {

@@ -7,6 +7,16 @@ type repairState struct {
 	runEnd   int64      // the offset after that repair
 	validTo  int64      // the offset up to which a held string is valid JSON
 	indent   int        // of the line on which a string of several lines began
+
+	lastString endedString // the last string value that the grammar's loop did not end by itself
+	valueDue   bool        // a comment may stand for data, unless a value follows it in its container
+}
+
+// An endedString is what a missing comma needs to know of the string before it.
+type endedString struct {
+	end         int64 // the offset of its closing quote
+	depth       int
+	endsInComma bool
 }
 
 // repairedRun reports a repair of the size bytes at the position, unless they go
@@ -152,12 +162,25 @@ func (l *Lexer) missingComma() bool {
 	if !follows && !p.starved {
 		return l.unexpected(l.expected())
 	}
-	if follows {
-		l.repaired(MissingComma, l.offset())
-		l.state = l.member()
-	}
-	return follows
+	return follows && l.supplyComma(r)
 }
+
+// supplyComma supplies the comma before the member that begins with next.
+func (l *Lexer) supplyComma(next rune) bool {
+	last := l.repairs.lastString
+	afterString := last.end > max(l.comma, l.start) && last.depth == len(l.outer)
+	if afterString && last.endsInComma {
+		return l.fail(l.pos, UnclearQuote, "a string ends in a comma and none follows it, so its closing quote may be misplaced")
+	}
+	l.repaired(MissingComma, l.offset())
+	if afterString && l.closer == ']' && closingQuote(next) != 0 {
+		l.repaired(AdjacentStrings, l.offset())
+	}
+	l.state, l.comma = l.member(), l.offset()
+	return true
+}
+
+func endsInComma(text []byte) bool { return narrow(lastChar(trimSpaceRight(text))) == ',' }
 
 func (l *Lexer) bareKey() bool {
 	b, end := l.buf, l.pos

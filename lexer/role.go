@@ -30,13 +30,10 @@ func (l *Lexer) role() Role {
 // special token or a list marker. Spaces and Markdown's emphasis may come between, and
 // at the start of a line, stray braces.
 func (l *Lexer) isIntroduced() bool {
-	column := l.offset() - l.page.lineAt
-	line := l.buf[l.pos-int(min(column, history)) : l.pos]
-	line = bytes.TrimRightFunc(line, func(r rune) bool { return isSpace(r) || r == '*' || r == '_' })
-	if column <= history && onlyListMarkers(bytes.TrimRight(line, "{ ")) {
+	if l.afterListMarker() {
 		return true
 	}
-
+	line := trimEmphasis(l.lineSoFar())
 	last, size := utf8.DecodeLastRune(line)
 	rest := line[:len(line)-size]
 	switch narrow(last) {
@@ -53,8 +50,18 @@ func (l *Lexer) isIntroduced() bool {
 	return false
 }
 
-// onlyListMarkers reports whether a line holds nothing but marks such as "-" or "1.".
-func onlyListMarkers(line []byte) bool {
+// trimEmphasis removes the spaces and Markdown's emphasis from the end of a text.
+func trimEmphasis(text []byte) []byte {
+	return bytes.TrimRightFunc(text, func(r rune) bool { return isSpace(r) || r == '*' || r == '_' })
+}
+
+// afterListMarker reports whether the line so far holds nothing but marks such as "-" or
+// "1.", and stray braces.
+func (l *Lexer) afterListMarker() bool {
+	if l.offset()-l.page.lineAt > history {
+		return false
+	}
+	line := bytes.TrimRight(trimEmphasis(l.lineSoFar()), "{ ")
 	for marker := range bytes.FieldsFuncSeq(line, isSpace) {
 		if !isListMarker(string(marker)) {
 			return false

@@ -25,6 +25,7 @@ const (
 	afterNumber    // [1 and a space
 	inLineComment  // [1, //
 	inBlockComment // [1, /*
+	afterComment   // [1, and a comment on a line of its own
 	between        // strict mode, outside documents
 	inProse        // default mode, outside documents
 	inRecovery     // {"a": ?
@@ -52,6 +53,8 @@ func (l *Lexer) slowPath() bool {
 		return l.opts.Strict || l.toDocument()
 	case inLineComment, inBlockComment:
 		return l.comment()
+	case afterComment:
+		return l.afterComment()
 	case between:
 		return l.nextValue()
 	case inProse:

@@ -133,6 +133,9 @@ func (l *Lexer) endString(size int) bool {
 	if l.str.backslashesUnclear() {
 		return l.failInString(BadEscape, "the string has both an invalid escape and a valid one, so a backslash could mean either")
 	}
+	if l.str.unescaped && l.str.doubts != 0 {
+		l.report(MixedEscapes)
+	}
 	text := l.buf[l.mark:l.pos]
 	if l.state == inKey {
 		if len(l.key) > 0 {
@@ -143,6 +146,7 @@ func (l *Lexer) endString(size int) bool {
 	} else {
 		l.emit(String, l.mark, text)
 		l.state = atComma
+		l.repairs.lastString = endedString{l.offset(), len(l.outer), endsInComma(l.behind(l.pos))}
 	}
 	l.pos += size
 	return true

@@ -50,12 +50,14 @@ const (
 	Reopened                    // the last document, and those that it is [Listed] with, were only a part; Text is the cause
 	Drafts                      // a lone </think>: everything so far was reasoning
 	Unread                      // JSON was set apart but is no document, so a [Mention] is not the answer; Text is its first key, if known
+	Call                        // a tool call is written here, and its arguments are no document; Text names its syntax
+	Envelope                    // a tool call is written here as a document, with its name and arguments; Text names its syntax
 )
 
 var kindNames = [...]string{
 	"none", "begin", "end", "object_start", "object_end", "array_start", "array_end", "key",
 	"string_piece", "string", "number", "true", "false", "null", "scalar", "prose", "reasoning",
-	"repaired", "malformed", "reopened", "drafts", "unread",
+	"repaired", "malformed", "reopened", "drafts", "unread", "call", "envelope",
 }
 
 func (k Kind) String() string { return kindNames[k] }
@@ -115,6 +117,8 @@ const (
 	Tuple                                  // (1, 2) was read as an array
 	EscapedSpace                           // a literal \n, \r or \t between tokens was dropped
 	DoubleEncoded                          // the document was inside a JSON string
+	MixedEscapes                           // a string with a kept backslash also had an escape such as \r, which may be text too
+	AdjacentStrings                        // the missing comma was between two strings in a list, which may be meant as one
 	Defaulted                              // a missing member got the schema's default
 	Coerced                                // a value was converted to what the schema asks for
 )
@@ -123,7 +127,8 @@ var repairNames = [...]string{
 	"none", "comment", "trailing_comma", "missing_comma", "extra_closer", "single_quotes",
 	"curly_quotes", "bare_key", "full_width", "unicode_space", "python_literal", "loose_number",
 	"control_character", "invalid_escape", "foreign_escape", "latex", "inner_quote",
-	"missing_quote", "triple_quotes", "tuple", "escaped_space", "double_encoded", "defaulted", "coerced",
+	"missing_quote", "triple_quotes", "tuple", "escaped_space", "double_encoded",
+	"mixed_escapes", "adjacent_strings", "defaulted", "coerced",
 }
 
 func (k RepairKind) String() string { return repairNames[k] }

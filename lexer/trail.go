@@ -3,6 +3,8 @@ package lexer
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"github.com/jsondrip/jsondrip/internal/tags"
 )
 
 const closedEarly = "the JSON goes on after the root's closer, so it closed too early or its opener is missing"
@@ -115,7 +117,7 @@ func (l *Lexer) trailText(r rune, size int) bool {
 	case inString:
 		l.reopen("a string goes on after the root's closer, so an inner quote is not escaped")
 		return l.skipRest()
-	case !quoted && bytes.Contains(p.text[:length], harmonyFinal):
+	case !quoted && bytes.Contains(p.text[:length], []byte(tags.StrippedFinal)):
 		return l.words()
 	case key && quoted:
 		return l.skipMembers(p.valueStart(), &p)
@@ -141,7 +143,7 @@ func (l *Lexer) trailString(r rune, size int) bool {
 		t.quote = 0
 	case p.take('\\') && p.char() != '\n':
 		size += p.size
-	case p.reasoningEnds():
+	case p.atReasoningEnd():
 		*t = trail{}
 		return true
 	}

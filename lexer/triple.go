@@ -1,21 +1,18 @@
 package lexer
 
-// opensTriple reports whether the quote at the position is the second of three
-// that open a string. The peek is after that quote.
-func (l *Lexer) opensTriple(quote rune, p *peek) bool {
+// openingQuotes returns how many quotes in a row open the string, if the one at the position
+// is the second of three or more. Otherwise it returns 0. The peek is after that quote.
+func (l *Lexer) openingQuotes(quote rune, p *peek) int {
 	before := l.behind(l.pos)
 	second := !l.str.odd && rune(before[len(before)-1]) == quote && (len(before) < 2 || before[len(before)-2] != '\\')
-	if !second || !p.take(quote) {
-		return false
+	if !second || p.char() != quote {
+		return 0
 	}
-	// In """, and in """" the writer more likely quoted a quote or two.
-	switch next := p.char(); {
-	case next == quote:
-		return len(p.takeWhile(func(r rune) bool { return r == quote })) == 3 || isAlphanumeric(p.char()) || p.starved
-	case next == ',' || l.closes(next):
-		return false
+	run := 2 + len(p.takeWhile(func(r rune) bool { return r == quote }))
+	if next := p.char(); run < 6 && (next == ',' || l.closes(next)) {
+		return 0 // In """, and in """" the writer more likely quoted a quote or two.
 	}
-	return true
+	return run
 }
 
 // openTriple passes the second and third quotes of an opening three.

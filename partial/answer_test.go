@@ -25,7 +25,7 @@ func TestTheAnswer(t *testing.T) {
 		{example + `【答案】{"a":1}`, `complete {"a":1}`},
 		{"Don`t worry: {\"a\":1}\n{\"a\":2}", `complete {"a":1} {"a":2}`},
 		{example + `<output>{"a":1}</output>`, `complete {"a":1}`},
-		{example + `f[ARGS]{"a":1}`, `complete {"a":1}`},
+		{example + `[ANSWER]{"a":1}`, `complete {"a":1}`},
 		{example + `So: {"a":1} {"b":2}, {"c":3}`, `complete {"a":1} {"b":2} {"c":3}`},
 
 		// Mentioned.
@@ -81,9 +81,9 @@ func TestTheAnswer(t *testing.T) {
 		{"{\"x\":? ◁/think▷{\"a\":1}", `complete {"a":1}`},
 		{"analysis\n{\"x\":0}assistantfinal{\"a\":1}", `complete {"a":1}`},
 		{"{\"x\":0}<|end|><|start|>assistant<|channel|>final<|message|>{\"a\":1}<|end|>", `complete {"a":1}`},
-		{"<invoke name=\"f\"><parameter name=\"p\">{\"x\":0}</parameter></invoke>{\"a\":1}", `complete {"a":1}`},
+		{"<invoke name=\"f\"><parameter name=\"p\">{\"x\":0}</parameter></invoke>{\"a\":1}", `malformed {"a":1}`},
 		{"{\"a\":1} I drop `<think>` and `</think>`: {\"b\":2}", `complete {"a":1} {"b":2}`},
-		{`<longcat_think>{"x":0}</longcat_think><|DSML|parameter name="p">{"x":0}</|DSML|parameter>{"a":1}`, `complete {"a":1}`},
+		{`<longcat_think>{"x":0}</longcat_think><|DSML|parameter name="p">{"x":0}</|DSML|parameter>{"a":1}`, `malformed {"a":1}`},
 
 		// Members or prose, on the next line.
 		{"It is {ok: no\n  old: {\"x\":0}}", `no_json`},
@@ -178,7 +178,7 @@ var (
 		`It looks like {"stray": 1, ...} in short.`, `In Go, use interface{} for it.`, `Pick from [{"stray": 1}, 2, 3, 4, 5].`,
 		`Fill in {name} and {0:.2f}, see [1] and [the guide](x).`, `A set such as {"red", "green"} is not JSON.`,
 		"```python\nx = {\"stray\": 1}\n```", `The form {kind: word, child: {"stray": 1}} is loose.`,
-		"<parameter=text>\n{\"stray\": 1}\n</parameter>",
+		`It calls find(filter={"stray": 1}) and reads cfg["stray"].`,
 	}
 	reasoningTags = [][2]string{
 		{"<think>", "</think>"}, {"<seed:thinking>", "</seed:thinking>"}, {"<Thought>", "</Thought>"}, {"[THINK]", "[/THINK]"},

@@ -78,13 +78,14 @@ type parser struct {
 	schemaRoots lexer.Roots           // the kinds of root that the schema allows
 	checksRest  bool                  // the checker reads on in the document that it failed
 
-	doc             *Document // the open document; nil between documents, and once it has failed
-	unchecked       bool      // a document is open, and its tokens go straight to the builder
-	lastDoc         *Document // the newest document that closed or failed
-	lastSnapshot    Value     // what Snapshot returns while no document is open
-	skippingInvalid bool      // lastDoc is invalid, and the rest of its text is still arriving
-	documents       int       // how many documents have begun
-	batch           *batch    // the documents since the last withdrawal of all
+	doc             *Document      // the open document; nil between documents, and once it has failed
+	unchecked       bool           // a document is open, and its tokens go straight to the builder
+	lastDoc         *Document      // the newest document that closed or failed
+	lastSnapshot    Value          // what Snapshot returns while no document is open
+	skippingInvalid bool           // lastDoc is invalid, and the rest of its text is still arriving
+	documents       int            // how many documents have begun
+	batch           *batch         // the documents since the last withdrawal of all
+	textCall        *TextCallError // a tool call that was written in the text, if any
 	mentions        mentions
 	spareDoc        *Document // a zeroed document for the next one to use; see recycle
 
@@ -230,6 +231,7 @@ func (p *parser) close(wordsAreAnAnswer bool) error {
 			p.mentions.dropUnfinished()
 		}
 		p.settleMentions()
+		p.reportTextCall()
 	}
 	if p.inDocument() {
 		_ = p.describeCut("the end of the text") // The error is recorded, and Err returns it.
@@ -246,6 +248,7 @@ func (p *parser) Cut(reason string) *TruncatedError {
 	if p.fatal == nil {
 		p.takeTokens(p.lexer.Cut())
 		p.settleMentions()
+		p.reportTextCall()
 	}
 	defer p.releaseLexer()
 	return p.describeCut(reason)

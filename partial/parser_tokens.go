@@ -50,9 +50,12 @@ func (p *parser) routeToken(t *lexer.Token) {
 		p.notifyText(Reasoning, t.Text, false)
 		return
 	case lexer.Drafts:
-		p.mentions = mentions{}
+		p.mentions, p.textCall = mentions{}, nil
 		p.withdrawAll()
 		p.notify(Event{Kind: WasReasoning})
+		return
+	case lexer.Call, lexer.Envelope:
+		p.noteTextCall(t)
 		return
 	case lexer.Unread:
 		p.noteUnreadObject(t)

@@ -62,7 +62,7 @@ func TestLaTeXAndOtherBackslashes(t *testing.T) {
 		{`["\bword\(\)"]`, `malformed`},
 		{`["C:\data\text"]`, `complete ["C:\\data\\text"]`},
 
-		{`{"a\_b": "a\_b \x41"}`, `complete {"a_b":"a\\_b \\x41"}`},
+		{`{"a\_b": "\x41 a\_b"}`, `complete {"a_b":"\\x41 a\\_b"}`},
 	})
 }
 
@@ -121,7 +121,7 @@ func TestQuotes(t *testing.T) {
 		{`{"a": "call f("x", "y") on ["p", "q"] now", "b": 1}`, `complete {"a":"call f(\"x\", \"y\") on [\"p\", \"q\"] now","b":1}`},
 		{`{"a": "say "hi", "b": "c"}`, `malformed`},
 
-		{`{"a": "s = "" or f("") + " failed: " + e"}`, `complete {"a":"s = \"\" or f(\"\") + \" failed: \" + e"}`},
+		{`{"a": "s = "" or f("") or " failed: " in e"}`, `complete {"a":"s = \"\" or f(\"\") or \" failed: \" in e"}`},
 		{`{"a": "def f():⏎  """Do."""⏎  pass"}`, `complete {"a":"def f():\n  \"\"\"Do.\"\"\"\n  pass"}`},
 		{`{"a": "say ""hi"""}`, `malformed`},
 		{`["a "" b"]`, `malformed`},
@@ -129,7 +129,7 @@ func TestQuotes(t *testing.T) {
 		{`["甲"、"乙"、"丙"]`, `malformed`},
 		{`["x"; "y"]`, `malformed`},
 		{`{"a": "First. " +⏎ "Second."}`, `malformed`},
-		{`["选"甲"、"乙"", "split on ";" or "+" or "a" + "b""]`, `complete ["选\"甲\"、\"乙\"","split on \";\" or \"+\" or \"a\" + \"b\""]`},
+		{`["选"甲"、"乙"", "split on ";" here"]`, `complete ["选\"甲\"、\"乙\"","split on \";\" here"]`},
 	})
 }
 

@@ -142,7 +142,8 @@ func (p *sloppyPrinter) child(v partial.Value, last bool) {
 	p.value(v)
 	switch {
 	case last:
-		p.either("", ",", "，")
+		p.either("", ",", "，", ", /* last */")
+		return // A comment with a line of its own could stand for more data.
 	case v.Kind() == partial.String: // What follows a quote must confirm it, which a comma always does.
 		p.either(",", "，")
 	default:

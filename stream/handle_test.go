@@ -144,7 +144,7 @@ func TestWordsAreExactlyAsWritten(t *testing.T) {
 		{answer: "«<think>想 {\"a\":1}</think>»好的。", reasoning: `想 {"a":1}`},
 		{answer: "A«<think></think>»B«[THINK]x[/THINK]»C <b>D</b>", reasoning: "x"},
 		{answer: "{\"tag\": \"<think>\"} and `<think>`"},
-		{answer: "Hi«<think>never closed <»", reasoning: "never closed <"},
+		{answer: "Hi\n«<think>never closed <»", reasoning: "never closed <"},
 		{answer: "«so</think>»Yes.", reasoning: "so", opts: []stream.Option{partial.InReasoning()}},
 		{answer: "«so</think>»Yes.", reasoning: "so", opts: []stream.Option{partial.Prefix("<think>")}},
 		{answer: `<think>"} is it.`, opts: []stream.Option{partial.Prefix(`{"tag": "`)}},

@@ -82,6 +82,10 @@ type Parser interface {
 	// first sixteen, only one that is graver than those is added.
 	Faults() []error
 
+	// TextCall returns a tool call that is marked in the text so far, or nil. It is the first
+	// that is no envelope, which is also a fault once the text ends, or else the first envelope.
+	TextCall() *partial.TextCallError
+
 	// Repairs counts by kind the repairs in documents that have closed or failed. It
 	// is nil if there were none.
 	Repairs() map[lexer.RepairKind]int

@@ -28,6 +28,13 @@ type Family struct {
 	stripped []strippedHeader
 }
 
+// HasEnvelope reports whether the family may write a call as one whole JSON object.
+func (f *Family) HasEnvelope() bool { return len(f.tags[Wrapper]) > 0 }
+
+// HasMessages reports whether the family writes its reasoning and each call as a message
+// of their own.
+func (f *Family) HasMessages() bool { return len(f.tags[EndsMessage]) > 0 }
+
 type roles map[Role][]string
 
 // A strippedHeader is what is left of a call's header when a server removes the special

@@ -44,13 +44,10 @@ func (t Tag) OpensBlock() bool {
 	return t.Role == OpensReasoning || t.Role == Header || t.Role == OpensValue
 }
 
-// Closes reports whether the tag ends the block that opener began. Models mix up the
-// closers of calls, so those of any family count.
+// Closes reports whether the tag ends the reasoning that opener began. An opener with no
+// family stands for one that the chat template wrote.
 func (t Tag) Closes(opener Tag) bool {
-	switch {
-	case opener.Role != OpensReasoning:
-		return t.Role == ClosesCall || t.Role == EndsMessage || t.Role == ClosesValue && opener.Role == OpensValue
-	case opener.Family == nil: // The chat template wrote the opener.
+	if opener.Family == nil {
 		return t.Role == ClosesReasoning
 	}
 	return t.Family == opener.Family && (t.Role == ClosesReasoning || t.Role == EndsMessage)
