@@ -41,7 +41,7 @@ func Broke(err error) bool {
 // Package net/http exports no type for those, so only their words show them.
 func isHTTP2Error(err error) bool {
 	for ; err != nil; err = errors.Unwrap(err) {
-		if text := err.Error(); strings.HasPrefix(text, "http2: ") || strings.HasPrefix(text, "stream error: ") {
+		if text := err.Error(); strings.HasPrefix(text, "http2: ") || strings.HasPrefix(text, "stream error: stream ID ") {
 			return true
 		}
 	}
