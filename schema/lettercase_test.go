@@ -62,7 +62,7 @@ var rawSeats = []string{
 	`{` + seatKeywords + `}`,
 	`{"allOf": [{"type": "object"}, {"$ref": "#/$defs/s"}], "maxProperties": 9}`,
 	`{"anyOf": [{"type": "null"}, {"$ref": "#/$defs/s"}]}`,
-	`{"patternProperties": {"^(desk|secret)$": {"not": {"const": "forbidden"}}}}`,
+	`{"patternProperties": {"^(desk|secret)$": {"enum": ["front"]}}}`,
 	`{"$dynamicRef": "#s"}`,
 	`{"not": {"anyOf": [{"required": ["secret"]}, {"required": ["desk"], "properties": {"desk": {"const": "forbidden"}}}]}}`,
 }
