@@ -29,8 +29,6 @@ func SchemaOptions(opts ...schema.Option) Option {
 	return func(c *config) { c.schemaOptions = append(c.schemaOptions, opts...) }
 }
 
-const patchSuffix = ".patch.json"
-
 // Load reads each NAME/VERSION.json and NAME/FROM-to-TO.patch.json of a folder. It
 // skips hidden files. A bad file is an error that names it.
 func Load(folder fs.FS, opts ...Option) (*Registry, error) {
@@ -52,7 +50,7 @@ func Load(folder fs.FS, opts ...Option) (*Registry, error) {
 		return cmp.Or(strings.Compare(a.Name, b.Name), compareVersions(a.Version, b.Version))
 	})
 	for _, file := range slices.Sorted(maps.Keys(patches)) {
-		if err := r.addPatch(file, patches[file]); err != nil {
+		if err := r.addPatch(file, patches[file], schemas); err != nil {
 			return nil, fmt.Errorf("%s: %w", display.Line(file), err)
 		}
 	}
@@ -93,7 +91,11 @@ func (r *Registry) addSchema(file string, files map[string][]byte, opts []schema
 	if version == latest {
 		return errors.New(`"latest" always means the newest version, so no file can have that name`)
 	}
-	compiled, err := schema.Compile(files[file], slices.Concat(opts, resourcesOf(file, files))...)
+	opts = slices.Clone(opts)
+	for _, used := range resourcesOf(file, files) {
+		opts = append(opts, schema.Resource(used.url, files[used.file]))
+	}
+	compiled, err := schema.Compile(files[file], opts...)
 	if err != nil {
 		return err
 	}
@@ -101,12 +103,14 @@ func (r *Registry) addSchema(file string, files map[string][]byte, opts []schema
 	return nil
 }
 
-// resourcesOf supplies the files that a schema mentions, and those that they mention.
+// A resource is a file of the folder, and the URL by which a schema refers to it.
+type resource struct{ url, file string }
+
+// resourcesOf returns the files that a schema mentions, and those that they mention.
 // To supply them all would make the time to load quadratic in their number.
-func resourcesOf(root string, files map[string][]byte) []schema.Option {
+func resourcesOf(root string, files map[string][]byte) []resource {
 	// A schema is compiled with no address, so it sees the files beside it by their bare names.
-	type resource struct{ url, file string }
-	var options []schema.Option
+	var resources []resource
 	supplied := map[resource]bool{}
 	for queue := []resource{{path.Base(root), root}}; len(queue) > 0; queue = queue[1:] {
 		from := queue[0]
@@ -114,11 +118,11 @@ func resourcesOf(root string, files map[string][]byte) []schema.Option {
 		if !bytes.Contains(text, []byte(".json")) {
 			continue
 		}
-		for file, data := range files {
+		for file := range files {
 			supply := func(url, mention string) {
 				if next := (resource{url, file}); !supplied[next] && bytes.Contains(text, []byte(mention)) {
 					supplied[next] = true
-					queue, options = append(queue, next), append(options, schema.Resource(url, data))
+					queue, resources = append(queue, next), append(resources, next)
 				}
 			}
 			supply(file, file)
@@ -129,5 +133,5 @@ func resourcesOf(root string, files map[string][]byte) []schema.Option {
 			}
 		}
 	}
-	return options
+	return resources
 }

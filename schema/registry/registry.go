@@ -7,7 +7,8 @@
 //	recipe/v2.json
 //	recipe/v1-to-v2.patch.json
 //
-// The last file is a step of a migration, written as a JSON Patch (RFC 6902). A step
+// The last file is a step of a migration, written as a JSON Patch (RFC 6902). An
+// operation on an optional field is skipped for a document that lacks the field. A step
 // that a patch cannot express is a Go function; see [Step]. One schema may refer to
 // another, as in {"$ref": "../address/v1.json"} or {"$ref": "v1.json"}.
 package registry

@@ -167,6 +167,39 @@ func TestMigrate(t *testing.T) {
 	}
 }
 
+func TestPatchesOfOptionalFields(t *testing.T) {
+	const moveNick = `{"op": "move", "from": "/nick", "path": "/alias"}`
+	for _, test := range []struct{ operations, text, want string }{
+		{moveNick, `{"nick":"Li"}`, `{"alias":"Li"}`},
+		{moveNick, `{"nick":null}`, `{"alias":null}`},
+		{moveNick + `, {"op": "add", "path": "/v", "value": 2}`, `{}`, `{"v":2}`},
+		{`{"op": "copy", "from": "/home/city", "path": "/city"}`, `{"home":null}`, `{"home":null}`},
+		{`{"op": "remove", "path": "/tags/0"}`, `{"tags":[]}`, `{"tags":[]}`},
+		{`{"op": "replace", "path": "/nick", "value": ""}`, `{}`, `{}`},
+		{`{"op": "add", "path": "/home/zip", "value": ""}`, `{}`, `{}`},
+
+		{`{"op": "move", "from": "/nikc", "path": "/alias"}`, `{"nick":"Li"}`, "fails"},
+		{`{"op": "move", "from": "/nick", "path": "/home/nick"}`, `{"nick":"Li"}`, "fails"},
+		{`{"op": "add", "path": "/work/zip", "value": ""}`, `{}`, "fails"},
+		{`{"op": "test", "path": "/nick", "value": "Li"}`, `{}`, "fails"},
+	} {
+		r := must(files{
+			"a/v1.json":             `{"properties": {"nick": {}, "tags": {}, "home": {"$ref": "../home/v1.json"}}}`,
+			"home/v1.json":          `{"properties": {"city": {}}}`,
+			"a/v2.json":             `{}`,
+			"a/v1-to-v2.patch.json": "[" + test.operations + "]",
+		}.load())
+		migrated, err := r.Migrate(must(partial.Parse[partial.Value](test.text)), "a/v1", "a/v2")
+		got := migrated.String()
+		if err != nil {
+			got = "fails"
+		}
+		if got != test.want {
+			t.Errorf("%s on %s: got %s, %v; want %s", test.operations, test.text, got, err, test.want)
+		}
+	}
+}
+
 func TestACutDocumentIsNotMigrated(t *testing.T) {
 	p := partial.NewParser()
 	_, _ = p.WriteString(`{"who": "Li`)

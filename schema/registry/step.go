@@ -1,17 +1,12 @@
 package registry
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-
-	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"github.com/jsondrip/jsondrip/internal/engine"
-	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -47,29 +42,6 @@ func Step[Old, New any](from, to string, convert func(Old) (New, error)) Option 
 		return json.Marshal(converted)
 	}
 	return func(c *config) { c.steps = append(c.steps, declaredStep{from, to, onJSON}) }
-}
-
-func (r *Registry) addPatch(path string, data []byte) error {
-	name, versions, _ := strings.Cut(strings.TrimSuffix(path, patchSuffix), "/")
-	from, to, ok := strings.Cut(versions, "-to-")
-	if !ok {
-		return errors.New("a patch must be named FROM-to-TO" + patchSuffix)
-	}
-	// Our parser says where a text is malformed, and the patch library does not.
-	operations, err := partial.Parse[partial.Value](string(bytes.TrimPrefix(data, []byte("\ufeff"))), partial.Strict())
-	if err != nil {
-		return errors.New(err.Error()) // A bad file is no outcome of a model's answer.
-	}
-	if operations.Kind() != partial.Array {
-		return errors.New("a JSON Patch is an array of operations")
-	}
-	patch, err := jsonpatch.DecodePatch(operations.AppendJSON(nil))
-	if err != nil {
-		return err
-	}
-	return r.addStep(declaredStep{name + "/" + from, name + "/" + to, func(doc partial.Value) ([]byte, error) {
-		return patch.ApplyWithOptions(doc.AppendJSON(nil), &jsonpatch.ApplyOptions{AccumulatedCopySizeLimit: lexer.DefaultMaxSize})
-	}})
 }
 
 func (r *Registry) addStep(declared declaredStep) error {
