@@ -38,6 +38,12 @@ func TestPatterns(t *testing.T) {
 		{`^(?!0)\d\-[\u4e00-\u9fa5]$`, "1-春", "0-春"},
 		{`^(?!春)\p{Han}$`, "秋", "秋\n"},
 
+		// These are valid only without ECMAScript's flag u.
+		{`^[a-\d]+$`, "a-1", "b"},
+		{`^(?=.)[\w-[]+$`, "a-[", "]"},
+		{`^(?=.)\-?a\b`, "aé", "ab"},
+		{`^\e$`, "e", "\x1b"},
+
 		// These are Go's or Python's.
 		{`(?is)^a.\p{Han}[[:digit:]]\z`, "A\n春1", "A\n春]"},
 		{`\A(?P<n>a)\Z`, "a", "aZ"},

@@ -256,23 +256,41 @@ func TestDefaultsKeepAValidDocumentValid(t *testing.T) {
 	})
 }
 
-func TestTheSchemaInARequestMeansTheSame(t *testing.T) {
+func TestTheSchemaInAPromptMeansTheSame(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		g, text, valid := draw(t)
 		s := compile(t, text)
-		for _, api := range []schema.API{schema.OpenAIChat, schema.Anthropic, schema.Gemini} {
+		for _, api := range []schema.API{schema.OpenAIChat, schema.Anthropic, schema.Gemini, schema.VLLM} {
 			if _, err := s.Request(api); err != nil && !strings.Contains(err.Error(), "cannot express") {
 				t.Fatalf("%s for %s: %v", text, api, err)
 			}
 		}
-		fields, err := s.Request(schema.VLLM)
+		prompt, err := s.Instructions(schema.Prompt{})
 		if err != nil {
 			t.Fatalf("%s: %v", text, err)
 		}
-		sent := compile(t, value(t, string(fields["response_format"])).Get("/json_schema/schema").String())
+		line := strings.Split(prompt, "\n")[3]
+		sent := compile(t, line)
 		for range documentsPerSchema {
 			if doc := g.document(3, false); (sent.Check(value(t, doc)) == nil) != valid(doc) {
-				t.Fatalf("%s and %s disagree on %s", text, fields["response_format"], doc)
+				t.Fatalf("%s and %s disagree on %s", text, line, doc)
+			}
+		}
+	})
+}
+
+func TestGeminisFormAllowsEveryValidDocument(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		g, text, valid := draw(t)
+		fields, err := compile(t, text).Request(schema.Gemini)
+		if err != nil {
+			return // Merging its allOf never ends.
+		}
+		sent := value(t, string(fields["generationConfig"])).Member("responseJsonSchema").String()
+		loose := compile(t, sent)
+		for range documentsPerSchema {
+			if doc := g.document(3, false); valid(doc) && loose.Check(value(t, doc)) != nil {
+				t.Fatalf("%s became %s, which refuses %s", text, sent, doc)
 			}
 		}
 	})

@@ -18,7 +18,7 @@ const (
 	OpenAIResponses API = "openai-responses" // in strict form
 	Anthropic       API = "anthropic"        // Messages
 	Gemini          API = "gemini"           // generateContent
-	Bedrock         API = "bedrock"          // Converse, in the form that Anthropic takes
+	Bedrock         API = "bedrock"          // Converse, in Anthropic's form; Bedrock refuses it for some Claude models
 	Ollama          API = "ollama"           // /api/chat and /api/generate
 	LlamaCPP        API = "llama.cpp"        // /v1/chat/completions
 	VLLM            API = "vllm"             // /v1/chat/completions
@@ -31,10 +31,9 @@ const (
 // Request returns the fields to put at the top level of a request body, so that the
 // provider holds the model to the schema, or to its [ErrorReply].
 //
-// OpenAI, Anthropic and Bedrock take only part of JSON Schema. A limit on values
-// that they lack, such as maxLength, moves into the description, and is still
-// checked when the answer arrives. A structure that they lack is an error that
-// names it.
+// Each provider takes only part of JSON Schema. A limit on values that it lacks, such as
+// maxLength, moves into the description, and is still checked when the answer arrives. For
+// OpenAI, Anthropic and Bedrock, a structure that they lack is an error that names it.
 //
 // OpenAI requires every key. An optional one must therefore allow null, unless
 // the schema has [Coerce], which reads null as a missing key.

@@ -50,6 +50,7 @@ var schemaIn = map[schema.API]string{
 	schema.Anthropic:  "/output_config/format/schema",
 	schema.Gemini:     "/generationConfig/responseJsonSchema",
 	schema.Ollama:     "/format",
+	schema.VLLM:       "/response_format/json_schema/schema",
 }
 
 // holding returns the schema of an object whose one member v has another.
@@ -90,12 +91,42 @@ func TestDialects(t *testing.T) {
 		{schema.Ollama, `{"pattern": "^\\d\\.[\\w\\-]\\/$", "minLength": 4}`, `{"pattern":"^[0-9]\\.[0-9A-Za-z_\\x2d]/$","minLength":4}`},
 		{schema.Ollama, `{"type": "string", "pattern": "^\\S$", "maxLength": 2000}`, `{"type":"string","description":"(pattern: \"^\\\\S$\", maxLength: 2000)"}`},
 		{schema.OpenAIChat, `{"type": "string", "pattern": "(?i)a"}`, `{"type":"string","description":"(pattern: \"(?i)a\")"}`},
-		{schema.Gemini, `{"anyOf": [{"const": "a"}, {"$ref": "#", "title": "T"}]}`, `{"anyOf":[{"enum":["a"]},{"title":"T","anyOf":[{"$ref":"#"}]}]}`},
+		{schema.Gemini, `{"anyOf": [{"const": "a"}, {"$ref": "#", "title": "T"}]}`,
+			`{"anyOf":[{"enum":["a"]},{"title":"T","anyOf":[{"$ref":"#"}]}],"description":"(always write this key)"}`},
+		{schema.OpenAIChat, `{"enum": ["15\" screen", "a"]}`, `{"type":"string","description":"(enum: [\"15\\\" screen\",\"a\"])"}`},
+		{schema.OpenAIChat, `{"const": "a\nb"}`, `{"type":"string","description":"(const: \"a\\nb\")"}`},
+		{schema.Anthropic, `{"type": "string", "pattern": "^a{3,5}$"}`, `{"type":"string","pattern":"^a{3,5}$"}`},
+		{schema.Anthropic, `{"type": "string", "pattern": "^a{1,500}$"}`, `{"type":"string","description":"(pattern: \"^a{1,500}$\")"}`},
+		{schema.Gemini, `{"type": "string", "pattern": "^a", "maxLength": 3}`, `{"type":"string","description":"(pattern: \"^a\", maxLength: 3)"}`},
+		{schema.Gemini, `{"allOf": [{"type": "number", "minimum": 1}, {"multipleOf": 2}]}`, `{"type":"number","minimum":1,"description":"(multipleOf: 2)"}`},
+		{schema.Gemini, `{"enum": ["a", null]}`, `{"anyOf":[{"enum":["a"]},{"type":"null"}]}`},
+		{schema.Gemini, `{"const": true}`, `{"description":"(enum: [true])","type":"boolean"}`},
+		{schema.Gemini, `{"patternProperties": {"^a": {"type": "null"}}, "additionalProperties": false}`,
+			`{"description":"(patternProperties: {\"^a\":{\"type\":\"null\"}}, additionalProperties: false)","additionalProperties":{"type":"null"}}`},
+		{schema.VLLM, `{"type": "array", "uniqueItems": true, "items": {"multipleOf": 2}}`,
+			`{"type":"array","items":{"description":"(multipleOf: 2)"},"description":"(uniqueItems: true)"}`},
+		{schema.VLLM, `{"format": "email", "maxLength": 9}`, `{"format":"email","description":"(maxLength: 9)"}`},
+		{schema.VLLM, `{"format": "iban", "maxLength": 9}`, `{"maxLength":9,"description":"(format: \"iban\")"}`},
+		{schema.VLLM, `{"properties": {}, "patternProperties": {"^a": {}}}`, `{"properties":{},"description":"(patternProperties: {\"^a\":{}})"}`},
 		{schema.Ollama, `{"properties": {"const": true, "$id": {"const": 1}}}`, `{"properties":{"const":{},"$id":{"const":1}}}`},
 	} {
 		got := request(t, compile(t, holding(test.member)), test.api).Get(schemaIn[test.api] + "/properties/v")
 		if diff := cmp.Diff(test.want, got.String()); diff != "" {
 			t.Errorf("%s for %s (-want +got):\n%s", test.member, test.api, diff)
+		}
+	}
+}
+
+func TestGeminiGetsNoLoopOfRequiredKeys(t *testing.T) {
+	for member, want := range map[string]string{
+		`{"type": "array", "items": {"$ref": "#"}}`:                `["v"]`,
+		`{"properties": {"next": {"$ref": "#"}}}`:                  `["v"]`,
+		`{"type": "array", "minItems": 1, "items": {"$ref": "#"}}`: `[]`,
+		`{"type": ["array", "null"], "items": {"$ref": "#"}}`:      `[]`,
+		`{"anyOf": [{"$ref": "#"}, {"type": "null"}]}`:             `[]`,
+	} {
+		if got := request(t, compile(t, holding(member)), schema.Gemini).Get(schemaIn[schema.Gemini] + "/required"); got.String() != want {
+			t.Errorf("%s: the required keys are %v, want %s", member, got, want)
 		}
 	}
 }

@@ -167,7 +167,21 @@ func TestPatternsMatchAsInNode(t *testing.T) {
 			patterns = append(patterns, first+"(?:"+second+")")
 		}
 	}
-	for i, want := range node[struct{ Matches []bool }](t, "regexp.js", map[string]any{"patterns": patterns, "texts": texts}) {
+	checkPatterns(t, patterns, "u", texts)
+}
+
+func TestLaxPatternsMatchAsInNode(t *testing.T) {
+	var patterns []string
+	for _, atom := range strings.Fields(`[a-\d] [\d-a] [\w-[] [\s-\d] [+-\w] \-?a\b \-?a\B \-?\bé \e \h [\y] \_`) {
+		patterns = append(patterns, "^"+atom, "^(?!x)"+atom)
+	}
+	checkPatterns(t, patterns, "", []string{"", "a", "ab", "aé", "é", "-", "[", "]", "1", ",", "e", "h", "y", "_", " ", "\x1b"})
+}
+
+// checkPatterns compares our verdict on each text with that of Node's RegExp.
+func checkPatterns(t *testing.T, patterns []string, flags string, texts []string) {
+	t.Helper()
+	for i, want := range node[struct{ Matches []bool }](t, "regexp.js", map[string]any{"patterns": patterns, "flags": flags, "texts": texts}) {
 		s := must(schema.Compile(fmt.Appendf(nil, `{"pattern": %s}`, must(json.Marshal(patterns[i])))))
 		for j, text := range texts {
 			if _, err := partial.Parse[string](string(must(json.Marshal(text))), partial.Strict(), partial.Validate(s)); (err == nil) != want.Matches[j] {

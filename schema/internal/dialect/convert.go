@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/schema/internal/pattern"
 )
 
 // convertPossible converts a schema that some value must fit, such as the root or the
@@ -70,10 +71,16 @@ func (r *restriction) enforces(f field) bool {
 	case f.key == "minItems" && !r.openAI:
 		return value.Number() == "0" || value.Number() == "1"
 	case f.key == "pattern":
-		hasWordBoundary := strings.Contains(strings.ToLower(value.Text()), `\b`)
-		return !isUnportablePattern(f) && (r.openAI || !hasWordBoundary)
+		return !isUnportablePattern(f) && (r.openAI || anthropicTakesPattern(value.Text()))
 	}
 	return slices.Contains(r.limits, f.key)
+}
+
+// anthropicTakesPattern reports whether a portable pattern has no word boundary and only
+// small counts. Anthropic refuses large counts without saying how large, so the bound is low.
+func anthropicTakesPattern(source string) bool {
+	const largestCount = 16
+	return !strings.Contains(strings.ToLower(source), `\b`) && pattern.LargestCount(source) <= largestCount
 }
 
 // splitTypes returns a schema of several types as a union with one branch for each.
@@ -212,6 +219,10 @@ func (r *restriction) convertLiterals(o *object) {
 	o.set("type", types)
 	if len(types) > 1 && !r.openAI {
 		o.remove("type") // Anthropic refuses a list of types beside an enum, and needs none.
+	}
+	// OpenAI refuses a literal that holds a double quote or a line break.
+	if r.openAI && slices.ContainsFunc(values, func(v partial.Value) bool { return strings.ContainsAny(v.Text(), "\"\n\r") }) {
+		o.describeKeys("enum", "const")
 	}
 }
 

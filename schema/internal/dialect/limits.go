@@ -114,7 +114,7 @@ func (r *restriction) dropNullBranch(o *object) bool {
 		return false
 	case len(o.types()) == 2:
 		o.set("type", []string{o.types()[1-null]})
-		o.describe(func(f field) bool { return f.key == "default" })
+		o.describeKeys("default")
 	case len(o.branches()) == 2 && !o.branches()[1-null].has("anyOf"):
 		r.setBranches(o, []*object{o.branches()[1-null]})
 	default:

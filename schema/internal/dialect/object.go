@@ -110,7 +110,31 @@ func (o *object) describe(move func(field) bool) {
 		return true
 	})
 	if notes != nil {
-		o.set("description", strings.TrimSpace(lookup[string](o, "description")+" ("+strings.Join(notes, ", ")+")"))
+		o.addNote(strings.Join(notes, ", "))
+	}
+}
+
+// describeKeys is describe for the keywords with these names.
+func (o *object) describeKeys(keys ...string) {
+	o.describe(func(f field) bool { return slices.Contains(keys, f.key) })
+}
+
+// addNote appends a note in brackets to the description.
+func (o *object) addNote(note string) {
+	o.set("description", strings.TrimSpace(lookup[string](o, "description")+" ("+note+")"))
+}
+
+// describePatternProperties moves patternProperties into the description, and sees to it
+// that additionalProperties does not then forbid the keys that the patterns allowed.
+func (o *object) describePatternProperties() {
+	patterns := lookup[*object](o, "patternProperties")
+	if patterns == nil {
+		return
+	}
+	others := lookup[*object](o, "additionalProperties")
+	o.describeKeys("patternProperties", "additionalProperties", "unevaluatedProperties")
+	if others != nil && others.never && len(patterns.fields) == 1 {
+		o.set("additionalProperties", patterns.fields[0].value)
 	}
 }
 

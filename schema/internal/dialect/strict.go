@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -115,16 +116,24 @@ func (r *restriction) result(root *object, checkSize func(root *object)) (json.R
 	return root.MarshalJSON()
 }
 
-// restrict returns the root to send, or nil if the schema cannot even be bundled.
-func (r *restriction) restrict(ask Ask) *object {
+// load bundles the schema, and reports whether that could be done.
+func (r *restriction) load(ask Ask) bool {
 	source, err := bundle(ask.Answer, ask.Reply, nil)
 	if err != nil {
 		r.lacks = []string{err.Error()}
+		return false
+	}
+	r.source, r.named = source, cmp.Or(lookup[*object](source, "$defs"), &object{})
+	source.remove("$defs")
+	return true
+}
+
+// restrict returns the root to send, or nil if the schema cannot even be bundled.
+func (r *restriction) restrict(ask Ask) *object {
+	if !r.load(ask) {
 		return nil
 	}
-	r.source, r.named = source, lookup[*object](source, "$defs")
-	source.remove("$defs")
-	root := r.flatten(source)
+	root := r.flatten(r.source)
 	for root.has("$ref") { // The root must say its own type.
 		root = r.flatten(r.expand(root))
 	}

@@ -34,7 +34,7 @@ func Compile(source string) (*Pattern, error) {
 	re, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode, stack)
 	if err != nil {
 		// Strict ECMAScript refuses much that is common, such as the escape in a\-b.
-		re, err = regexp2.Compile(translated, regexp2.RE2, stack)
+		re, err = regexp2.Compile(withASCIIBoundaries(translated), regexp2.RE2, stack)
 	}
 	if err != nil {
 		return nil, err

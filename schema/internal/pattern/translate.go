@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -23,8 +24,9 @@ var (
 		`\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}|\\u[[:xdigit:]]{4}|\\u\{[[:xdigit:]]+\}|` +
 		`\\[pP]\{[^}]*\}?|\\c[A-Za-z]|\\Q.*?(?:\\E|$)|\\.|\[:\^?[a-z]+:\]|\(\?:?|.)`)
 
-	dotAllFlag   = regexp.MustCompile(`\(\?[imU]*s`)
-	propertyName = regexp.MustCompile(`\{(?:Script|sc|General_Category|gc)=`)
+	startsWithSet = regexp.MustCompile(`^\\[dDsSwW]`)
+	dotAllFlag    = regexp.MustCompile(`\(\?[imU]*s`)
+	propertyName  = regexp.MustCompile(`\{(?:Script|sc|General_Category|gc)=`)
 )
 
 // translate rewrites an ECMAScript pattern in the syntax of package regexp. What that
@@ -32,12 +34,16 @@ var (
 func translate(source string) string {
 	var out strings.Builder
 	inClass, dotAll := false, dotAllFlag.MatchString(source)
-	for rest := source; rest != ""; {
+	for rest, previous := source, ""; rest != ""; {
 		part := element.FindString(rest)
 		written := part
 		switch {
 		case part[0] == '\\' && len(part) > 1:
 			written = translateEscape(part, inClass)
+		case inClass && part == "-" && (startsWithSet.MatchString(previous) || startsWithSet.MatchString(rest[1:])):
+			written = `\-` // A set such as \d cannot be the end of a range.
+		case inClass && part == "[":
+			written = `\[`
 		case inClass:
 			inClass = part != "]"
 		case strings.HasPrefix(rest, "[^]"):
@@ -50,7 +56,26 @@ func translate(source string) string {
 			written = `[^\n\r\x{2028}\x{2029}]`
 		}
 		out.WriteString(written)
-		rest = rest[len(part):]
+		rest, previous = rest[len(part):], part
+	}
+	return out.String()
+}
+
+// plainLetters mean nothing after a backslash, in ECMAScript or in Go. Each stands for itself.
+const plainLetters = "eghijlmoqyCEFGHIJKLMNORTUVXY"
+
+// wordBoundaries spells \b and \B with the letters of \w, which are ASCII.
+var wordBoundaries = map[string]string{
+	`\b`: `(?:(?<=\w)(?!\w)|(?<!\w)(?=\w))`,
+	`\B`: `(?:(?<=\w)(?=\w)|(?<!\w)(?!\w))`,
+}
+
+// withASCIIBoundaries rewrites a translated pattern for the backtracking engine, whose own \b
+// takes any letter for part of a word.
+func withASCIIBoundaries(translated string) string {
+	var out strings.Builder
+	for part := range parts(translated) {
+		out.WriteString(cmp.Or(wordBoundaries[part], part))
 	}
 	return out.String()
 }
@@ -81,7 +106,7 @@ func translateEscape(escape string, inClass bool) string {
 			return character(utf16.DecodeRune(hex(first), hex(second)))
 		}
 		return character(hex(first))
-	case letter >= utf8.RuneSelf:
+	case letter >= utf8.RuneSelf || strings.IndexByte(plainLetters, letter) >= 0:
 		return escape[1:]
 	}
 	return escape
