@@ -87,10 +87,6 @@ func (d *Decoder) member(parent *frame, i int32) error {
 		return d.memberSlowPath(parent, f, d.now.move(i))
 	}
 	parent.markFilled(f)
-	if n := &t.nodes[i]; n.kind() == String && f.plan.shape == asString && i != d.now.open { // A closed string is the commonest value, and this saves a call.
-		*as[string](parent.plus(f.offset)), d.next = t.text[n.text:n.end], i+1
-		return nil
-	}
 	return d.fill(target{parent.plus(f.offset), f.plan}, i)
 }
 
