@@ -28,7 +28,7 @@ func (a *answer) Add(doc *Document) {
 	case doc.Withdrawn():
 	case a.WouldChoose(doc):
 		a.chosen, a.rival = doc, nil
-	case doc.batch.pick == bridge.PickNone && !isStanding(a.rival) && !doc.Value.Equal(a.chosen.Value):
+	case doc.batch.pick == bridge.PickNone && !isStanding(a.rival) && differ(doc.Value, a.chosen.Value):
 		a.rival = doc
 	}
 }
@@ -46,6 +46,14 @@ func (a *answer) Chosen() (*Document, error) {
 	}
 	message := fmt.Sprintf("expected one document, found different ones at bytes %d and %d", a.chosen.Start, a.rival.Start)
 	return a.chosen, invalid(a.rival.Value, message, ErrExtraDocument)
+}
+
+// differ reports whether two whole documents are not equal. It compares their sizes first, so
+// that many small documents after a large one do not each cost a walk of the large one.
+func differ(v, w Value) bool {
+	sameSize := v.nodes == w.nodes && v.tape.nodes[v.nodes-1].textAfter() == w.tape.nodes[w.nodes-1].textAfter()
+	mayBeEqual := sameSize || v.tape.repeats || w.tape.repeats
+	return !mayBeEqual || !v.Equal(w)
 }
 
 // isStanding reports whether doc is a document that has not been withdrawn.

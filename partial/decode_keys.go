@@ -29,40 +29,33 @@ func (d *Decoder) checkUnknownKeys(f *frame) error {
 	if d.keys == bridge.AnyKeys || d.root.plan.anyKeys || len(f.plan.fields) == 0 {
 		return nil
 	}
-	object := d.now.move(f.node)
-	if isRoot := f.node == 0; isRoot && f.plan.keys.Find("properties") < 0 {
+	object, isDocument := d.now.move(f.node), f.node == 0
+	if isDocument && f.plan.keys.Find("properties") < 0 {
 		if err := echoedSchema(object); err != nil {
 			return err
 		}
 	}
-	if f.node == 0 && f.filled == 0 && d.root.plan.pointedTo().shape == asStruct {
+	if isDocument && f.filled == 0 && f.union == nil {
 		// The document answers some other question, as {"error": "I cannot"} does.
 		message := fmt.Sprintf("expected at least one of the keys %s, found %s", listed(f.plan.fieldNames()), object.excerpt())
 		return invalid(object, message, nil)
 	}
 	if d.keys == bridge.NoMistakenKey {
-		return f.plan.checkMistakenKeys(object, d.tagOf(f))
+		return f.plan.checkMistakenKeys(object, f.union)
 	}
 	return nil
 }
 
-// tagOf returns the member that chose a frame's struct as the case of a union, or none.
-func (d *Decoder) tagOf(f *frame) int32 {
-	if f.union == nil {
-		return none
-	}
-	return f.union.tagOf(d.now.move(f.node)).at
-}
-
 // checkMistakenKeys refuses an object that has a key which its struct does not know, and
-// lacks one which it does. The writer probably meant the one for the other.
-func (p *plan) checkMistakenKeys(object Value, tag int32) error {
+// lacks one which it does. The writer probably meant the one for the other. If the struct is a
+// case of a union, the tag counts as known.
+func (p *plan) checkMistakenKeys(object Value, caseOf *union) error {
 	came := make([]bool, len(p.fields))
 	var unknown []string
 	for key, member := range object.Members() {
 		if f := p.fieldFor(object.tape, member.at); f != nil {
 			came[f.order] = true
-		} else if member.at != tag {
+		} else if caseOf == nil || key != caseOf.tag {
 			unknown = append(unknown, key)
 		}
 	}

@@ -10,6 +10,9 @@
 // prose, in a Markdown fence or after reasoning, and slips that have only one
 // reading are repaired; [Strict] turns that off.
 //
+// Later text withdraws a document if that proves to be a draft, an example, or a
+// part of something larger. A document that has not been withdrawn stands.
+//
 // A value is open from its first byte until the writer ends it, and closed after
 // that. Only strings, objects and arrays are ever seen open: a number or literal
 // is absent until it is closed.

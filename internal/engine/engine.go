@@ -1,5 +1,12 @@
-// Package engine opens package partial's parser to the packages that are built on
-// it. They need controls that no user does, so those are here and not in its API.
+// Package engine is the one way into package partial for the module's other packages. They
+// need controls that no user does, so those are here and not in partial's API:
+//
+//   - a [Parser] with its events, its records and what it expects (engine.go);
+//   - the options that packages share, and what partial's options say (options.go);
+//   - the contract by which a schema checks a document as it arrives (schema.go);
+//   - the rules about values: decoding, equality and the choice of an answer (values.go).
+//
+// The code behind them is in partial, and partial/engine.go lists what this package calls.
 package engine
 
 import (
@@ -60,7 +67,7 @@ type Parser interface {
 	// Keep makes the parser hold on to each document that closes from here on.
 	Keep()
 
-	// Kept returns those that have not been withdrawn. Their repairs include any
+	// Kept returns the kept documents that still stand. Their repairs include any
 	// extra closers after them.
 	Kept() []*partial.Document
 

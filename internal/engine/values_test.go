@@ -223,7 +223,7 @@ func TestAnAnswerIsChosenFromTheDocumentsThatStand(t *testing.T) {
 			differs = differs || pick == "only" && !doc.Value.Equal(want.Value)
 		}
 		if got, err := answer.Chosen(); got != want || errors.Is(err, partial.ErrExtraDocument) != differs {
-			t.Fatalf("got %v and the error %v, want %v", got, err, want)
+			t.Fatalf("chose the right document: %v; the error is %v; the documents differ: %v", got == want, err, differs)
 		}
 	})
 }
