@@ -71,38 +71,6 @@ func (l *Lexer) skipMembers(valued bool, p *peek) bool {
 	return true
 }
 
-// quotedLine reads a quote at the start of a line. It may be that of a key, or at the
-// start of the text, that of a string that holds the document.
-func (l *Lexer) quotedLine() bool {
-	p, whole := l.peekAt(l.pos), l.peekAt(l.pos)
-	encoded := l.page.opening && whole.encodedDocument()
-	if l.mustWait(&whole) {
-		return false
-	}
-	if encoded {
-		return l.foundEncoded()
-	}
-	if p.key() {
-		return l.skipMembers(p.valueStart(), &p)
-	}
-	return !l.mustWait(&p) && l.words()
-}
-
-// listedMember reads a quote after a list marker. A key and a value there are members with
-// no opener, as in - "a": {"b": 1}. The next line is another item, unless the JSON goes on.
-func (l *Lexer) listedMember() bool {
-	p := l.peekAt(l.pos)
-	isMember := p.key() && p.valueStart()
-	switch {
-	case l.mustWait(&p):
-		return false
-	case !isMember:
-		return l.words()
-	}
-	l.state, l.recovery = inRecovery, recovery{depth: 1, rootless: true, last: ',', inSentence: true, prose: true, unread: true}
-	return true
-}
-
 // skipValue skips from the opener at the position to its closer.
 func (l *Lexer) skipValue(opener rune, size int) bool {
 	mention := l.role() == Mention
