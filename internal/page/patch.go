@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/jsondrip/jsondrip/internal/pointer"
 )
 
 type operation struct {
@@ -53,8 +55,6 @@ func decode[T any](data []byte, dst *T) error {
 	return decoder.Decode(dst)
 }
 
-var unescape = strings.NewReplacer("~1", "/", "~0", "~")
-
 func (o operation) apply(value any, steps []string) (_ any, err error) {
 	if len(steps) == 0 && (o.Op == "add" || o.Op == "replace" && value != nil) {
 		return o.Value, nil
@@ -66,7 +66,7 @@ func (o operation) apply(value any, steps []string) (_ any, err error) {
 		}
 	case map[string]any:
 		if len(steps) > 0 {
-			key := unescape.Replace(steps[0])
+			key := pointer.Unescape(steps[0])
 			value[key], err = o.apply(value[key], steps[1:])
 			return value, err
 		}
