@@ -7,10 +7,18 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// anthropic reads Anthropic's Messages API.
-type anthropic struct {
-	kept anthropicMessage
+// anthropicFormat is Anthropic's Messages API.
+var anthropicFormat = &wireFormat{
+	name:    "anthropic",
+	matches: isAnthropic,
+	ownsError: func(root value) bool {
+		return root.get("type").text() == "error" && root.get("error").isObject() && !root.get("sequence_number").given()
+	},
+	newReader: func() decoder { return new(anthropic) },
+}
 
+// A anthropic reads one response.
+type anthropic struct {
 	blockHasText  bool // the open block has added to the answer
 	textTakenBack bool // such a block then proved to be no part of the content
 
@@ -18,33 +26,33 @@ type anthropic struct {
 	input, cacheWritten, cacheRead, output, thinking int
 }
 
-func isAnthropic(payload value) bool {
-	switch payload.get("type").text() {
+func isAnthropic(root value) bool {
+	switch root.get("type").text() {
 	case "message_start", "message_delta", "message_stop", "content_block_start", "content_block_delta", "content_block_stop":
 		return true
 	case "message":
-		return payload.get("content").isArray() && (payload.get("model").isString() || payload.get("stop_reason").kind() != 0)
+		return root.get("content").isArray() && (root.get("model").isString() || root.get("stop_reason").exists())
 	}
 	return false
 }
 
-func (a *anthropic) decode(payload value, e event, out *output) {
-	switch cmp.Or(payload.get("type").text(), e.Type) {
+func (a *anthropic) decode(root value, e event, out *output) {
+	switch cmp.Or(root.get("type").text(), e.Type) {
 	case "content_block_delta":
-		a.delta(payload, out)
+		a.delta(root, out)
 	case "content_block_start":
-		a.block(indexOf(payload), payload.get("content_block"), out)
+		a.block(indexOf(root), root.get("content_block"), out)
 	case "content_block_stop":
-		a.stopBlock(indexOf(payload), payload.get("incomplete").isTrue(), out)
+		a.stopBlock(indexOf(root), root.get("incomplete").isTrue(), out)
 	case "message_start":
-		a.message(payload.get("message"), out)
+		a.message(root.get("message"), out)
 	case "message_delta":
-		a.finish(payload.get("delta"), payload.get("usage"), out)
+		a.finish(root.get("delta"), root.get("usage"), out)
 	case "message_stop":
 		out.end()
 	case "message":
-		if payload.get("content").given() {
-			a.message(payload, out)
+		if root.get("content").given() {
+			a.message(root, out)
 			out.end()
 		}
 	}
@@ -63,47 +71,43 @@ func (a *anthropic) block(index int, block value, out *output) {
 	a.blockHasText = block.get("type").text() == "text" && block.get("text").filled()
 	var kept *draft
 	if out.message != nil {
-		kept = a.kept.startBlock(index, block, out)
+		kept = startBlock(index, block, out.message)
 	}
 	switch kind := block.get("type").text(); {
 	case kind == "text":
-		out.add(a.kept.textOf(answer, index, out), block.get("text"))
+		out.add(textOf(answer, index, out.message), block.get("text"))
 	case kind == "thinking":
-		out.add(a.kept.textOf(reasoning, index, out), block.get("thinking"))
+		out.add(textOf(reasoning, index, out.message), block.get("thinking"))
 	case kind == "fallback": // Another model takes over, and makes its own calls.
 		out.callsOf(0).retractAll()
 	case strings.HasSuffix(kind, "tool_use"):
 		head := stream.Call{Index: index, ID: block.get("id").text(), Name: block.get("name").text(), Server: kind != "tool_use"}
-		if earlier := out.callsOf(0).at(index); earlier != nil && earlier.arguments.unfinished() {
+		if earlier := out.callsOf(0).at(index); earlier != nil && earlier.isOpen() {
 			markAmbiguous(earlier) // Its block never stopped, so the response may have begun again.
 		}
-		call := out.callsOf(0).begin(head)
-		// An empty input only holds the place of the deltas to come.
-		if input := block.get("input"); input.filled() {
-			call.add(input)
-		}
+		call := out.callsOf(0).beginBlock(head, block.get("input"))
 		if kept != nil {
-			kept.member("input").setArguments(argumentsDraft, call.strand)
+			kept.member("input").setArguments(argumentsDraft, call)
 		}
 	}
 }
 
-func (a *anthropic) delta(payload value, out *output) {
-	index, delta := indexOf(payload), payload.get("delta")
+func (a *anthropic) delta(root value, out *output) {
+	index, delta := indexOf(root), root.get("delta")
 	switch kind := delta.get("type").text(); {
 	case kind == "text_delta":
-		if call := out.callsOf(0).at(index); call != nil && call.arguments.state == notBegun && opensObject(delta.get("text")) {
+		if call := out.callsOf(0).at(index); call != nil && !call.hasBegun() && opensObject(delta.get("text")) {
 			markAmbiguous(call) // These may be its arguments, sent as text.
 		}
 		text := delta.get("text")
 		a.blockHasText = a.blockHasText || text.filled()
-		out.add(a.kept.textOf(answer, index, out), text)
+		out.add(textOf(answer, index, out.message), text)
 	case kind == "thinking_delta":
-		out.add(a.kept.textOf(reasoning, index, out), delta.get("thinking"))
+		out.add(textOf(reasoning, index, out.message), delta.get("thinking"))
 	case delta.get("partial_json").given():
-		out.callsOf(0).add(fragment{stream.Call{Index: index}, delta.get("partial_json")})
+		out.callsOf(0).add(fragment{Call: stream.Call{Index: index}, arguments: delta.get("partial_json")})
 	default:
-		a.kept.keepDelta(index, delta)
+		keepDelta(index, delta, out.message)
 	}
 }
 
@@ -113,7 +117,7 @@ func (a *anthropic) stopBlock(index int, incomplete bool, out *output) {
 	if !incomplete {
 		return
 	}
-	a.kept.dropBlock(index)
+	out.message.dropBlock(index)
 	a.textTakenBack = a.textTakenBack || a.blockHasText
 	if call := out.callsOf(0).at(index); call != nil {
 		call.retract()

@@ -1,16 +1,13 @@
 package sse
 
+// The root of an Anthropic message lists its content blocks. Each goes back as it started,
+// with its deltas applied, because Anthropic refuses thinking that has been changed.
+
 import "github.com/jsondrip/jsondrip/stream"
 
-// An anthropicMessage gathers content blocks. Its root lists them.
-type anthropicMessage struct {
-	byIndex map[int]*draft
-}
-
-// startBlock keeps a block as it begins. Its text comes through [anthropicMessage.textOf].
-func (a *anthropicMessage) startBlock(index int, block value, out *output) *draft {
-	kept := out.message.root.add().copyMembers(block)
-	track(out, &a.byIndex, index, kept)
+// startBlock keeps a block as it begins. Its text comes through [textOf].
+func startBlock(index int, block value, m *message) *draft {
+	kept := m.openBlock(index).copyMembers(block)
 	switch block.get("type").text() {
 	case "text":
 		kept.member("text").become(answerDraft)
@@ -27,31 +24,31 @@ func (a *anthropicMessage) startBlock(index int, block value, out *output) *draf
 	return kept
 }
 
-// textOf returns a strand that also fills the block at an index, which is of the
+// textOf returns a target that also fills the block at an index, which is of the
 // type text or thinking. If no such block has begun, one does.
-func (a *anthropicMessage) textOf(to strand, index int, out *output) strand {
-	if out.message == nil {
+func textOf(to strand, index int, m *message) strand {
+	if m == nil {
 		return to
 	}
 	key, kind := "text", answerDraft
 	if to.kind == stream.ReasoningPart {
 		key, kind = "thinking", stringDraft
 	}
-	block := a.byIndex[index]
-	if block == nil || block.byKey[key] == nil {
-		block = out.message.root.last()
+	block := m.block(index)
+	if block == nil || block.get(key) == nil {
+		block = m.root.last()
 	}
-	if block == nil || block.byKey[key] == nil {
-		block = out.message.root.add()
+	if block == nil || block.get(key) == nil {
+		block = m.root.add()
 		block.member("type").setString(key)
 	}
 	to.kept = block.member(key).become(kind)
 	return to
 }
 
-// keepDelta takes a delta that is neither text nor arguments.
-func (a *anthropicMessage) keepDelta(index int, delta value) {
-	block := a.byIndex[index]
+// keepDelta keeps a delta that is neither text nor arguments.
+func keepDelta(index int, delta value, m *message) {
+	block := m.block(index)
 	switch kind := delta.get("type").text(); {
 	case block == nil:
 	case kind == "signature_delta":
@@ -63,42 +60,26 @@ func (a *anthropicMessage) keepDelta(index int, delta value) {
 	}
 }
 
-// dropBlock takes the block at an index out of the message.
-func (a *anthropicMessage) dropBlock(index int) {
-	if block := a.byIndex[index]; block != nil {
-		block.become(absentDraft)
-		delete(a.byIndex, index)
-	}
-}
-
 func (*anthropic) addAnswer(m *message) *draft { return addTextPart(m.root, "text") }
 
-var anthropicServerCalls = serverCalls{
-	isCall:   func(block *draft) bool { return block.hasType("server_tool_use", "mcp_tool_use") },
-	id:       []string{"id"},
-	resultOf: []string{"tool_use_id"},
-}
-
 func (*anthropic) messages(m *message) []*draft {
-	lastFallback := -1
+	lastFallback := 0 // Another model took over there from the one that wrote the blocks before it.
 	for i, block := range m.root.children {
 		if block.hasType("fallback") {
 			lastFallback = i
 		}
 	}
-	unanswered := anthropicServerCalls.unanswered(m.root)
-	var blocks []*draft
-	for i, block := range m.root.children {
-		isReplaced := i < lastFallback // Another model took over from the one that wrote the block.
-		switch {
-		case block.kind == absentDraft, block.hasType("text") && !block.has("text"):
-		case isReplaced && block.hasType("thinking", "redacted_thinking", "connector_text", "tool_use"):
-		case unanswered[block] && (isReplaced || m.wasCut()):
-		default:
-			blocks = append(blocks, block)
-		}
+	isThinking := func(block *draft) bool { return block.hasType("thinking", "redacted_thinking") }
+	replaced := map[*draft]bool{}
+	for _, block := range m.root.children[:lastFallback] {
+		replaced[block] = isThinking(block) || block.hasType("connector_text", "tool_use")
 	}
-	// Anthropic refuses a message that ends in thinking.
-	blocks = trimEnd(blocks, func(block *draft) bool { return block.hasType("thinking", "redacted_thinking") })
-	return m.withRole("assistant", "content", blocks)
+	return m.withRole("assistant", "content", m.blocksToSend(blockRules{
+		refused:      func(block *draft) bool { return replaced[block] || block.hasType("text") && !block.has("text") },
+		neverLast:    isThinking,
+		isServerCall: func(block *draft) bool { return block.hasType("server_tool_use", "mcp_tool_use") },
+		callID:       []string{"id"},
+		resultOf:     []string{"tool_use_id"},
+		abandoned:    lastFallback,
+	}))
 }

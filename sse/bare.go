@@ -1,5 +1,8 @@
 package sse
 
+// This file reads the JSON that stands outside any SSE field. Such an object has no line break
+// or blank line to end it, so the lexer finds its end, and indexes it on the way.
+
 import (
 	"bytes"
 	"errors"
@@ -12,7 +15,7 @@ import (
 // bareJSON is the state of the JSON that stands outside any SSE field: one object,
 // one on each line, or the elements of an array.
 type bareJSON struct {
-	payload *payload // where each object is indexed
+	index   *payload // where each object is indexed
 	inArray bool
 	isArray bool // the array began the body
 }
@@ -35,7 +38,7 @@ func (b *body) readBare(first byte) (e event, found bool, err error) {
 			err = b.readObject()
 		}
 		b.begun = true
-		return event{Event: Event{Data: b.bare.payload.text}, bare: true}, err == nil, err
+		return event{Data: b.bare.index.source(), bare: true}, err == nil, err
 	}
 
 	b.in.next++
@@ -46,16 +49,19 @@ func (b *body) readBare(first byte) (e event, found bool, err error) {
 	return event{arrayEnd: true}, first == ']' && b.bare.isArray, nil
 }
 
+// maxObjectLine is how far readObjectLine looks for the end of a line.
+const maxObjectLine = 2 << 10
+
 // readObjectLine reads an object that fills a short line which has all arrived, as in
-// NDJSON. Given whole, a payload can reuse the index of the last one.
+// NDJSON. A payload that is parsed whole can reuse the index of the last one.
 func (b *body) readObjectLine() bool {
 	if b.in.next > 0 && b.in.data[b.in.next-1] != '\n' {
 		return false
 	}
 	unread := b.in.unread()
-	line, _, whole := bytes.Cut(unread[:min(len(unread), scanSize)], []byte("\n"))
+	line, _, whole := bytes.Cut(unread[:min(len(unread), maxObjectLine)], []byte("\n"))
 	line = bytes.TrimSuffix(line, []byte("\r"))
-	if !whole || line[len(line)-1] != '}' || b.bare.payload.parse(string(line)) != nil {
+	if !whole || line[len(line)-1] != '}' || b.bare.index.parse(string(line)) != nil {
 		return false
 	}
 	b.in.next += len(line)
@@ -66,10 +72,10 @@ func (b *body) readObjectLine() bool {
 // at each one keeps the lexer out of whatever follows it.
 func (b *body) readObject() error {
 	var text strings.Builder
-	p := b.bare.payload
+	p := b.bare.index
 	p.reset()
 	defer p.releaseLexer()
-	for !p.whole {
+	for !p.isWhole() {
 		if len(b.in.peek(1)) == 0 {
 			if b.in.err == io.EOF { //nolint:errorlint // io.Reader returns it bare.
 				return errCutEvent
@@ -91,10 +97,12 @@ func (b *body) readObject() error {
 	return nil
 }
 
+// badObject returns the error for an object that is not JSON. At the start of a body, and with
+// no known shape, it is more likely a model's own text than a damaged response.
 func (b *body) badObject(cause error, text string) error {
-	if fault, ok := errors.AsType[*lexer.SyntaxError](cause); ok {
-		text = text[:min(int(fault.Offset)+1, len(text))] // What follows depends on the size of the reads.
-		if _, known := formatOf(b.bare.payload.root()); !known && !b.begun {
+	if syntax, ok := errors.AsType[*lexer.SyntaxError](cause); ok {
+		text = text[:min(int(syntax.Offset)+1, len(text))] // What follows depends on the size of the reads.
+		if !b.begun && !b.isKnown(b.bare.index.root()) {
 			return notResponse(text)
 		}
 	}

@@ -9,12 +9,16 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// bedrock reads Amazon Bedrock's Converse and ConverseStream. It also reads
-// InvokeModelWithResponseStream, whose chunks each hold an event in the model's own format.
-type bedrock struct {
-	redactedIndex int // of the last encrypted reasoning in the message to send back
+// bedrockFormat is Amazon Bedrock's format.
+var bedrockFormat = &wireFormat{
+	name:      "bedrock",
+	matches:   isBedrock,
+	newReader: func() decoder { return new(bedrock) },
+}
 
-	model   decoder // of the chunks, if they are in another provider's format
+// A bedrock reads one response.
+type bedrock struct {
+	model   decoder // the reader of the chunks, if they are in another provider's format
 	decoded []byte
 	inner   payload
 }
@@ -28,10 +32,10 @@ var plainModels = []struct{ text, reason string }{
 var errUnknownModel = errors.New("it is in a model's own format that is not known; ConverseStream serves every model")
 
 // isBedrock knows an event by the name that it is wrapped in. In a frame, the name is a header.
-func isBedrock(payload value) bool {
-	switch event := payload.first(); {
-	case payload.get("output").get("message").isObject():
-		return payload.get("stopReason").isString()
+func isBedrock(root value) bool {
+	switch event := root.first(); {
+	case root.get("output").get("message").isObject():
+		return root.get("stopReason").isString()
 	case event.isObject():
 		name := event.key()
 		return name == "messageStart" || name == "messageStop" || name == "contentBlockStart" || name == "contentBlockDelta" ||
@@ -40,27 +44,27 @@ func isBedrock(payload value) bool {
 	return false
 }
 
-func (b *bedrock) decode(payload value, e event, out *output) {
-	if e.Type == "" || !b.event(e.Type, payload, out) {
-		b.unwrap(payload, out)
+func (b *bedrock) decode(root value, e event, out *output) {
+	if e.Type == "" || !b.event(e.Type, root, out) {
+		b.unwrap(root, out)
 	}
 }
 
 // unwrap reads a payload that names its own event, or is a whole response. It reports
 // whether it was either.
-func (b *bedrock) unwrap(payload value, out *output) (known bool) {
-	if message := payload.get("output").get("message"); message.isObject() {
+func (b *bedrock) unwrap(root value, out *output) (known bool) {
+	if message := root.get("output").get("message"); message.isObject() {
 		b.message(message, out)
-		b.event("messageStop", payload, out)
-		return b.event("metadata", payload, out)
+		b.event("messageStop", root, out)
+		return b.event("metadata", root, out)
 	}
-	for member := range payload.members {
+	for member := range root.members {
 		known = b.event(member.key(), member, out) || known
 	}
 	return known
 }
 
-// event reports whether it knows the event's name.
+// event reads an event with this name, and reports whether the name is known.
 func (b *bedrock) event(name string, body value, out *output) bool {
 	switch name {
 	case "contentBlockDelta":
@@ -74,7 +78,7 @@ func (b *bedrock) event(name string, body value, out *output) bool {
 		out.callsOf(0).settle(body.get("contentBlockIndex").int())
 	case "messageStop":
 		if reason := reasonOf(body.get("stopReason")); reason != "" {
-			out.stop(0, Finish(reason))
+			out.stop(0, finishOf(reason))
 		}
 	case "metadata":
 		countBedrock(body.get("usage"), out)
@@ -111,7 +115,7 @@ func (b *bedrock) start(index int, start value, out *output) {
 			Index: index, ID: use.get("toolUseId").text(), Name: use.get("name").text(),
 			Server: use.get("type").text() == "server_tool_use",
 		}
-		keepToolUse(use, out.callsOf(0).begin(head).strand, out.message)
+		keepToolUse(use, out.callsOf(0).begin(head), out.message)
 	}
 	keepToolResult(start.get("toolResult"), out.message)
 }
@@ -122,10 +126,10 @@ func (b *bedrock) delta(index int, delta value, out *output) {
 		case "text":
 			out.add(keepBlockText(out.message), member)
 		case "toolUse":
-			out.callsOf(0).add(fragment{stream.Call{Index: index}, member.get("input")})
+			out.callsOf(0).add(fragment{Call: stream.Call{Index: index}, arguments: member.get("input")})
 		case "reasoningContent":
 			thought := member.get("reasoningText").or(member)
-			out.add(b.keepReasoning(index, thought, out.message), thought.get("text"))
+			out.add(keepReasoning(index, thought, out.message), thought.get("text"))
 		case "toolResult":
 			keepResultContent(member, out.message)
 		}
@@ -145,44 +149,45 @@ func (b *bedrock) chunk(encoded value, out *output) {
 		out.fail(unreadable(err, text))
 		return
 	}
-	payload := b.inner.root()
-	known := b.modelEvent(payload, out)
+	root := b.inner.root()
+	known := b.modelEvent(root, out)
 	switch {
-	case isFault(payload.get("error")):
-		out.fail(errorIn(payload, text))
+	case isFault(root.get("error")):
+		out.fail(errorIn(root, text))
 	case !known:
 		out.fail(unreadable(errUnknownModel, text))
 	case out.usage == stream.Usage{}:
-		metrics := payload.get("amazon-bedrock-invocationMetrics")
+		metrics := root.get("amazon-bedrock-invocationMetrics")
 		out.count(stream.Usage{Input: metrics.get("inputTokenCount").int(), Output: metrics.get("outputTokenCount").int()})
 	}
 }
 
 // modelEvent reads the content of a chunk, and reports whether its format is known.
-func (b *bedrock) modelEvent(payload value, out *output) bool {
+func (b *bedrock) modelEvent(root value, out *output) bool {
 	switch {
 	case b.model != nil:
-	case payload.get("chunk").given(): // It would be read over the one that holds it.
+	case root.get("chunk").given(): // A chunk in a chunk would overwrite the index of the outer one.
 		return false
-	case b.unwrap(payload, out), b.plainEvent(payload, out), isKeepAlive(payload.get("type").text()):
+	case b.unwrap(root, out), b.plainEvent(root, out), isKeepAlive(root.get("type").text()):
 		return true
-	case isAnthropic(payload):
-		b.model = new(anthropic)
-	case isChat(payload):
-		b.model = new(chat)
+	case anthropicFormat.matches(root):
+		b.model = anthropicFormat.newReader()
+	case chatFormat.matches(root):
+		b.model = chatFormat.newReader()
 	default:
 		return out.finish.Class != 0 // The metrics may come alone, after the finish.
 	}
-	b.model.decode(payload, event{}, out)
+	b.model.decode(root, event{}, out)
 	return true
 }
 
-func (b *bedrock) plainEvent(payload value, out *output) bool {
+// plainEvent reads a chunk of one of the plainModels, and reports whether it was one.
+func (b *bedrock) plainEvent(root value, out *output) bool {
 	for _, keys := range plainModels {
-		if text := payload.get(keys.text); text.isString() {
+		if text := root.get(keys.text); text.isString() {
 			out.add(keepBlockText(out.message), text)
-			if reason := reasonOf(payload.get(keys.reason)); reason != "" {
-				out.stop(0, Finish(reason))
+			if reason := reasonOf(root.get(keys.reason)); reason != "" {
+				out.stop(0, finishOf(reason))
 			}
 			return true
 		}
@@ -197,18 +202,4 @@ func countBedrock(usage value, out *output) {
 		input += cmp.Or(usage.get(cached+"s").int(), usage.get(cached+"Count").int())
 	}
 	out.count(stream.Usage{Input: input, Output: usage.get("outputTokens").int()})
-}
-
-// bedrockError returns an exception. In a stream its name begins with a small letter,
-// and in the header X-Amzn-ErrorType a colon and more may follow it.
-func bedrockError(name string, body value, text string) *Error {
-	name, _, _ = strings.Cut(name, ":")
-	if name != "" {
-		name = strings.ToUpper(name[:1]) + name[1:]
-	}
-	e := &Error{Code: name, Message: body.get("message").or(body.get("Message")).or(body.get("originalMessage")).text()}
-	if e.Message == "" {
-		e.Message, e.excerpt = text, true
-	}
-	return e
 }

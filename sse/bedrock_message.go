@@ -1,5 +1,9 @@
 package sse
 
+// The root of a Converse message lists its content blocks. Each is an object with one
+// member, whose key is its type. Nova gives every piece of text a new index, so text
+// joins the last block whatever its index. The keep functions do nothing if m is nil.
+
 import (
 	"bytes"
 	"cmp"
@@ -7,19 +11,15 @@ import (
 	"regexp"
 )
 
-// The root of a Converse message lists its content blocks. Each is an object with one
-// member, whose key is its type. Nova gives every piece of text a new index, so text
-// joins the last block whatever its index. Each function here does nothing if m is nil.
-
 // lastBlock returns what the last block holds, or nil if it is of another type.
 func lastBlock(m *message, kind string) *draft {
 	if last := m.root.last(); last != nil {
-		return last.byKey[kind]
+		return last.get(kind)
 	}
 	return nil
 }
 
-// keepBlockText returns the strand for a piece of the answer.
+// keepBlockText returns the target for a piece of the answer.
 func keepBlockText(m *message) strand {
 	to := answer
 	if m == nil {
@@ -32,15 +32,15 @@ func keepBlockText(m *message) strand {
 	return to
 }
 
-// keepReasoning returns the strand for a piece of reasoning, having kept the rest of it.
+// keepReasoning returns the target for a piece of reasoning, having kept the rest of it.
 // A signature ends its block.
-func (b *bedrock) keepReasoning(index int, piece value, m *message) strand {
+func keepReasoning(index int, piece value, m *message) strand {
 	to := reasoning
 	if m == nil {
 		return to
 	}
 	if redacted := piece.get("redactedContent"); redacted.filled() {
-		b.keepRedacted(index, redacted.text(), m)
+		keepRedacted(index, redacted.text(), m)
 		return to
 	}
 	thought := lastThought(m)
@@ -55,12 +55,12 @@ func (b *bedrock) keepReasoning(index int, piece value, m *message) strand {
 }
 
 // keepRedacted keeps a piece of encrypted reasoning. The pieces of one index are one block.
-func (b *bedrock) keepRedacted(index int, piece string, m *message) {
-	block := lastBlock(m, "reasoningContent")
-	if block == nil || !block.has("redactedContent") || index != b.redactedIndex {
-		block, b.redactedIndex = m.root.add().member("reasoningContent"), index
+func keepRedacted(index int, piece string, m *message) {
+	block := m.block(index)
+	if block == nil || block != m.root.last() {
+		block = m.openBlock(index)
 	}
-	appendBase64(block.member("redactedContent"), piece)
+	appendBase64(block.member("reasoningContent").member("redactedContent"), piece)
 }
 
 // appendBase64 appends the bytes of one base64 text to another. Padding may stand only at
@@ -78,7 +78,7 @@ func appendBase64(to *draft, piece string) {
 // lastThought returns the text and signature of the last block, or nil if it has none.
 func lastThought(m *message) *draft {
 	if block := lastBlock(m, "reasoningContent"); block != nil {
-		return block.byKey["reasoningText"]
+		return block.get("reasoningText")
 	}
 	return nil
 }
@@ -86,7 +86,8 @@ func lastThought(m *message) *draft {
 // notInToolName matches what Bedrock refuses in a tool's name, even if its own model wrote it.
 var notInToolName = regexp.MustCompile(`[^a-zA-Z0-9_-]+`)
 
-func keepToolUse(use value, call strand, m *message) {
+// keepToolUse keeps the block that begins a call.
+func keepToolUse(use value, call *joinedCall, m *message) {
 	if m == nil {
 		return
 	}
@@ -103,6 +104,7 @@ func keepToolResult(result value, m *message) {
 	}
 }
 
+// keepResultContent adds to the result in the last block, if that is one.
 func keepResultContent(pieces value, m *message) {
 	if m == nil || lastBlock(m, "toolResult") == nil {
 		return
@@ -119,28 +121,25 @@ func (b *bedrock) addAnswer(m *message) *draft {
 	return keepBlockText(m).kept
 }
 
-var bedrockServerCalls = serverCalls{
-	isCall:   func(block *draft) bool { return block.textAt("toolUse", "type") == "server_tool_use" },
-	id:       []string{"toolUse", "toolUseId"},
-	resultOf: []string{"toolResult", "toolUseId"},
-}
-
 func (b *bedrock) messages(m *message) []*draft {
 	if b.model != nil {
 		return b.model.messages(m)
 	}
-	unanswered := bedrockServerCalls.unanswered(m.root)
-	blocks := m.root.without(func(block *draft) bool {
-		if text := block.byKey["text"]; text != nil {
-			return len(bytes.TrimSpace(text.text)) == 0 // Bedrock refuses a blank one.
-		}
-		if thought := block.byKey["reasoningContent"]; thought != nil {
-			// DeepSeek refuses reasoning that has no signature, and gpt-oss repeats it in its answer.
-			return !thought.has("redactedContent") && thought.textAt("reasoningText", "signature") == ""
-		}
-		return unanswered[block] && m.wasCut()
-	})
-	// Claude refuses a message that ends in reasoning.
-	blocks = trimEnd(blocks, func(block *draft) bool { return block.byKey["reasoningContent"] != nil })
-	return m.withRole("assistant", "content", blocks)
+	return m.withRole("assistant", "content", m.blocksToSend(blockRules{
+		refused:      isRefused,
+		neverLast:    func(block *draft) bool { return block.get("reasoningContent") != nil }, // Claude refuses that.
+		isServerCall: func(block *draft) bool { return block.textAt("toolUse", "type") == "server_tool_use" },
+		callID:       []string{"toolUse", "toolUseId"},
+		resultOf:     []string{"toolResult", "toolUseId"},
+	}))
+}
+
+// isRefused reports whether a block is blank text, which Bedrock refuses, or reasoning that has
+// no signature. DeepSeek refuses such reasoning, and gpt-oss repeats it in its answer.
+func isRefused(block *draft) bool {
+	if text := block.get("text"); text != nil {
+		return len(bytes.TrimSpace(text.text)) == 0
+	}
+	thought := block.get("reasoningContent")
+	return thought != nil && !thought.has("redactedContent") && thought.textAt("reasoningText", "signature") == ""
 }

@@ -4,28 +4,38 @@ import (
 	"bytes"
 	"io"
 	"strings"
+
+	gosse "github.com/tmaxmax/go-sse"
 )
 
 const byteOrderMark = "\xEF\xBB\xBF"
 
-// A body is the feed of a response's bytes. go-sse parses its events. In front of
-// that are the pieces for what go-sse cannot do:
+// A body is the feed of a response's bytes. It finds where each event ends, and go-sse
+// parses the event's fields. These pieces do what go-sse cannot:
 //
-//	buffer     one huge event, which it would scan again at every read
-//	bareJSON   a body or an error that is JSON outside any field, which it would skip
-//	otherLine  an error field or stray text, which it would skip too
-//	lastEvent  an event that the body ends inside, which it would drop
+//	buffer     one huge event, which go-sse would scan again at every read
+//	bareJSON   a body or an error that is JSON outside any field, which go-sse would skip
+//	otherLine  an error field or stray text, which go-sse would skip too
+//	lastEvent  an event that the body ends inside, which go-sse would drop
 type body struct {
-	in     buffer
-	events eventParser
-	bare   bareJSON
+	in      buffer
+	events  eventParser
+	bare    bareJSON
+	isKnown func(value) bool // reports whether a payload has the shape of some format
 
 	started bool   // the first bytes have been read
 	begun   bool   // something has shown that this is a response
-	preface []byte // lines before that, which may be unknown fields or plain text
+	preface []byte // the lines until then, which may be unknown fields or plain text
 	status  int    // of the open event, if a comment has given one
 }
 
+// newBody returns the feed of r. An object that stands outside any field can only be found by
+// reading its JSON, so the body leaves it in index, and marks its event as bare.
+func newBody(r io.Reader, limit sizeLimit, index *payload, isKnown func(value) bool) *body {
+	return &body{in: buffer{r: r, limit: limit}, bare: bareJSON{index: index}, isKnown: isKnown}
+}
+
+// next returns the next event. It never waits for a byte that the event does not need.
 func (b *body) next() (event, error) {
 	if !b.started {
 		b.started = true
@@ -89,6 +99,7 @@ func startsFieldName(line []byte) bool {
 	return false
 }
 
+// heldEvent returns the event whose lines the buffer holds.
 func (b *body) heldEvent() (e event) {
 	e.Type, e.Data = b.events.parse(b.in.takeLines())
 	e.status, b.status = b.status, 0
@@ -108,4 +119,36 @@ func (b *body) lastEvent() (event, error) {
 		return event{}, notResponse(string(b.preface))
 	}
 	return event{}, io.EOF
+}
+
+// An eventParser has go-sse read the fields of one event at a time. Keeping one
+// reader of go-sse for the whole body would save a tenth of a microsecond for each
+// event, but would take a goroutine and 7 KB for as long as the stream is open.
+type eventParser struct {
+	lines  []byte
+	config gosse.ReadConfig
+}
+
+// parse reads an event's lines, each of which ends with \n.
+func (p *eventParser) parse(lines []byte) (eventType, data string) {
+	p.lines = lines
+	p.config.MaxEventSize = len(lines) + len("\n") // It is also the size of go-sse's buffer.
+
+	for e := range gosse.Read(p, &p.config) { //nolint:errcheck // The event fits, and Read does not fail.
+		eventType, data = e.Type, e.Data
+		break
+	}
+	p.lines = nil
+	return eventType, data
+}
+
+// Read gives go-sse the lines, and then the blank line that ends an event.
+func (p *eventParser) Read(buf []byte) (int, error) {
+	n := copy(buf, p.lines)
+	p.lines = p.lines[n:]
+	if n == len(buf) {
+		return n, nil
+	}
+	buf[n] = '\n'
+	return n + 1, io.EOF
 }

@@ -8,11 +8,12 @@ import (
 // A live connection gives one short event in each read, so the buffer starts small.
 // It grows for a longer event, or when reads keep filling it.
 const (
-	smallRead = 1 << 10
-	largeRead = 4 << 10
+	smallRead  = 1 << 10
+	largeRead  = 4 << 10
+	keptBuffer = 8 << 10 // a larger buffer is let go once its event has been read
 )
 
-// A buffer reads a body, and holds the lines of an event until that is whole.
+// A buffer reads a body, and holds the lines of an event until the event is whole.
 // go-sse would scan an open event again at every read, which for a huge one takes
 // quadratic time.
 type buffer struct {
@@ -21,10 +22,13 @@ type buffer struct {
 	err   error // why no more bytes will come
 
 	data    []byte
-	held    span // of data: the open event's lines, each ending with \n
-	next    int  // where the unread bytes start
-	afterCR bool // the last line ended with \r, so a \n now belongs to it
+	held    lineSpan // of data: the open event's lines, each ending with \n
+	next    int      // where the unread bytes start
+	afterCR bool     // the last line ended with \r, so a \n now belongs to it
 }
+
+// A lineSpan is a range of the buffer's data.
+type lineSpan struct{ from, to int32 }
 
 func (b *buffer) unread() []byte { return b.data[b.next:] }
 
@@ -49,7 +53,7 @@ func (b *buffer) makeRoom() {
 	switch needed := len(held) + len(unread); {
 	case size-needed < smallRead/2, size < largeRead && len(b.data) == size:
 		size *= 2
-	case size > keptSize && needed < smallRead:
+	case size > keptBuffer && needed < smallRead:
 		size = largeRead
 	case needed == len(b.data) && b.data != nil:
 		return
@@ -58,7 +62,7 @@ func (b *buffer) makeRoom() {
 		b.data = make([]byte, 0, size)
 	}
 	b.data = append(append(b.data[:0], held...), unread...)
-	b.held, b.next = span{0, int32(len(held))}, len(held)
+	b.held, b.next = lineSpan{0, int32(len(held))}, len(held)
 }
 
 // peek returns up to n unread bytes, waiting for them unless the body ends.
@@ -122,7 +126,7 @@ func (b *buffer) holdLine(n int) {
 	from := b.next
 	b.skipLine(n)
 	if !b.holdsLines() {
-		b.held = span{int32(from), int32(from)}
+		b.held = lineSpan{int32(from), int32(from)}
 	}
 	if int(b.held.to) != from { // Close the gap that a comment or a CRLF left.
 		copy(b.data[b.held.to:], b.data[from:from+n])
@@ -138,6 +142,6 @@ func (b *buffer) holdLine(n int) {
 // takeLines returns the open event's lines, which are valid until the next read.
 func (b *buffer) takeLines() []byte {
 	lines := b.data[b.held.from:b.held.to]
-	b.held = span{}
+	b.held = lineSpan{}
 	return lines
 }

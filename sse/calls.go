@@ -25,11 +25,11 @@ type callTable struct {
 
 // A joinedCall is a tool call whose fragments are arriving.
 type joinedCall struct {
-	strand
+	call      *stream.Call // what is known of it; only its own methods may change that
 	table     *callTable
 	text      []byte // its arguments so far, to compare with another account of them
 	arguments progress
-	entry     *draft // what else its fragments hold, for the message to send back
+	entry     *draft // what else its fragments hold, for a format that builds its message last
 
 	// A call that may only be a part of an earlier one is withheld: the stream does not hear
 	// of it yet. To hear of it would let the stream run the earlier call.
@@ -72,10 +72,8 @@ func (t *callTable) beginContinuing(head stream.Call, earlier *joinedCall) *join
 	o.checkCount(o.calls)
 	o.hold(callSize)
 	c := &joinedCall{
-		strand: strand{kind: stream.ToolPart, choice: t.choice, call: described},
-		table:  t, index: head.Index, withheld: true, continues: earlier,
+		call: described, table: t, index: head.Index, withheld: true, continues: earlier,
 	}
-	c.owner = c
 	if len(t.calls) > 0 {
 		previous := t.calls[len(t.calls)-1]
 		previous.nameResent = false
@@ -154,30 +152,35 @@ func (c *joinedCall) amend(change func(*stream.Call)) {
 	if call != *c.call {
 		c.call = &call
 		if !c.withheld {
-			c.announce()
+			c.send("")
 		}
 	}
 }
 
-func (c *joinedCall) announce() {
+// send gives the stream the description of the call, and any more of its arguments.
+func (c *joinedCall) send(text string) {
 	o := c.table.out
-	o.deltas = append(o.deltas, stream.Delta{Kind: stream.ToolPart, Choice: c.choice, Call: c.call})
+	o.deltas = append(o.deltas, stream.Delta{Kind: stream.ToolPart, Choice: c.table.choice, Call: c.call, Text: text})
 }
 
 // reveal tells the stream of a call that was withheld, and of its arguments so far.
 func (c *joinedCall) reveal() {
 	if c.withheld {
 		c.withheld = false
-		c.announce()
-		c.table.out.write(c.strand, string(c.text))
+		c.send("")
+		if !c.isEmpty() {
+			c.send(string(c.text))
+		}
 	}
 }
 
+// retract notes that the provider has taken the call back.
 func (c *joinedCall) retract() { c.amend(func(call *stream.Call) { call.Retracted = true }) }
 
 // markServer notes that the provider has run the call itself.
 func (c *joinedCall) markServer() { c.learn(stream.Call{Server: true}) }
 
+// markAmbiguous notes that these calls may be joined wrongly, so that none of them is run.
 func markAmbiguous(calls ...*joinedCall) {
 	for _, c := range calls {
 		c.amend(func(call *stream.Call) { call.Ambiguous = true })
@@ -185,7 +188,12 @@ func markAmbiguous(calls ...*joinedCall) {
 }
 
 // add appends the text of a value to the call's arguments.
-func (c *joinedCall) add(piece value) { c.write(c.table.out.joined(c.strand, piece)) }
+func (c *joinedCall) add(piece value) { c.table.out.add(c.target(), piece) }
+
+// target returns where the text of the call's arguments goes.
+func (c *joinedCall) target() strand {
+	return strand{kind: stream.ToolPart, choice: c.table.choice, owner: c}
+}
 
 // write appends to the call's arguments.
 func (c *joinedCall) write(text string) {
@@ -203,7 +211,7 @@ func (c *joinedCall) write(text string) {
 	o.hold(len(text))
 	c.arguments.write(text)
 	if !c.withheld {
-		o.write(c.strand, text)
+		c.send(text)
 	}
 	if c.arguments.size == sizeBefore && !c.call.FreeText { // White space shows nothing.
 		return
@@ -224,6 +232,12 @@ func (c *joinedCall) settle() {
 
 // isEmpty reports whether the call has been given no text at all as its arguments.
 func (c *joinedCall) isEmpty() bool { return len(c.text) == 0 }
+
+// hasBegun reports whether the call has been given more than white space, or has ended.
+func (c *joinedCall) hasBegun() bool { return c.arguments.state != notBegun }
+
+// isOpen reports whether more of the call's arguments are to be expected.
+func (c *joinedCall) isOpen() bool { return c.arguments.unfinished() }
 
 // A progress follows the brackets of a call's arguments, as evidence of whether
 // more may come. The stream's parser has the last word on what they hold.
@@ -273,6 +287,7 @@ func (p *progress) write(text string) {
 	}
 }
 
+// opensObject reports whether a value's text begins as an object does.
 func opensObject(arguments value) bool {
 	return strings.HasPrefix(strings.TrimSpace(arguments.text()), "{")
 }

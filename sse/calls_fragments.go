@@ -13,13 +13,14 @@ import (
 
 // A fragment is a piece of a tool call. Any of its fields may be missing.
 type fragment struct {
-	stream.Call // its Index is the provider's, or noIndex
+	stream.Call // Index is the provider's, or noIndex
 	arguments   value
 }
 
 // noIndex is the index of a fragment that has none.
 const noIndex = -1 << 31
 
+// indexOf returns the member index of an object, or noIndex.
 func indexOf(entry value) int {
 	if index := entry.get("index"); index.given() {
 		return index.int()

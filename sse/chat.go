@@ -2,36 +2,48 @@ package sse
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// chat reads OpenAI Chat Completions, the servers compatible with it, and legacy
-// Completions.
+// chatFormat is OpenAI Chat Completions.
+var chatFormat = &wireFormat{
+	name:    "openai-chat",
+	matches: isChat,
+	ownsError: func(root value) bool {
+		return true // Most servers write their errors as OpenAI does.
+	},
+	newReader:    func() decoder { return new(chat) },
+	endsWithDone: true,
+}
+
+// A chat reads one response.
 type chat struct {
 	overruled map[int]stream.Finish // by choice: what a later clean finish must not hide
-	streamed  bool                  // a delta had content, so any message only repeats them
+	streamed  bool                  // a delta had content, so any message only repeats the deltas
 	reasoned  bool                  // reasoning came as text, so any details only repeat it
 	kept      chatMessage
 }
 
-func isChat(payload value) bool {
-	if object := payload.get("object").text(); strings.HasPrefix(object, "chat.completion") || object == "text_completion" {
+func isChat(root value) bool {
+	if object := root.get("object").text(); strings.HasPrefix(object, "chat.completion") || object == "text_completion" {
 		return true
 	}
-	choices := payload.get("choices")
+	choices := root.get("choices")
 	first := choices.first()
 	if !first.given() {
-		return choices.isArray() && (payload.get("model").isString() || payload.get("prompt_filter_results").isArray())
+		return choices.isArray() && (root.get("model").isString() || root.get("prompt_filter_results").isArray())
 	}
-	return first.get("delta").isObject() || first.get("message").isObject() || first.get("finish_reason").kind() != 0 ||
-		first.get("text").isString() && payload.get("model").isString()
+	return first.get("delta").isObject() || first.get("message").isObject() || first.get("finish_reason").exists() ||
+		first.get("text").isString() && root.get("model").isString()
 }
 
-func (c *chat) decode(payload value, e event, out *output) {
+// decode reads one chunk, or a whole response.
+func (c *chat) decode(root value, e event, out *output) {
 	var status value
-	for member := range payload.each {
+	for member := range root.each {
 		switch member.key() {
 		case "choices":
 			for choice := range out.list(member).each {
@@ -58,6 +70,7 @@ func (c *chat) decode(payload value, e event, out *output) {
 	readMiniMaxStatus(status, out)
 }
 
+// choice reads one element of choices. It goes through the members once, since this runs for every event.
 func (c *chat) choice(choice value, out *output) {
 	var index int
 	var delta, message, text, reason, native, filters, usage value
@@ -87,7 +100,7 @@ func (c *chat) choice(choice value, out *output) {
 	}
 
 	if out.message != nil && index == 0 {
-		c.kept.keep(c.spoken(delta, message), out.message)
+		c.keepDelta(c.deltaOrMessage(delta, message), out.message)
 	}
 	switch {
 	case c.streamed || hasContent(delta):
@@ -96,7 +109,7 @@ func (c *chat) choice(choice value, out *output) {
 	case hasContent(message):
 		c.message(index, message, out)
 	case !delta.filled():
-		out.add(c.strand(stream.TextPart, index), text)
+		out.add(c.targetOf(stream.TextPart, index), text)
 	}
 	c.filter(index, filters, out)
 	countOpenAI(usage, "prompt_tokens", "completion_tokens", out)
@@ -108,16 +121,16 @@ func (c *chat) choice(choice value, out *output) {
 	}
 }
 
-// spoken returns the one of a choice's delta and message that counts.
-func (c *chat) spoken(delta, message value) value {
+// deltaOrMessage returns whichever of a choice's delta and its message holds the new content.
+func (c *chat) deltaOrMessage(delta, message value) value {
 	if c.streamed || hasContent(delta) || !hasContent(message) {
 		return delta
 	}
 	return message
 }
 
-// strand returns where a choice's text of one kind goes.
-func (c *chat) strand(kind stream.PartKind, choice int) strand {
+// targetOf returns where a choice's text of one kind goes.
+func (c *chat) targetOf(kind stream.PartKind, choice int) strand {
 	if choice != 0 {
 		return strand{kind: kind, choice: choice}
 	}
@@ -157,15 +170,15 @@ func (c *chat) message(choice int, message value, out *output) {
 
 	if thought.isString() && thought.filled() {
 		c.reasoned = true
-		out.add(c.strand(stream.ReasoningPart, choice), thought)
+		out.add(c.targetOf(stream.ReasoningPart, choice), thought)
 	} else if !c.reasoned {
 		for detail := range details.each {
-			out.add(c.strand(stream.ReasoningPart, choice), detail.get("text").or(detail.get("summary")))
+			out.add(c.targetOf(stream.ReasoningPart, choice), detail.get("text").or(detail.get("summary")))
 		}
 	}
-	c.content(c.strand(stream.TextPart, choice), content, out)
+	c.content(c.targetOf(stream.TextPart, choice), content, out)
 	if refusal.filled() {
-		out.add(c.strand(stream.RefusalPart, choice), refusal)
+		out.add(c.targetOf(stream.RefusalPart, choice), refusal)
 	}
 	for call := range calls.each {
 		c.fragment(choice, call, functionOf(call), out)
@@ -184,9 +197,9 @@ func (c *chat) content(to strand, content value, out *output) {
 	for part := range content.each {
 		switch part.get("type").text() {
 		case "thinking", "reasoning":
-			c.content(c.strand(stream.ReasoningPart, to.choice), part.get("thinking").or(part.get("summary")), out)
+			c.content(c.targetOf(stream.ReasoningPart, to.choice), part.get("thinking").or(part.get("summary")), out)
 		case "refusal":
-			out.add(c.strand(stream.RefusalPart, to.choice), part.get("refusal"))
+			out.add(c.targetOf(stream.RefusalPart, to.choice), part.get("refusal"))
 		default:
 			out.add(to, part.get("text"))
 		}
@@ -241,6 +254,12 @@ func (c *chat) fragment(choice int, entry, function value, out *output) {
 	c.join(choice, f, entry, out)
 }
 
+// joinStreamed is join for a fragment that is known to be part of a stream.
+func (c *chat) joinStreamed(choice int, f fragment, entry value, out *output) {
+	c.streamed = true
+	c.join(choice, f, entry, out)
+}
+
 // join adds a fragment to the calls of its choice.
 func (c *chat) join(choice int, f fragment, entry value, out *output) {
 	var call *joinedCall
@@ -259,7 +278,7 @@ func (c *chat) join(choice int, f fragment, entry value, out *output) {
 func (c *chat) filter(choice int, results value, out *output) {
 	for category := range results.each {
 		if category.get("filtered").isTrue() {
-			finish := Finish("content_filter")
+			finish := finishOf("content_filter")
 			finish.Message = out.keep(category.key())
 			track(out, &c.overruled, choice, finish)
 			out.stop(choice, finish)
@@ -267,32 +286,31 @@ func (c *chat) filter(choice int, results value, out *output) {
 	}
 }
 
+// finish gives a choice its finish reason, if there is one. OpenRouter also has the upstream's, native.
 func (c *chat) finish(choice int, reason, native string, out *output) {
 	if reason == "" {
 		return
 	}
-	finish := Finish(reason)
+	finish := finishOf(reason)
 	if finish.Class == stream.FinishComplete {
 		// OpenRouter says tool_calls for a cut call; only the upstream's word shows it.
 		if classOf(native) > stream.FinishComplete {
 			out.hold(len(native))
-			track(out, &c.overruled, choice, Finish(native))
+			track(out, &c.overruled, choice, finishOf(native))
 		}
 		finish = cmp.Or(c.overruled[choice], finish)
 	}
 	out.stop(choice, finish)
 }
 
-// countOpenAI reads usage as both of OpenAI's formats write it.
-func countOpenAI(usage value, inputKey, outputKey string, out *output) {
-	if !usage.filled() {
-		return
+// readMiniMaxStatus reads a base_resp, where MiniMax reports errors under the HTTP status 200.
+func readMiniMaxStatus(status value, out *output) {
+	switch code := status.get("status_code").int(); {
+	case isMiniMaxFilter(code):
+		finish := explained(strconv.Itoa(code), status.get("status_msg"))
+		finish.Class = stream.FinishFiltered
+		out.stop(0, finish)
+	case code != 0:
+		out.fail(miniMaxError(status))
 	}
-	input := usage.get(inputKey).int()
-	out.count(stream.Usage{
-		Input: input,
-		// xAI counts reasoning in the total, but not in the output.
-		Output:    max(usage.get(outputKey).int(), usage.get("total_tokens").int()-input),
-		Reasoning: usage.get(outputKey + "_details").get("reasoning_tokens").int(),
-	})
 }

@@ -12,7 +12,7 @@ type chatMessage struct {
 	texts         [stream.RefusalPart + 1]*draft // by their kind
 	reasoningKeys []string                       // under which the server sends reasoning
 	thinkingParts bool                           // it sends reasoning in the content, as Mistral does
-	signature     *draft                         // of those parts, if they have one
+	signature     *draft                         // the signature of those parts, if they have one
 	oldCall       bool                           // it sends function_call, not tool_calls
 }
 
@@ -23,6 +23,7 @@ var chatKeys = []string{
 	"index", "token_id", "channel", "executed_tools",
 }
 
+// start gives the message the members that every one has, unless it has them.
 func (c *chatMessage) start(m *message) {
 	if c.texts[stream.TextPart] != nil {
 		return
@@ -33,11 +34,11 @@ func (c *chatMessage) start(m *message) {
 	c.signature = m.newDraft("")
 }
 
-// keep takes from a delta what the strands of text and the calls do not.
+// keep takes from a delta what is neither its text nor its calls.
 func (c *chatMessage) keep(delta value, m *message) {
 	c.start(m)
 	for _, key := range []string{"reasoning_content", "reasoning"} {
-		if delta.get(key).kind() != 0 && !slices.Contains(c.reasoningKeys, key) {
+		if delta.get(key).exists() && !slices.Contains(c.reasoningKeys, key) {
 			c.reasoningKeys = append(c.reasoningKeys, key)
 		}
 	}
@@ -56,6 +57,9 @@ func (c *chatMessage) keep(delta value, m *message) {
 	c.oldCall = c.oldCall || delta.get("function_call").filled() && !delta.get("tool_calls").filled()
 	m.root.merge(delta, chatKeys...)
 }
+
+// keepDelta keeps what else a delta of the first choice holds, for the message to send back.
+func (c *chat) keepDelta(delta value, m *message) { c.kept.keep(delta, m) }
 
 // keepDetail reads an entry of OpenRouter's reasoning_details. Those that hold text
 // come in pieces, and the last piece has the signature.
@@ -81,7 +85,7 @@ func lacksSignature(detail *draft) bool {
 	return detail.hasType("reasoning.text") && !detail.has("signature") && (format == "anthropic-claude-v1" || format == "google-gemini-v1")
 }
 
-// keepFragment takes what else an entry of tool_calls holds, such as the signature
+// keepFragment keeps what else an entry of tool_calls holds, such as the signature
 // that Gemini puts in extra_content.
 func keepFragment(call *joinedCall, entry value, m *message) {
 	if call.entry == nil {
@@ -90,11 +94,13 @@ func keepFragment(call *joinedCall, entry value, m *message) {
 	call.entry.merge(entry, "index", "id", "type", "function", "custom", "name", "arguments")
 }
 
+// addAnswer returns the content, which every message has.
 func (c *chat) addAnswer(m *message) *draft {
 	c.kept.start(m)
 	return c.kept.texts[stream.TextPart]
 }
 
+// messages returns the one message, unless it would be empty.
 func (c *chat) messages(m *message) []*draft {
 	c.kept.start(m)
 	text, thought := c.kept.texts[stream.TextPart], c.kept.texts[stream.ReasoningPart].text
@@ -103,14 +109,14 @@ func (c *chat) messages(m *message) []*draft {
 		*whole.member(member.key) = *member
 	}
 	reasoningKeys := c.kept.reasoningKeys
-	if details := whole.byKey["reasoning_details"]; details != nil {
+	if details := whole.get("reasoning_details"); details != nil {
 		details.children = details.without(lacksSignature)
 		if len(details.children) == 0 { // OpenRouter would pass the bare text on in their place.
 			details.become(absentDraft)
 			reasoningKeys, thought = nil, nil
 		}
 	}
-	c.addCalls(whole)
+	c.addCalls(whole, m)
 	if !slices.ContainsFunc([]string{"content", "refusal", "tool_calls", "function_call", "audio"}, whole.has) && len(thought) == 0 {
 		return nil
 	}
@@ -132,15 +138,9 @@ func (c *chat) messages(m *message) []*draft {
 	return []*draft{whole}
 }
 
-// addTextPart appends {"type": kind, "text": ""} to a list, and returns its text.
-func addTextPart(list *draft, kind string) *draft {
-	part := list.add()
-	part.member("type").setString(kind)
-	return part.member("text").become(answerDraft)
-}
-
-func (c *chat) addCalls(whole *draft) {
-	for _, call := range whole.message.out.callsOf(0).calls {
+// addCalls adds the calls to a message. They are written last, since a call's id and name may come late.
+func (c *chat) addCalls(whole *draft, m *message) {
+	for _, call := range m.calls() {
 		if call.call.Retracted || call.call.Name == "" {
 			continue
 		}
@@ -159,6 +159,6 @@ func (c *chat) addCalls(whole *draft) {
 			entry.children = append(entry.children, call.entry.children...)
 		}
 		function.member("name").setString(call.call.Name)
-		function.member(key).setArguments(quotedArgumentsDraft, call.strand)
+		function.member(key).setArguments(quotedArgumentsDraft, call)
 	}
 }

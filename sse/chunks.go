@@ -25,6 +25,7 @@ func FromChunks[C any](ctx context.Context, request func(context.Context) iter.S
 	return s
 }
 
+// A chunkFeed pulls the chunks of a client one at a time.
 type chunkFeed[C any] struct {
 	source *Source
 	chunks iter.Seq2[C, error]
@@ -41,7 +42,7 @@ func (f *chunkFeed[C]) next() (event, error) {
 		return event{}, f.source.clientError(err)
 	}
 	data, err := payloadOf(chunk)
-	return event{Event: Event{Data: string(data)}}, err
+	return event{Data: string(data)}, err
 }
 
 // release hangs up first, so that a client that is told to stop does not wait for the provider.
@@ -52,6 +53,7 @@ func (f *chunkFeed[C]) release() {
 	}
 }
 
+// payloadOf returns the JSON of a chunk.
 func payloadOf(chunk any) ([]byte, error) {
 	switch chunk := chunk.(type) {
 	case json.RawMessage:
@@ -59,7 +61,7 @@ func payloadOf(chunk any) ([]byte, error) {
 	case []byte:
 		return chunk, nil
 	case SDKEvent:
-		if raw := chunk.RawJSON(); raw != "" { // One that a program made has none.
+		if raw := chunk.RawJSON(); raw != "" { // A chunk that a program built has no raw JSON.
 			return []byte(raw), nil
 		}
 	}

@@ -1,5 +1,8 @@
 package sse
 
+// This file reads the errors of other clients by their methods and by the names of their
+// fields. To name their types would make every user of package sse link them.
+
 import (
 	"encoding/json"
 	"errors"
@@ -11,8 +14,6 @@ import (
 	"github.com/jsondrip/jsondrip/internal/sources"
 )
 
-// The errors of clients are read by their methods and by the names of their fields.
-// To name their types would make every user of this package import them.
 var (
 	// statusFields hold the HTTP status. It is 0 for an error inside a stream.
 	statusFields = []string{
@@ -29,7 +30,7 @@ var (
 		"Details":      "details", // genai
 	}
 
-	// cutEndings end the errors of clients that take a cut event for a whole one.
+	// cutEndings are how the errors end of clients that take a cut event for a whole one.
 	cutEndings = []string{
 		"unexpected end of JSON input",
 		"invalid stream chunk: d:", "invalid stream chunk: da:", "invalid stream chunk: dat:", // genai
@@ -39,34 +40,29 @@ var (
 // streamingError is how both official SDKs introduce an error event that they have no type for.
 const streamingError = "received error while streaming: "
 
-// clientError sorts the error with which another client ended a response: a normal
-// end, the provider's error, a broken connection, or any other failure.
-func (s *Source) clientError(err error) error {
-	if err == nil || err == io.EOF { //nolint:errorlint // A wrapped one is not a normal end.
-		return io.EOF
-	}
-	if reported := s.reportedError(err); reported != nil {
+// fromClient sorts the error with which another client ended a response: the provider's
+// error, a broken connection, or any other failure. If the source has hung up, the client's
+// error may be in any transport's words, and counts as a broken connection.
+func fromClient(err error, hungUp bool) error {
+	if reported := reportIn(err); reported != nil {
 		return reported
 	}
 	switch {
-	case s.hungUp.Load(), sources.Broke(err): // After our own hanging up, the error may be in any transport's words.
+	case hungUp, sources.Broke(err):
 		return dropped(err)
-	case s.isCutEvent(err):
+	case isCutEvent(err):
 		return errCutEvent
 	}
 	return &clientFailure{withoutURL(err)}
 }
 
-// reportedError returns the provider's error that a client's holds, or nil.
-func (s *Source) reportedError(err error) *Error {
-	if reported, ok := errors.AsType[*Error](err); ok {
-		return reported
-	}
+// reportIn returns the provider's error that a client's error holds, or nil.
+func reportIn(err error) *report {
 	if reported, ok := errors.AsType[officialError](err); ok {
-		return s.officialError(reported)
+		return officialReport(reported)
 	}
 	if _, text, ok := strings.Cut(err.Error(), streamingError); ok {
-		return s.httpError(0, nil, text)
+		return httpError(0, nil, text)
 	}
 	if reported, ok := errors.AsType[awsError](err); ok {
 		e := bedrockError(reported.ErrorCode(), value{}, reported.ErrorMessage())
@@ -76,7 +72,7 @@ func (s *Source) reportedError(err error) *Error {
 		return e
 	}
 	for ; err != nil; err = errors.Unwrap(err) {
-		if e := s.errorInFields(err); e != nil {
+		if e := errorInFields(err); e != nil {
 			return e
 		}
 	}
@@ -87,7 +83,7 @@ type (
 	// An officialError is one of openai-go or anthropic-sdk-go.
 	officialError interface {
 		error
-		SDKEvent
+		RawJSON() string
 	}
 	awsError interface {
 		error
@@ -100,23 +96,25 @@ type (
 	}
 )
 
-func (s *Source) officialError(err officialError) *Error {
+// officialReport reads the error of an official SDK, which holds the whole response.
+func officialReport(err officialError) *report {
 	text := err.RawJSON()
 	resp, _ := fieldOf(err, "Response").(*http.Response)
 	if resp == nil {
-		return s.httpError(0, nil, text)
+		return httpError(0, nil, text)
 	}
-	s.request = resp.Request
 	if text == "" && resp.Body != nil {
 		body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // The SDKs leave a copy there.
 		text = string(body)
 	}
-	return s.httpError(resp.StatusCode, resp.Header, text)
+	e := httpError(resp.StatusCode, resp.Header, text)
+	e.Request = resp.Request
+	return e
 }
 
 // errorInFields returns the provider's error that a struct spells out, or nil. It takes
 // only the fields that it knows, since others may hold the request.
-func (s *Source) errorInFields(err error) *Error {
+func errorInFields(err error) *report {
 	status, hasStatus := fieldOf(err, "Code").(int)
 	hasStatus = hasStatus && 400 <= status && status < 600
 	for _, name := range statusFields {
@@ -124,11 +122,11 @@ func (s *Source) errorInFields(err error) *Error {
 			status, hasStatus = number, true
 		}
 	}
-	if !hasStatus || status < 300 && errors.Unwrap(err) != nil { // Then the cause knows better.
+	if !hasStatus || status < 300 && errors.Unwrap(err) != nil { // An error with no status of its own is left to the one that it wraps.
 		return nil
 	}
 	if body, ok := fieldOf(err, "Body").([]byte); ok { // go-openai has it for a body of another shape.
-		return s.httpError(status, nil, string(body))
+		return httpError(status, nil, string(body))
 	}
 	members := map[string]any{"message": err.Error()}
 	for name, key := range errorFields {
@@ -136,8 +134,8 @@ func (s *Source) errorInFields(err error) *Error {
 			members[key] = field
 		}
 	}
-	text, _ := json.Marshal(members) // They were read from JSON.
-	return s.httpError(status, nil, string(text))
+	text, _ := json.Marshal(members) // The fields came from JSON, so they can be written.
+	return httpError(status, nil, string(text))
 }
 
 // fieldOf returns an exported field of an error that is a struct, or nil.
@@ -155,14 +153,14 @@ func fieldOf(err error, name string) any {
 
 // isCutEvent reports whether a client failed on the start of an event, whose rest never came.
 // Ollama's gives that start as the whole text of its error.
-func (s *Source) isCutEvent(err error) bool {
+func isCutEvent(err error) bool {
 	text := err.Error()
 	for _, ending := range cutEndings {
 		if strings.HasSuffix(text, ending) {
 			return true
 		}
 	}
-	return strings.HasPrefix(text, "{") && errors.Is(s.payload.parse(text), errUnfinished)
+	return strings.HasPrefix(text, "{") && errors.Is(new(payload).parse(text), errUnfinished)
 }
 
 // A clientFailure hides an io.EOF in its cause, which would read as a normal end.

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/jsondrip/jsondrip/stream"
 )
 
 // An advice says whether to send a request again. Of two, the greater counts.
@@ -22,8 +20,8 @@ const (
 // temporaryStatuses are those below 500 that the official SDKs retry.
 var temporaryStatuses = []int{http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}
 
-// codeAdvice has the codes and types of errors. One to retry counts only where
-// there is no status, as inside a stream. One to give up on always counts.
+// codeAdvice has the codes and types of errors. The advice to retry counts only where
+// there is no status, as inside a stream. The advice to give up always counts.
 var codeAdvice = map[string]advice{
 	"overloaded_error":             retryLater, // Anthropic
 	"api_error":                    retryLater, // Anthropic
@@ -93,7 +91,7 @@ var (
 )
 
 // alibabaAdvice tells Alibaba's errors about a quota apart. The request may be nil.
-func alibabaAdvice(e *Error, request *http.Request) advice {
+func alibabaAdvice(e *report, request *http.Request) advice {
 	isAlibabasHost := request != nil && request.URL != nil && strings.HasSuffix(request.URL.Hostname(), ".aliyuncs.com")
 	switch {
 	case !slices.Contains(alibabaQuotaCodes, e.Code):
@@ -124,19 +122,11 @@ var miniMaxCodes = map[int]struct {
 	1033: {advice: retryLater}, // system error
 }
 
-func miniMaxError(status value) *Error {
-	code := status.get("status_code").int()
-	return &Error{Code: strconv.Itoa(code), Message: status.get("status_msg").text(), advice: miniMaxCodes[code].advice}
-}
+// isMiniMaxFilter reports whether a code of base_resp stands for a content filter.
+func isMiniMaxFilter(code int) bool { return miniMaxCodes[code].filtered }
 
-// readMiniMaxStatus reads a base_resp.
-func readMiniMaxStatus(status value, out *output) {
-	switch code := status.get("status_code").int(); {
-	case miniMaxCodes[code].filtered:
-		finish := explained(strconv.Itoa(code), status.get("status_msg"))
-		finish.Class = stream.FinishFiltered
-		out.stop(0, finish)
-	case code != 0:
-		out.fail(miniMaxError(status))
-	}
+// miniMaxError returns the error in a base_resp.
+func miniMaxError(status value) *report {
+	code := status.get("status_code").int()
+	return &report{Code: strconv.Itoa(code), Message: status.get("status_msg").text(), Hints: hints{body: miniMaxCodes[code].advice}}
 }

@@ -6,13 +6,20 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// dashScope reads DashScope's own API. Its choices are much like those of Chat, so that
-// decoder joins their calls and keeps the message. But an event may hold either the new
-// text or all the text so far: see [dashScopeMode].
+// dashScopeFormat is DashScope's own API.
+var dashScopeFormat = &wireFormat{
+	name:    "dashscope",
+	matches: isDashScope,
+	ownsError: func(root value) bool {
+		return !root.get("error").given() && root.get("code").isString() && root.get("request_id").isString()
+	},
+	newReader: func() decoder { return new(dashScope) },
+}
+
+// A dashScope reads one response.
 type dashScope struct {
 	chat       chat
 	multimodal bool // content is a list
@@ -26,8 +33,8 @@ type dashScope struct {
 type textID struct {
 	choice int
 	kind   stream.PartKind
-	place  int    // of a call, or of a part of the content
-	call   string // its id and name, since calls with no index may come in the same place
+	place  int    // the position of a call, or of a part of the content
+	call   string // a call's id and name, since calls with no index may come in the same place
 }
 
 // A dashScopeText is what one event has of one text.
@@ -75,10 +82,10 @@ func (t *textCopy) starts(text string) bool {
 	return len(text) >= len(*t) && text[:len(*t)] == string(*t)
 }
 
-func isDashScope(payload value) bool {
-	result := payload.get("output")
+func isDashScope(root value) bool {
+	result := root.get("output")
 	if result.get("text").isString() {
-		return result.get("finish_reason").given() || payload.get("request_id").isString()
+		return result.get("finish_reason").given() || root.get("request_id").isString()
 	}
 	return result.get("choices").first().get("message").isObject()
 }
@@ -87,8 +94,8 @@ func (d *dashScope) readRequest(request *http.Request) {
 	d.mode.answer = requestedMode(request)
 }
 
-func (d *dashScope) decode(payload value, _ event, out *output) {
-	result, usage := payload.get("output"), payload.get("usage")
+func (d *dashScope) decode(root value, _ event, out *output) {
+	result, usage := root.get("output"), root.get("usage")
 	if !result.isObject() {
 		return
 	}
@@ -111,7 +118,7 @@ func (d *dashScope) decode(payload value, _ event, out *output) {
 func (d *dashScope) release(out *output) {
 	for _, text := range d.held {
 		var p payload
-		_ = p.parse(text) // It has been read once.
+		_ = p.parse(text) // It was parsed when it came, so it cannot fail.
 		d.read(p.root(), out)
 		out.hold(-len(text))
 	}
@@ -126,6 +133,7 @@ func (d *dashScope) flush(out *output) {
 	}
 }
 
+// read turns the output of one event into deltas.
 func (d *dashScope) read(result value, out *output) {
 	out.list(result.get("choices"))
 	for index, choice := range choicesOf(result) {
@@ -133,7 +141,7 @@ func (d *dashScope) read(result value, out *output) {
 		message := choice.get("message")
 		d.multimodal = d.multimodal || message.get("content").isArray()
 		if out.message != nil && index == 0 {
-			d.chat.kept.keep(message, out.message)
+			d.chat.keepDelta(message, out.message)
 		}
 		out.list(message.get("tool_calls"))
 		eachText(index, choice, func(t dashScopeText) { d.add(t, reason != "", out) })
@@ -141,6 +149,7 @@ func (d *dashScope) read(result value, out *output) {
 	}
 }
 
+// add hands on what is new in one text of an event.
 func (d *dashScope) add(t dashScopeText, finished bool, out *output) {
 	switch d.mode.answer {
 	case undecided: // The first text is the same in both modes.
@@ -153,12 +162,11 @@ func (d *dashScope) add(t dashScopeText, finished bool, out *output) {
 		}
 	}
 	if t.kind != stream.ToolPart {
-		out.add(d.chat.strand(t.kind, t.choice), t.text)
+		out.add(d.chat.targetOf(t.kind, t.choice), t.text)
 		return
 	}
-	d.chat.streamed = true
 	name := t.entry.get("function").get("name").text()
-	d.chat.join(t.choice, fragment{stream.Call{Index: indexOf(t.entry), ID: t.entry.get("id").text(), Name: name}, t.text}, t.entry, out)
+	d.chat.joinStreamed(t.choice, fragment{Call: stream.Call{Index: indexOf(t.entry), ID: t.entry.get("id").text(), Name: name}, arguments: t.text}, t.entry, out)
 }
 
 // newPart returns what a cumulative text adds to the one so far.
@@ -171,7 +179,7 @@ func (d *dashScope) newPart(t dashScopeText, finished bool, out *output) value {
 	case text == "" && len(*before) > 0:
 		return value{}
 	case !before.starts(text):
-		out.fail(unreadable(errNotCumulative, t.text.p.text))
+		out.fail(unreadable(errNotCumulative, t.text.source()))
 		return value{}
 	}
 	added := text[len(*before):]
@@ -181,11 +189,6 @@ func (d *dashScope) newPart(t dashScopeText, finished bool, out *output) value {
 
 // stablePart cuts off a character that is not whole yet, which the next event will replace.
 func stablePart(text string) string { return strings.TrimRight(text, replacement) }
-
-// stringValue returns a value that is this string.
-func stringValue(text string) value {
-	return value{p: &payload{text: text, nodes: []node{{kind: lexer.String, content: span{0, int32(len(text))}, end: 1}}}}
-}
 
 // choicesOf yields an output's choices with their indexes. An output that has only
 // a text is its own one choice.

@@ -24,7 +24,7 @@ type dashScopeMode struct {
 
 	texts   int // events that had text
 	waiting int // events since the first of those
-	tokens  int // of output, as of the last event
+	tokens  int // output tokens, as of the last event
 
 	grew     int // events that went on from the last one's text
 	overlap  int // bytes that they repeated, where that was more than one character over and over
@@ -41,9 +41,10 @@ const (
 )
 
 const (
-	convincingOverlap = 24 // over two events or more
-	finalOverlap      = 8  // over a whole response, in which every event began with the one before
-	maxWaiting        = 16
+	convincingOverlap = 24       // bytes of overlap that settle the mode, over two events or more
+	finalOverlap      = 8        // bytes of overlap that settle it once no more events will come
+	maxRequest        = 16 << 20 // bytes of a request that are searched for its mode
+	maxWaiting        = 16       // events that may be held back
 )
 
 // requestedMode returns the mode that a request asks for, if its body can be read again. One
@@ -62,7 +63,7 @@ func requestedMode(request *http.Request) textMode {
 			Incremental *bool `json:"incremental_output"`
 		} `json:"parameters"`
 	}
-	switch err := json.NewDecoder(io.LimitReader(body, DefaultMaxEventSize)).Decode(&sent); {
+	switch err := json.NewDecoder(io.LimitReader(body, maxRequest)).Decode(&sent); {
 	case err != nil || sent.Parameters.Incremental == nil:
 		return undecided
 	case *sent.Parameters.Incremental:
@@ -91,7 +92,7 @@ func (m *dashScopeMode) observe(result value, tokens int, out *output) {
 			grows := len(text) > len(before) && before != ""
 			grew, same = grew || grows, same || text == before
 			if grows || finished && text == before {
-				m.overlap += telling(before)
+				m.overlap += significantLength(before)
 			}
 			last.set(stablePart(text), out)
 			m.joined.of(t.textID, out).add(text, out)
@@ -119,6 +120,7 @@ func (m *dashScopeMode) observe(result value, tokens int, out *output) {
 	}
 }
 
+// count adds one event to the tallies.
 func (m *dashScopeMode) count(hasText, grew, same, finished bool, tokens int) {
 	// A cumulative response repeats its text at the finish, and may count a token for that.
 	costsTokens := tokens > m.tokens && (!finished || tokens >= 2*m.tokens || m.repeated > 0)
@@ -169,9 +171,9 @@ func (m *dashScopeMode) settleAtCut() bool {
 	return m.answer == incremental || m.answer == cumulative
 }
 
-// telling returns the length of a text, or 0 if it is only one character over and over,
+// significantLength returns the length of a text, or 0 if it is only one character over and over,
 // as padding and brackets are. Those repeat by chance, but in JSON a { never does.
-func telling(text string) int {
+func significantLength(text string) int {
 	_, size := utf8.DecodeRuneInString(text)
 	if text != "{" && strings.Trim(text, text[:size]) == "" {
 		return 0

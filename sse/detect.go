@@ -1,8 +1,11 @@
 package sse
 
+// This file tells the format from the first payloads. Until one has a known shape they are
+// kept, so that nothing is lost, and a body that never shows one is no response.
+
 import (
 	"cmp"
-	"fmt"
+	"slices"
 )
 
 // maxUnknown is how many events of no known shape may come before the first
@@ -16,8 +19,8 @@ func (s *Source) recognize(e event, root value) error {
 	case ok && !named:
 		s.use(found)
 		s.catchUp()
-	case ok && !s.format.matches(root):
-		return &textError{fmt.Errorf("%w in the format %s: it looks like %s", ErrNotResponse, s.format, found), e.Data}
+	case ok && !s.format.builtin.matches(root):
+		return otherFormat(s.format.name, found.name, e.Data)
 	case ok:
 	case e.Type == "error" || isError(root):
 		if !named {
@@ -44,11 +47,12 @@ func (s *Source) recognize(e event, root value) error {
 func (s *Source) catchUp() {
 	for _, e := range s.unknown {
 		var p payload
-		_ = p.parse(e.Data) // It has been read once.
+		_ = p.parse(e.Data) // It was parsed when it came, so it cannot fail.
 		s.decoder.decode(p.root(), e, &s.out)
 	}
 }
 
+// unrecognized returns the error for a response in which no payload had a known shape.
 func (s *Source) unrecognized() error {
 	if s.unknown == nil {
 		return notResponse("[]")
@@ -56,34 +60,27 @@ func (s *Source) unrecognized() error {
 	return notResponse(s.unknown[0].Data)
 }
 
-func isKeepAlive(eventType string) bool { return eventType == "ping" || eventType == "keepalive" }
-
-func formatOf(payload value) (Format, bool) {
+// formatOf returns the format whose shape a payload has.
+func formatOf(root value) (Format, bool) {
 	for _, f := range formats {
-		if f.matches(payload) {
+		if f.builtin.matches(root) {
 			return f, true
 		}
 	}
 	return Format{}, false
 }
 
-// formatOfError tells whose style an error is in.
-func formatOfError(payload value) Format {
-	switch detail := payload.get("error"); {
-	case payload.get("event_type").text() == "error":
-		return GeminiInteractions
-	case !detail.given() && payload.get("code").isString() && payload.get("request_id").isString():
-		return DashScope
-	case payload.get("type").text() != "error":
-		if detail.isString() {
-			return Ollama
+func hasKnownShape(root value) bool {
+	_, known := formatOf(root)
+	return known
+}
+
+// formatOfError returns the format in whose style an error is written.
+func formatOfError(root value) Format {
+	for _, f := range slices.Backward(formats) {
+		if f.builtin.ownsError != nil && f.builtin.ownsError(root) {
+			return f
 		}
-		if detail.get("code").isNumber() && detail.get("status").isString() {
-			return Gemini
-		}
-		return OpenAIChat
-	case detail.isObject() && !payload.get("sequence_number").given():
-		return Anthropic
 	}
-	return OpenAIResponses
+	return Format{}
 }

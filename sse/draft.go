@@ -7,29 +7,31 @@ import (
 	"github.com/jsondrip/jsondrip/internal/display"
 )
 
-// A draft is a JSON value of the message to send back, while that is being built.
+// A draft is a JSON value of the message to send back, while the message is being built.
 // Asking for a member, an element or text makes it an object, a list or a string.
 type draft struct {
 	message  *message
 	kind     draftKind
 	key      string
-	text     []byte      // the JSON of a copy, or the content of a string
-	call     *joinedCall // whose arguments these are
+	text     []byte      // the JSON of a copied value, or the content of a string
+	call     *joinedCall // the call that these are the arguments of, or that this object stands for
 	children []*draft
 	byKey    map[string]*draft
 }
 
+// A draftKind says what a draft is.
 type draftKind uint8
 
+// The kinds of draft.
 const (
 	absentDraft draftKind = iota // left out of its parent
-	copiedDraft
+	copiedDraft                  // a value of a payload, as it was written
 	stringDraft
 	answerDraft // a string that is a piece of the answer, which a joined answer replaces
 	objectDraft
 	listDraft
 	argumentsDraft       // a call's arguments, which the stream supplies
-	quotedArgumentsDraft // the same, in a JSON string
+	quotedArgumentsDraft // a call's arguments, in a JSON string
 )
 
 // draftSize is about what a draft takes in memory, besides its text.
@@ -42,6 +44,9 @@ func (d *draft) become(kind draftKind) *draft {
 	}
 	return d
 }
+
+// get returns an object's member, or nil. Unlike [draft.member], it changes nothing.
+func (d *draft) get(key string) *draft { return d.byKey[key] }
 
 // member returns an object's member. A new one is absent until it is given a value.
 func (d *draft) member(key string) *draft {
@@ -95,7 +100,7 @@ func (d *draft) setCopy(v value) {
 }
 
 // setArguments makes d the arguments of a call.
-func (d *draft) setArguments(kind draftKind, call strand) { d.become(kind).call = call.owner }
+func (d *draft) setArguments(kind draftKind, call *joinedCall) { d.become(kind).call = call }
 
 // copyMembers copies an object's members, but for those named.
 func (d *draft) copyMembers(object value, except ...string) *draft {
@@ -114,7 +119,7 @@ func (d *draft) merge(object value, except ...string) {
 	for member := range object.members {
 		switch {
 		case slices.Contains(except, member.key()), !member.given():
-		case member.isObject() && member.first().kind() != 0:
+		case member.isObject() && member.first().exists():
 			d.member(member.key()).merge(member)
 		case member.isArray() && member.first().isObject():
 			for element := range member.each {
@@ -159,6 +164,7 @@ func (d *draft) has(key string) bool {
 	return len(member.children) > 0 || len(member.text) > 0 && (member.kind != copiedDraft || !slices.Contains(blanks, string(member.text)))
 }
 
+// blanks are the copied values that hold nothing.
 var blanks = []string{`""`, "null", "[]", "{}"}
 
 // replaceAnswer puts text in the first piece of the answer, and empties the others.
@@ -174,6 +180,7 @@ func (d *draft) replaceAnswer(text string) (unplaced string) {
 	return text
 }
 
+// appendJSON writes d, without what is absent and without the calls that were repeats.
 func (d *draft) appendJSON(dst []byte) []byte {
 	switch d.kind {
 	case copiedDraft:
@@ -204,4 +211,11 @@ func (d *draft) appendJSON(dst []byte) []byte {
 		dst = child.appendJSON(dst)
 	}
 	return append(dst, brackets[1])
+}
+
+// addTextPart appends {"type": kind, "text": ""} to a list, and returns its text.
+func addTextPart(list *draft, kind string) *draft {
+	part := list.add()
+	part.member("type").setString(kind)
+	return part.member("text").become(answerDraft)
 }

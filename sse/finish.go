@@ -36,6 +36,7 @@ var finishWords = map[stream.FinishClass][]string{
 	},
 }
 
+// finishClasses has each word of finishWords, as it is written there and in its plain spelling.
 var finishClasses = func() map[string]stream.FinishClass {
 	classes := map[string]stream.FinishClass{}
 	for class, words := range finishWords {
@@ -58,9 +59,8 @@ func classOf(reason string) stream.FinishClass {
 	return finishClasses[plainSpelling(reason)]
 }
 
-// Finish classes a provider's finish reason. A word that is not known is a
-// failure, since nothing says that the answer is whole.
-func Finish(reason string) stream.Finish {
+// finishOf classes a provider's finish reason. A word that is not known is a failure.
+func finishOf(reason string) stream.Finish {
 	return stream.Finish{Class: cmp.Or(classOf(reason), stream.FinishFailed), Reason: strings.Clone(reason)}
 }
 
@@ -79,9 +79,9 @@ func reasonOf(member value) string {
 	return reason
 }
 
-// explained is [Finish] with the provider's explanation, if it gave one.
+// explained is [finishOf] with the provider's explanation, if it gave one.
 func explained(reason string, message value) stream.Finish {
-	finish := Finish(reason)
+	finish := finishOf(reason)
 	finish.Message = strings.Clone(message.text())
 	return finish
 }

@@ -11,8 +11,7 @@ import (
 // A Format is a way that a provider writes its payloads. See [As].
 type Format struct {
 	name    string
-	matches func(payload value) bool
-	builtin func() decoder
+	builtin *wireFormat // nil in a format of the caller's own
 	custom  func() Decoder
 }
 
@@ -20,47 +19,36 @@ type Format struct {
 var (
 	// OpenAIChat is Chat Completions, from OpenAI or a compatible server, and
 	// legacy Completions.
-	OpenAIChat = Format{name: "openai-chat", matches: isChat, builtin: func() decoder { return new(chat) }}
+	OpenAIChat = builtin(chatFormat)
 
 	// OpenAIResponses is OpenAI's Responses API.
-	OpenAIResponses = Format{name: "openai-responses", matches: isResponses, builtin: func() decoder { return new(responses) }}
+	OpenAIResponses = builtin(responsesFormat)
 
 	// Anthropic is Anthropic's Messages API.
-	Anthropic = Format{name: "anthropic", matches: isAnthropic, builtin: func() decoder { return new(anthropic) }}
+	Anthropic = builtin(anthropicFormat)
 
 	// Gemini is generateContent and streamGenerateContent, also on Vertex AI.
-	Gemini = Format{name: "gemini", matches: isGemini, builtin: func() decoder { return new(gemini) }}
+	Gemini = builtin(geminiFormat)
 
 	// Ollama is Ollama's own /api/chat and /api/generate.
-	Ollama = Format{name: "ollama", matches: isOllama, builtin: func() decoder { return ollama{} }}
+	Ollama = builtin(ollamaFormat)
 
 	// Bedrock is Amazon Bedrock's Converse, ConverseStream and InvokeModelWithResponseStream.
 	// To read the binary frames of a stream, a source needs the option bedrock.Frames.
-	Bedrock = Format{name: "bedrock", matches: isBedrock, builtin: func() decoder { return new(bedrock) }}
+	Bedrock = builtin(bedrockFormat)
 
 	// DashScope is Alibaba's own API for Qwen, with or without incremental_output.
-	DashScope = Format{name: "dashscope", matches: isDashScope, builtin: func() decoder { return new(dashScope) }}
+	DashScope = builtin(dashScopeFormat)
 
 	// GeminiInteractions is Gemini's Interactions API.
-	GeminiInteractions = Format{name: "gemini-interactions", matches: isInteractions, builtin: func() decoder { return new(interactions) }}
+	GeminiInteractions = builtin(interactionsFormat)
 )
 
+// formats is the one list of built-in formats. A payload is given to the first that matches
+// it, and an error to the last that owns it.
 var formats = []Format{OpenAIChat, OpenAIResponses, Anthropic, Gemini, Ollama, Bedrock, DashScope, GeminiInteractions}
 
-// A decoder reads the payloads of one response in a built-in format. Errors of
-// the shapes that all formats share are left to the Source.
-type decoder interface {
-	// decode turns a payload into deltas. If out.message is not nil, it also keeps
-	// there what must be sent back.
-	decode(payload value, e event, out *output)
-
-	// addAnswer adds an empty text to a message that has none, and returns it.
-	addAnswer(m *message) *draft
-
-	// messages returns what to append to the conversation, wherever the response was
-	// cut. It may be called again, so it leaves m.root as it is.
-	messages(m *message) []*draft
-}
+func builtin(f *wireFormat) Format { return Format{name: f.name, builtin: f} }
 
 // String returns the format's name.
 func (f Format) String() string { return f.name }
@@ -96,3 +84,7 @@ type Event struct {
 	// short. A decoder's error then means a dropped stream, unless it is an [*Error].
 	Cut bool
 }
+
+// Finish classes a provider's finish reason. A word that is not known is a
+// failure, since nothing says that the answer is whole.
+func Finish(reason string) stream.Finish { return finishOf(reason) }

@@ -1,64 +1,74 @@
 package sse
 
+// This file cuts a body in AWS's binary event stream encoding into frames. A frame is
+// opened only once its lengths and checksums have proved right.
+
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
-
-	"github.com/jsondrip/jsondrip/sse/internal/frame"
 )
 
-func init() {
-	frame.Install = func(source any, open frame.Opener) { source.(*Source).openFrame = open }
+// A frame begins with a prelude: its own length, the length of its headers, and a
+// checksum of those two. Then come the headers, the payload and a checksum of it all.
+const (
+	preludeSize  = 12
+	checksumSize = 4
+)
+
+// frameLengths returns what a prelude says of its frame.
+func frameLengths(prelude []byte) (total, headers int64) {
+	return int64(binary.BigEndian.Uint32(prelude)), int64(binary.BigEndian.Uint32(prelude[4:]))
 }
 
-var errNoFrames = errors.New("the body holds Bedrock's binary frames: give sse the option bedrock.Frames(), from package sse/bedrock")
-
-// unopened is the feed of a body until its first bytes tell whether it is text or frames.
-type unopened struct {
-	body   *body
-	source *Source
+// SplitFrame returns the parts of a whole frame whose lengths are right.
+func SplitFrame(data []byte) (headers, payload []byte) {
+	_, size := frameLengths(data)
+	inner := data[preludeSize : len(data)-checksumSize]
+	return inner[:size], inner[size:]
 }
 
-func (u unopened) next() (event, error) {
-	s := u.source
-	s.feed = u.body
-	if hasFrames(&u.body.in) {
-		if s.format.name == "" {
-			s.use(Bedrock)
-		}
-		if s.openFrame == nil {
-			return event{}, errNoFrames
-		}
-		s.feed, s.recognized = &frameFeed{in: &u.body.in, source: s}, s.format.name == Bedrock.name
-	}
-	return s.feed.next()
+// A Frame is one message of an AWS event stream.
+type Frame struct {
+	Name    string // of the event, or of the error
+	IsError bool
+	Payload string // JSON, or an error's plain message
 }
+
+// A FrameOpener decodes one whole frame, whose lengths and checksums are right.
+type FrameOpener func(data []byte) (Frame, error)
+
+// A FrameReader is a source that can read frames, once it is given a way to open them.
+// Package bedrock has that, so only a program that imports it links AWS's code.
+type FrameReader interface{ OpenFramesWith(FrameOpener) }
 
 // hasFrames reports whether a body begins with a binary frame. A first frame is small,
 // so it shows by its zeros even if it is damaged or cut.
-func hasFrames(in *buffer) bool {
+func (b *body) hasFrames() bool {
+	in := &b.in
 	if first := in.peek(1); len(first) == 0 || first[0] == '{' || first[0] == '[' {
 		return false
 	}
-	head := in.peek(frame.PreludeSize)
+	head := in.peek(preludeSize)
 	startsWithZeros := head[0] == 0 && (len(head) == 1 || head[1] == 0)
-	return startsWithZeros || len(head) == frame.PreludeSize && isIntact(head)
+	return startsWithZeros || len(head) == preludeSize && isIntact(head)
 }
 
 // isIntact reports whether a prelude or a frame ends with the checksum of the rest.
 func isIntact(data []byte) bool {
-	end := len(data) - frame.ChecksumSize
+	end := len(data) - checksumSize
 	return crc32.ChecksumIEEE(data[:end]) == binary.BigEndian.Uint32(data[end:])
 }
+
+// frames returns the feed of a body that has frames, in place of the body itself.
+func (b *body) frames(open FrameOpener) feed { return &frameFeed{in: &b.in, open: open} }
 
 // A frameFeed is the feed of a body in AWS's event stream encoding. It finds where each
 // frame ends, so that one past the size limit is refused before it is read.
 type frameFeed struct {
 	in     *buffer
-	source *Source
+	open   FrameOpener
 	offset int64 // of the next frame in the body
 }
 
@@ -67,29 +77,28 @@ func (f *frameFeed) next() (event, error) {
 	if err != nil {
 		return event{}, err
 	}
-	opened, err := f.source.openFrame(data)
+	opened, err := f.open(data)
 	if err != nil {
 		return event{}, f.damaged(err.Error())
 	}
 	f.offset += int64(len(data))
 	if opened.IsError {
-		_ = f.source.payload.parse(opened.Payload) // What is not JSON is the message itself.
-		return event{}, bedrockError(opened.Name, f.source.payload.root(), opened.Payload)
+		return event{}, bedrockError(opened.Name, errorBody(opened.Payload), opened.Payload)
 	}
-	return event{Event: Event{Type: opened.Name, Data: opened.Payload}}, nil
+	return event{Type: opened.Name, Data: opened.Payload}, nil
 }
 
 // take returns the bytes of the next frame, which are valid until the next read.
 func (f *frameFeed) take() ([]byte, error) {
-	prelude := f.in.peek(frame.PreludeSize)
-	if len(prelude) < frame.PreludeSize {
+	prelude := f.in.peek(preludeSize)
+	if len(prelude) < preludeSize {
 		return nil, f.ending()
 	}
-	size, headers := frame.Lengths(prelude)
+	size, headers := frameLengths(prelude)
 	switch {
 	case !isIntact(prelude):
 		return nil, f.damaged("the checksum of its lengths does not match")
-	case size < frame.PreludeSize+headers+frame.ChecksumSize:
+	case size < preludeSize+headers+checksumSize:
 		return nil, f.damaged(fmt.Sprintf("its length of %d bytes is too small", size))
 	}
 	if err := f.in.limit.check(int(min(size, largestEvent+1))); err != nil {

@@ -6,37 +6,49 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// gemini reads generateContent, whose chunks all have the shape of a whole response.
+// geminiFormat is Gemini's generateContent.
+var geminiFormat = &wireFormat{
+	name:    "gemini",
+	matches: isGemini,
+	ownsError: func(root value) bool {
+		detail := root.get("error")
+		return root.get("type").text() != "error" && detail.get("code").isNumber() && detail.get("status").isString()
+	},
+	newReader:     func() decoder { return new(gemini) },
+	endsWithArray: true,
+}
+
+// A gemini reads one response.
 type gemini struct {
 	open map[int]*streamedCall // by candidate
 
-	// Of the message to send back:
-	plain    strand // its last part, if more text may join that
-	lastCall *draft
+	// These are in the message to send back.
+	plain    strand // its last part, if more text may join that part
+	lastCall *draft // the part of the last call, where a late signature goes
 }
 
 // numberedReasons names the finish reasons that come as numbers when a client asks
 // for enum-encoding=int. Past these, Vertex AI and the Gemini API number them differently.
 var numberedReasons = map[string]string{"1": "STOP", "2": "MAX_TOKENS", "3": "SAFETY", "4": "RECITATION", "5": "OTHER"}
 
-func isGemini(payload value) bool {
-	first := payload.get("candidates").first()
+func isGemini(root value) bool {
+	first := root.get("candidates").first()
 	return first.get("content").isObject() || first.get("finishReason").given() ||
-		first.isObject() && payload.get("modelVersion").isString() ||
-		payload.get("promptFeedback").isObject() || payload.get("usageMetadata").isObject()
+		first.isObject() && root.get("modelVersion").isString() ||
+		root.get("promptFeedback").isObject() || root.get("usageMetadata").isObject()
 }
 
-func (g *gemini) decode(payload value, _ event, out *output) {
-	for candidate := range out.list(payload.get("candidates")).each {
+func (g *gemini) decode(root value, _ event, out *output) {
+	for candidate := range out.list(root.get("candidates")).each {
 		g.candidate(candidate, out)
 	}
-	feedback := payload.get("promptFeedback")
+	feedback := root.get("promptFeedback")
 	if reason := feedback.get("blockReason").text(); reason != "" {
 		finish := explained(reason, feedback.get("blockReasonMessage"))
 		finish.Class = stream.FinishFiltered
 		out.stop(0, finish)
 	}
-	if usage := payload.get("usageMetadata"); usage.given() {
+	if usage := root.get("usageMetadata"); usage.given() {
 		thoughts := usage.get("thoughtsTokenCount").int()
 		out.count(stream.Usage{
 			Input:     usage.get("promptTokenCount").int() + usage.get("toolUsePromptTokenCount").int(),
@@ -46,6 +58,7 @@ func (g *gemini) decode(payload value, _ event, out *output) {
 	}
 }
 
+// candidate reads what one chunk has of one choice.
 func (g *gemini) candidate(candidate value, out *output) {
 	choice := candidate.get("index").int()
 	var finish stream.Finish
@@ -83,7 +96,7 @@ func (g *gemini) call(choice int, part value, out *output) *streamedCall {
 	if name != "" || args.filled() || open == nil && entries.filled() {
 		begun := out.callsOf(choice).begin(stream.Call{ID: call.get("id").text(), Name: name})
 		if keeps {
-			g.keepCall(begun.strand, part, out.message)
+			g.keepCall(begun, part, out.message)
 		}
 		if args.filled() || !continues && !entries.filled() {
 			delete(g.open, choice)

@@ -14,9 +14,9 @@ import (
 // into the JSON text that a model would have written.
 type streamedCall struct {
 	call     *joinedCall
-	pathSize int    // of the text that path was read from
-	path     []step // of the last value; each step but the last names an open container
-	inString bool   // and that value is a string that goes on
+	pathSize int    // the size of the text that path holds on to
+	path     []step // the last value's; each step but the last names an open container
+	inString bool   // the last value is a string that goes on
 }
 
 // A step is an array's index, or if that is negative, an object's key.
@@ -54,7 +54,7 @@ func (c *streamedCall) set(entry value, out *output) error {
 			text = append(text, number.text()...)
 		case boolean.given():
 			text = strconv.AppendBool(text, boolean.isTrue())
-		case entry.get("nullValue").kind() != 0:
+		case entry.get("nullValue").exists():
 			text = append(text, "null"...)
 		default:
 			return errNoValue
@@ -64,7 +64,7 @@ func (c *streamedCall) set(entry value, out *output) error {
 	}
 
 	if c.inString {
-		quoted := display.AppendJSON(nil, out.joined(c.call.strand, str))
+		quoted := display.AppendJSON(nil, out.joined(c.call.target(), str))
 		text = append(text, quoted[1:len(quoted)-1]...)
 		if !entry.get("willContinue").isTrue() {
 			text = c.endString(text, out)
@@ -74,12 +74,13 @@ func (c *streamedCall) set(entry value, out *output) error {
 	return nil
 }
 
+// endString appends the quote that closes the open string, if there is one.
 func (c *streamedCall) endString(text []byte, out *output) []byte {
 	if !c.inString {
 		return text
 	}
 	c.inString = false
-	return append(append(text, out.dropHalf(c.call.strand)...), '"')
+	return append(append(text, out.dropHalf(c.call.target())...), '"')
 }
 
 // moveTo writes the closers, comma, keys and openers between the last value and

@@ -3,7 +3,7 @@ package sse
 // The root of a Gemini message lists its parts. A signature must go back on the part
 // that it came on, so only parts that hold nothing but text are joined.
 
-// keepText returns the strand for the text of a part, having kept the rest of it.
+// keepText returns the target for the text of a part, having kept the rest of it.
 func (g *gemini) keepText(to strand, part value, m *message) strand {
 	if m == nil || to.choice != 0 {
 		return to
@@ -33,7 +33,7 @@ func (g *gemini) keepText(to strand, part value, m *message) strand {
 }
 
 // keepCall keeps the part that begins a call.
-func (g *gemini) keepCall(to strand, part value, m *message) {
+func (g *gemini) keepCall(to *joinedCall, part value, m *message) {
 	g.plain, g.lastCall = strand{}, nil
 	if to.call.Name == "" {
 		return
@@ -47,7 +47,7 @@ func (*gemini) addAnswer(m *message) *draft { return m.root.add().member("text")
 
 func (*gemini) messages(m *message) []*draft {
 	parts := m.root.without(func(part *draft) bool {
-		return len(part.children) == 1 && part.byKey["text"] != nil && !part.has("text")
+		return len(part.children) == 1 && part.get("text") != nil && !part.has("text")
 	})
 	return m.withRole("model", "parts", parts)
 }

@@ -3,15 +3,8 @@ package sse
 import (
 	"errors"
 	"io"
-	"math"
 	"net/http"
-	"strconv"
-	"strings"
-	"time"
 )
-
-// maxErrorBody is how much of an error's body is read.
-const maxErrorBody = 64 << 10
 
 // Read returns a source of the response's deltas, which closes its body. A status
 // outside 2xx fails the stream with an [*Error]. Nothing is read until the stream
@@ -25,7 +18,7 @@ func Read(resp *http.Response, opts ...Option) *Source {
 	s := FromReader(resp.Body, opts...)
 	s.request = resp.Request
 	if resp.StatusCode != 0 && resp.StatusCode/100 != 2 {
-		s.feed = &rejection{resp, s}
+		s.feed = rejection{resp}
 	}
 	return s
 }
@@ -38,65 +31,34 @@ func FromReader(r io.Reader, opts ...Option) *Source {
 		hangUp = closer.Close
 	}
 	s := newSource(hangUp, opts)
-	s.feed = unopened{&body{in: buffer{r: r, limit: s.limit}, bare: bareJSON{payload: &s.payload}}, s}
+	s.feed = unopened{newBody(r, s.limit, &s.payload, hasKnownShape), s}
 	return s
 }
 
 // A rejection is the feed of a response whose status is an error.
-type rejection struct {
-	resp   *http.Response
+type rejection struct{ resp *http.Response }
+
+func (r rejection) next() (event, error) { return event{}, fromResponse(r.resp) }
+
+// unopened is the feed of a body until its first bytes tell whether it is text or frames.
+type unopened struct {
+	body   *body
 	source *Source
 }
 
-func (r *rejection) next() (event, error) {
-	text, _ := io.ReadAll(io.LimitReader(r.resp.Body, maxErrorBody)) // The status is the news, however little came.
-	return event{}, r.source.httpError(r.resp.StatusCode, r.resp.Header, string(text))
-}
+var errNoFrames = errors.New("the body holds Bedrock's binary frames: give sse the option bedrock.Frames(), from package sse/bedrock")
 
-func (s *Source) httpError(status int, header http.Header, text string) *Error {
-	if _, data, found := strings.Cut(text, "\ndata:"); found { // DashScope sends it as an event.
-		text = data
+func (u unopened) next() (event, error) {
+	s := u.source
+	s.feed = u.body
+	if u.body.hasFrames() {
+		if s.format.name == "" {
+			s.use(Bedrock)
+		}
+		if s.openFrame == nil {
+			return event{}, errNoFrames
+		}
+		s.feed, s.recognized = u.body.frames(s.openFrame), s.format.name == Bedrock.name
 	}
-	_ = s.payload.parse(text) // What is not JSON becomes an excerpt.
-	root := s.payload.root()
-	if root.isArray() {
-		root = root.first()
-	}
-	if s.format.name == "" && isError(root) {
-		s.use(formatOfError(root))
-	}
-	e := errorIn(root, text)
-	if name := header.Get("X-Amzn-Errortype"); name != "" {
-		e = bedrockError(name, root, text)
-	}
-	e = e.withStatus(status)
-	e.header = headerAdvice[header.Get("X-Should-Retry")]
-	if wait := retryAfter(header); wait > 0 {
-		e.RetryAfter = wait
-	}
-	return e
-}
-
-func retryAfter(header http.Header) time.Duration {
-	if wait := duration(header.Get("Retry-After-Ms"), time.Millisecond); wait > 0 {
-		return wait
-	}
-	text := header.Get("Retry-After")
-	date, err := http.ParseTime(text)
-	if err != nil {
-		return duration(text, time.Second)
-	}
-	if sent, err := http.ParseTime(header.Get("Date")); err == nil {
-		return date.Sub(sent) // The server's clock may differ from ours.
-	}
-	return time.Until(date)
-}
-
-// duration reads a count of units, and gives 0 for anything else.
-func duration(count string, unit time.Duration) time.Duration {
-	n, err := strconv.ParseFloat(strings.TrimSpace(count), 64)
-	if err != nil || !(n > 0) {
-		return 0
-	}
-	return time.Duration(min(n*float64(unit), math.MaxInt64/2))
+	return s.feed.next()
 }

@@ -1,5 +1,8 @@
 package sse
 
+// The root of an Interactions message lists its steps. Each goes back as an element of
+// the next request's input.
+
 import (
 	"slices"
 	"strings"
@@ -7,31 +10,28 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// The root of an Interactions message lists its steps. Each goes back as an element of
-// the next request's input.
-
-func (s *interactionStep) keepStart(body value, m *message) {
+// keepStart keeps a step as it begins.
+func keepStart(index int, body value, m *message) {
 	if m != nil {
-		s.kept = m.root.add()
-		s.kept.member("type").setCopy(body.get("type"))
-		s.keepDelta(body, "content", "summary")
+		m.openBlock(index).member("type").setCopy(body.get("type"))
+		keepMembers(m.block(index), body, "content", "summary")
 	}
 }
 
-// keepDelta takes the members that a delta gives its step, but for those named.
-func (s *interactionStep) keepDelta(delta value, except ...string) {
-	if s.kept == nil {
+// keepMembers keeps the members that a delta gives its step, except those named. The step may be nil.
+func keepMembers(step *draft, delta value, except ...string) {
+	if step == nil {
 		return
 	}
 	for member := range delta.members {
 		if key := member.key(); key != "type" && member.text() != "" && !slices.Contains(except, key) {
-			s.kept.member(key).setCopy(member)
+			step.member(key).setCopy(member)
 		}
 	}
 }
 
-// keepContent takes a piece of the answer or of a summary, and returns where its text goes.
-func (s *interactionStep) keepContent(kind stream.PartKind, content value, m *message) *draft {
+// keepStepContent keeps a piece of the answer or of a summary, and returns where its text goes.
+func keepStepContent(index int, kind stream.PartKind, content value, m *message) *draft {
 	if m == nil || !content.isObject() {
 		return nil
 	}
@@ -39,29 +39,30 @@ func (s *interactionStep) keepContent(kind stream.PartKind, content value, m *me
 	if kind == stream.ReasoningPart {
 		stepType, key, textKind = "thought", "summary", stringDraft
 	}
-	if s.kept == nil {
-		s.kept = m.root.add()
-		s.kept.member("type").setString(stepType)
+	step := m.block(index)
+	if step == nil { // The stream was resumed after this step's start.
+		step = m.openBlock(index)
+		step.member("type").setString(stepType)
 	}
-	list := s.kept.member(key)
+	list := step.member(key)
 	if !content.get("text").given() {
 		list.add().setCopy(content)
 		return nil
 	}
-	if last := list.last(); last == nil || last.byKey["text"] == nil {
+	if last := list.last(); last == nil || last.get("text") == nil {
 		list.add().member("type").setString("text")
 	}
 	text := list.last().member("text").become(textKind)
-	s.keepAnnotations(content.get("annotations"))
+	keepAnnotations(step, content.get("annotations"))
 	return text
 }
 
 // keepAnnotations adds citations to the step's last text.
-func (s *interactionStep) keepAnnotations(annotations value) {
-	if s.kept == nil || !s.kept.has("content") {
+func keepAnnotations(step *draft, annotations value) {
+	if step == nil || !step.has("content") {
 		return
 	}
-	if last := s.kept.member("content").last(); last != nil && last.byKey["text"] != nil {
+	if last := step.member("content").last(); last != nil && last.get("text") != nil {
 		for annotation := range annotations.each {
 			last.member("annotations").add().setCopy(annotation)
 		}
@@ -74,23 +75,17 @@ func (*interactions) addAnswer(m *message) *draft {
 	return addTextPart(output.member("content"), "text")
 }
 
-var interactionsServerCalls = serverCalls{
-	isCall: func(step *draft) bool {
-		return strings.HasSuffix(step.textAt("type"), "_call") && !step.hasType("function_call")
-	},
-	id:       []string{"id"},
-	resultOf: []string{"call_id"},
-}
-
 func (*interactions) messages(m *message) []*draft {
-	unanswered := interactionsServerCalls.unanswered(m.root)
-	return m.root.without(func(step *draft) bool {
-		switch {
-		case step.hasType("model_output"):
-			return !slices.ContainsFunc(step.member("content").children, func(c *draft) bool { return c.kind == copiedDraft || c.has("text") })
-		case step.hasType("thought"):
-			return m.wasCut() && step == m.root.last() && !step.has("signature")
-		}
-		return unanswered[step] && m.wasCut()
+	hasContent := func(content *draft) bool { return content.kind == copiedDraft || content.has("text") }
+	return m.blocksToSend(blockRules{
+		refused: func(step *draft) bool {
+			return step.hasType("model_output") && !slices.ContainsFunc(step.member("content").children, hasContent)
+		},
+		neverLast: func(step *draft) bool { return m.wasCut() && step.hasType("thought") && !step.has("signature") },
+		isServerCall: func(step *draft) bool {
+			return strings.HasSuffix(step.textAt("type"), "_call") && !step.hasType("function_call")
+		},
+		callID:   []string{"id"},
+		resultOf: []string{"call_id"},
 	})
 }

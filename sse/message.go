@@ -2,7 +2,6 @@ package sse
 
 import (
 	"encoding/json"
-	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -12,16 +11,21 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
+// limitMessageSize names the limit on what a message keeps.
+const limitMessageSize partial.Limit = "size of the message to send back in bytes"
+
 // A message is the assistant's turn, kept so that the caller can send it back. The
-// format's decoder builds it from the first choice, under root.
+// format's reader builds it from the first choice, as a tree of drafts under its root.
 type message struct {
-	root *draft
+	root   *draft
+	blocks map[int]*draft // by the provider's index, if the root lists blocks
 
 	size, limit int
 	out         *output
 	turn        sources.Turn
 }
 
+// newDraft returns a value that is not yet part of the message.
 func (m *message) newDraft(key string) *draft {
 	m.charge(draftSize + len(key))
 	return &draft{message: m, key: strings.Clone(key)}
@@ -31,10 +35,12 @@ func (m *message) newDraft(key string) *draft {
 func (m *message) charge(bytes int) {
 	m.size += bytes
 	if m.size > m.limit {
-		m.out.fail(&partial.LimitError{Limit: LimitMessageSize, Max: m.limit})
+		m.out.fail(&partial.LimitError{Limit: limitMessageSize, Max: m.limit})
 	}
 }
 
+// argumentsOf returns what to send back as the arguments of a call. The stream supplies JSON,
+// since it may have repaired it.
 func (m *message) argumentsOf(c *joinedCall) string {
 	if c.call.FreeText {
 		return string(c.text)
@@ -76,63 +82,39 @@ func (m *message) wasCut() bool {
 	return finish > stream.FinishPaused || finish == 0 && !m.out.ended
 }
 
-// serverCalls says how a format writes the calls that the provider runs itself.
-type serverCalls struct {
-	isCall   func(*draft) bool
-	id       []string // the path to a call's id
-	resultOf []string // the path, in a result, to the id of its call
+// keepMessage makes the output keep the message to send back, in at most limit bytes.
+func (o *output) keepMessage(limit int) {
+	o.message = &message{limit: limit, out: o}
+	o.message.root = o.message.newDraft("")
 }
 
-// unanswered returns the server's calls in a list that have no result there. Calls can be
-// made in parallel, so such a call need not be last.
-//
-// A provider refuses them if it will never come back to them, as after a cut. A turn that
-// is paused, or that stops for the caller's tool, must keep them.
-func (s serverCalls) unanswered(list *draft) map[*draft]bool {
-	answered := map[string]bool{}
-	for _, element := range list.children {
-		if id := element.textAt(s.resultOf...); id != "" {
-			answered[id] = true
-		}
-	}
-	calls := map[*draft]bool{}
-	for _, element := range list.children {
-		if s.isCall(element) && !answered[element.textAt(s.id...)] {
-			calls[element] = true
-		}
-	}
-	return calls
+// calls returns the first choice's calls, in the order they began.
+func (m *message) calls() []*joinedCall { return m.out.callsOf(0).calls }
+
+// isComplete reports whether the response has a finish reason that says all is well.
+func (m *message) isComplete() bool { return m.out.finish.Class == stream.FinishComplete }
+
+// A messageShape is a format's way to write the message.
+type messageShape interface {
+	// addAnswer adds an empty text to a message that has none, and returns it.
+	addAnswer(m *message) *draft
+
+	// messages returns what to append to the conversation, wherever the response was
+	// cut. It may be called again, so it leaves the message's root as it is.
+	messages(m *message) []*draft
 }
 
-// A messenger gives package stream the message of a source.
-type messenger struct{ source *Source }
-
-func (m messenger) KeepMessages(limit int) {
-	out := &m.source.out
-	out.message = &message{limit: limit, out: out}
-	out.message.root = out.message.newDraft("")
-}
-
-func (m messenger) Messages(turn sources.Turn) ([]json.RawMessage, error) {
-	s := m.source
-	kept := s.out.message
-	switch {
-	case s.custom != nil:
-		return nil, errors.New("there is no message to send back: a format made by sse.NewFormat has none")
-	case kept == nil:
-		return nil, errors.New("there is no message to send back: it was not asked for before the response was read")
-	case s.decoder == nil:
-		return nil, nil
-	}
-	kept.turn, kept.limit = turn, math.MaxInt
-	if turn.Text != "" && kept.root.replaceAnswer(turn.Text) != "" {
-		s.decoder.addAnswer(kept).write(turn.Text)
+// encode returns the messages to send back, once the response has ended.
+func (m *message) encode(shape messageShape, turn sources.Turn) []json.RawMessage {
+	m.turn, m.limit = turn, math.MaxInt
+	if turn.Text != "" && m.root.replaceAnswer(turn.Text) != "" {
+		shape.addAnswer(m).write(turn.Text)
 	}
 	var messages []json.RawMessage
-	for _, d := range s.decoder.messages(kept) {
+	for _, d := range shape.messages(m) {
 		if !d.isRepeat() {
 			messages = append(messages, d.appendJSON(nil))
 		}
 	}
-	return messages, nil
+	return messages
 }

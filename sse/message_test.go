@@ -10,7 +10,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/jsondrip/jsondrip/internal/hidden"
 	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/sse"
@@ -159,7 +158,8 @@ func TestMessageWithAJoinedAnswer(t *testing.T) {
 	} {
 		source := sse.FromReader(strings.NewReader(body))
 		stream.New(source, stream.KeepMessages()).Wait()
-		messages, err := hidden.Of(source).Messages(sources.Turn{Text: "joined"})
+		messenger, _ := sources.Find[sources.Messenger](source)
+		messages, err := messenger.Messages(sources.Turn{Text: "joined"})
 		if got := fmt.Sprintf("%s", messages); err != nil || strings.Count(got, "joined") != 1 || strings.Contains(got, "old") {
 			t.Errorf("%q: %s, %v", body, got, err)
 		}
@@ -169,7 +169,8 @@ func TestMessageWithAJoinedAnswer(t *testing.T) {
 func TestMessageIsBounded(t *testing.T) {
 	source := sse.FromReader(endless(events(blockStart(0, `"type":"unknown"`))))
 	defer source.Close()
-	hidden.Of(source).KeepMessages(10_000)
+	messenger, _ := sources.Find[sources.Messenger](source)
+	messenger.KeepMessages(10_000)
 	_, err := source.Next()
 	if limit, ok := errors.AsType[*partial.LimitError](err); !ok || limit.Limit != sse.LimitMessageSize {
 		t.Errorf("got %v, want the limit on the message", err)

@@ -1,26 +1,33 @@
 package sse
 
-import (
-	"github.com/jsondrip/jsondrip/lexer"
-	"github.com/jsondrip/jsondrip/stream"
-)
+import "github.com/jsondrip/jsondrip/stream"
 
-// ollama reads Ollama's own /api/chat and /api/generate.
-type ollama struct{}
-
-func isOllama(payload value) bool {
-	done := payload.get("done")
-	hasDone := done.isTrue() || done.kind() == lexer.False
-	message := payload.get("message")
-	if payload.get("model").isString() {
-		return hasDone || payload.get("created_at").isString() && (message.isObject() || payload.get("response").isString())
-	}
-	return hasDone && (message.isObject() || payload.get("response").isString())
+// ollamaFormat is Ollama's own API.
+var ollamaFormat = &wireFormat{
+	name:    "ollama",
+	matches: isOllama,
+	ownsError: func(root value) bool {
+		return root.get("type").text() != "error" && root.get("error").isString()
+	},
+	newReader: func() decoder { return new(ollama) },
 }
 
-func (o ollama) decode(payload value, _ event, out *output) {
-	message := payload.get("message")
-	thought, text := payload.get("thinking"), payload.get("response")
+// A ollama reads one response.
+type ollama struct{}
+
+func isOllama(root value) bool {
+	done := root.get("done")
+	hasDone := done.isBool()
+	message := root.get("message")
+	if root.get("model").isString() {
+		return hasDone || root.get("created_at").isString() && (message.isObject() || root.get("response").isString())
+	}
+	return hasDone && (message.isObject() || root.get("response").isString())
+}
+
+func (o ollama) decode(root value, _ event, out *output) {
+	message := root.get("message")
+	thought, text := root.get("thinking"), root.get("response")
 	if message.isObject() {
 		thought, text = message.get("thinking"), message.get("content")
 	}
@@ -35,11 +42,11 @@ func (o ollama) decode(payload value, _ event, out *output) {
 		o.call(entry, out)
 	}
 
-	if payload.get("done").isTrue() {
-		if reason := reasonOf(payload.get("done_reason")); reason != "" {
-			out.stop(0, Finish(reason))
+	if root.get("done").isTrue() {
+		if reason := reasonOf(root.get("done_reason")); reason != "" {
+			out.stop(0, finishOf(reason))
 		}
-		out.count(stream.Usage{Input: payload.get("prompt_eval_count").int(), Output: payload.get("eval_count").int()})
+		out.count(stream.Usage{Input: root.get("prompt_eval_count").int(), Output: root.get("eval_count").int()})
 		out.end()
 	}
 }
@@ -49,7 +56,7 @@ func (ollama) call(entry value, out *output) {
 	call := out.callsOf(0).beginWhole(stream.Call{ID: entry.get("id").text(), Name: function.get("name").text()}, function.get("arguments"))
 	if out.message != nil && call.call.Name != "" {
 		kept := out.message.root.member("tool_calls").add().copyMembers(entry)
-		kept.member("function").copyMembers(function).member("arguments").setArguments(argumentsDraft, call.strand)
+		kept.member("function").copyMembers(function).member("arguments").setArguments(argumentsDraft, call)
 	}
 }
 

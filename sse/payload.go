@@ -13,7 +13,10 @@ const (
 	scanSize = 2 << 10 // bytes lexed at a time, which bounds the lexer's tokens
 	keptSize = 8 << 10 // after a larger event, buffers are let go and not reused
 
-	maxValues = 500_000 // that are indexed in one payload, which bounds the index at 20 MB
+	maxValues = 500_000 // how many values of one payload are indexed, which bounds the index at 20 MB
+
+	// limitValues names that limit.
+	limitValues lexer.Limit = "number of values in a payload"
 )
 
 // A payload indexes the lexer's tokens for one JSON text, so that a format can
@@ -25,13 +28,13 @@ type payload struct {
 	decoded []byte // the strings that have escapes
 
 	open     int32  // the innermost open container, or -1
-	key      string // of the value to come
+	key      string // the key of the value to come
 	inString bool
 	opaque   int  // how many containers are open in one that is not indexed, itself included
 	whole    bool // the root has closed
 }
 
-// A node is one value.
+// A node is one value. Its descendants follow it in the list, so end skips over them all.
 type node struct {
 	key     string
 	content span
@@ -45,6 +48,7 @@ type node struct {
 type span struct{ from, to int32 }
 
 var (
+	// errUnfinished says that a text is the start of a JSON value.
 	errUnfinished = errors.New("its JSON stops short")
 	errTrailing   = errors.New("there is more after its JSON")
 )
@@ -62,6 +66,14 @@ func (p *payload) releaseLexer() {
 	p.lexer = nil
 }
 
+// source returns the text that has been indexed.
+func (p *payload) source() string { return p.text }
+
+// isWhole reports whether the root has closed.
+func (p *payload) isWhole() bool { return p.whole }
+
+// reset empties the index for a text that [payload.extend] will give. Call
+// [payload.releaseLexer] after the last piece.
 func (p *payload) reset() {
 	if len(p.text) > keptSize {
 		*p = payload{}
@@ -96,7 +108,7 @@ func (p *payload) extend(text string) error {
 	rest := text[len(p.text):]
 	for p.text = text; rest != ""; {
 		n := min(len(rest), scanSize)
-		if err := p.index(p.lexer.ScanString(rest[:n])); err != nil {
+		if err := p.addTokens(p.lexer.ScanString(rest[:n])); err != nil {
 			return err
 		}
 		rest = rest[n:]
@@ -104,7 +116,8 @@ func (p *payload) extend(text string) error {
 	return p.lexer.Err()
 }
 
-func (p *payload) index(tokens []lexer.Token) error {
+// addTokens adds a node for each value that begins in the tokens.
+func (p *payload) addTokens(tokens []lexer.Token) error {
 	for i := range tokens {
 		t := &tokens[i]
 		if p.opaque > 0 && p.skip(t.Kind) {
@@ -149,13 +162,13 @@ func (p *payload) index(tokens []lexer.Token) error {
 		}
 	}
 	if len(p.nodes) > maxValues {
-		return &lexer.LimitError{Limit: LimitValues, Max: maxValues}
+		return &lexer.LimitError{Limit: limitValues, Max: maxValues}
 	}
 	return nil
 }
 
-// isOpaque reports whether every format takes a member whole, or not at all. These
-// are the ones that can hold millions of values.
+// isOpaque reports whether every format takes a member whole, or not at all. What such a
+// member holds is not indexed, since it can be millions of values.
 func isOpaque(key string) bool {
 	switch key {
 	case "args", "arguments", "input", "logprobs", "prompt_logprobs", "logprobsResult", "completion_probabilities":
@@ -200,6 +213,7 @@ func (p *payload) add(kind lexer.Kind, content span) *node {
 	return n
 }
 
+// addPiece adds to a string that has escapes, or that came in several scans.
 func (p *payload) addPiece(t *lexer.Token) {
 	piece := p.decode(t.Text)
 	if !p.inString {

@@ -4,7 +4,6 @@ import (
 	"io"
 	"sync"
 
-	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -13,7 +12,7 @@ import (
 type Pusher struct {
 	payloads chan string
 	hungUp   chan struct{} // the source was closed
-	closed   chan struct{} // the pusher was
+	closed   chan struct{} // the pusher was closed
 	once     sync.Once
 	cause    error
 }
@@ -62,12 +61,10 @@ type pipeFeed struct {
 func (f pipeFeed) next() (event, error) {
 	select {
 	case data := <-f.pusher.payloads:
-		return event{Event: Event{Data: data}}, nil
+		return event{Data: data}, nil
 	case <-f.pusher.closed:
 		return event{}, f.source.clientError(f.pusher.cause)
 	case <-f.pusher.hungUp:
 		return event{}, stream.ErrDropped
 	}
 }
-
-func dropped(cause error) error { return sources.Dropped(withoutURL(cause)) }

@@ -7,63 +7,71 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// responses reads OpenAI's Responses API. It says everything up to four times: in
-// deltas, when a text is done, when its item is done and when the response is. The
-// first to come is used.
+// responsesFormat is OpenAI's Responses API.
+var responsesFormat = &wireFormat{
+	name:    "openai-responses",
+	matches: isResponses,
+	ownsError: func(root value) bool {
+		return root.get("type").text() == "error"
+	},
+	newReader: func() decoder { return new(responses) },
+}
+
+// A responses reads one response.
 type responses struct {
 	items itemTable
 	calls []*item // in the order they began
 
-	given      kinds // over all items, commentary aside
-	givenProse bool
-	incomplete bool // an item was cut
+	given      kinds // the texts that have come in any item, commentary aside
+	givenProse bool  // some commentary has come
+	incomplete bool  // an item was cut
 }
 
-func isResponses(payload value) bool {
-	return strings.HasPrefix(payload.get("type").text(), "response.") || payload.get("object").text() == "response"
+func isResponses(root value) bool {
+	return strings.HasPrefix(root.get("type").text(), "response.") || root.get("object").text() == "response"
 }
 
-func (r *responses) decode(payload value, e event, out *output) {
-	name, isEvent := strings.CutPrefix(cmp.Or(payload.get("type").text(), e.Type), "response.")
+func (r *responses) decode(root value, e event, out *output) {
+	name, isEvent := strings.CutPrefix(cmp.Or(root.get("type").text(), e.Type), "response.")
 	if !isEvent {
-		if payload.get("object").text() == "response" {
-			r.conclude(payload, "", out)
+		if root.get("object").text() == "response" {
+			r.conclude(root, "", out)
 		}
 		return
 	}
 	switch name {
 	case "output_text.delta":
-		r.delta(stream.TextPart, payload, out)
+		r.delta(stream.TextPart, root, out)
 	case "refusal.delta":
-		r.delta(stream.RefusalPart, payload, out)
+		r.delta(stream.RefusalPart, root, out)
 	case "reasoning_text.delta", "reasoning_summary_text.delta", "reasoning.delta":
-		r.delta(stream.ReasoningPart, payload, out)
+		r.delta(stream.ReasoningPart, root, out)
 	case "function_call_arguments.delta", "mcp_call_arguments.delta", "custom_tool_call_input.delta":
-		if text := payload.get("delta"); text.filled() {
-			r.begun(r.callOf(payload, out), out).add(text)
+		if text := root.get("delta"); text.filled() {
+			r.begun(r.callOf(root, out), out).add(text)
 		}
 
 	case "output_text.done":
-		r.textDone(stream.TextPart, payload, "text", out)
+		r.textDone(stream.TextPart, root, "text", out)
 	case "content_part.done":
-		r.partDone(payload, out)
+		r.partDone(root, out)
 	case "refusal.done":
-		r.textDone(stream.RefusalPart, payload, "refusal", out)
+		r.textDone(stream.RefusalPart, root, "refusal", out)
 	case "reasoning_text.done", "reasoning_summary_text.done":
-		r.textDone(stream.ReasoningPart, payload, "text", out)
+		r.textDone(stream.ReasoningPart, root, "text", out)
 	case "function_call_arguments.done", "mcp_call_arguments.done", "custom_tool_call_input.done":
-		if it, all := r.callOf(payload, out), payload.get("arguments").or(payload.get("input")); all.filled() {
+		if it, all := r.callOf(root, out), root.get("arguments").or(root.get("input")); all.filled() {
 			r.begun(it, out).restate(all)
 		}
 
 	case "output_item.added":
-		r.itemAdded(payload, out)
+		r.itemAdded(root, out)
 	case "output_item.done":
-		r.itemDone(payload, out)
+		r.itemDone(root, out)
 	case "completed", "incomplete", "failed", "cancelled":
-		r.conclude(payload.get("response"), name, out)
+		r.conclude(root.get("response"), name, out)
 	case "done":
-		r.conclude(payload.get("response"), "", out)
+		r.conclude(root.get("response"), "", out)
 	}
 }
 
@@ -77,6 +85,7 @@ func (r *responses) callOf(event value, out *output) *item {
 	return r.items.orOpen(r.items.findCall(event), event, out)
 }
 
+// isCommentary reports whether an item is words that come before the answer.
 func isCommentary(body value) bool { return body.get("phase").text() == "commentary" }
 
 // identify reads what an item is, and begins its call if it is one.
@@ -104,6 +113,7 @@ func (r *responses) itemAdded(event value, out *output) {
 	}
 }
 
+// add hands on a piece of an item's text.
 func (r *responses) add(it *item, kind stream.PartKind, text value, out *output) {
 	if !text.filled() {
 		return
@@ -125,6 +135,7 @@ func (r *responses) delta(kind stream.PartKind, event value, out *output) {
 	}
 }
 
+// textDone reads a whole text, unless it came as deltas.
 func (r *responses) textDone(kind stream.PartKind, event value, key string, out *output) {
 	if it := r.itemOf(event, out); !it.streamed[kind] && it.call == nil {
 		it.textDone = true
@@ -137,6 +148,7 @@ var partKinds = map[string]stream.PartKind{
 	"output_text": stream.TextPart, "text": stream.TextPart, "refusal": stream.RefusalPart, "reasoning_text": stream.ReasoningPart,
 }
 
+// partDone reads a whole part of the content, unless its text has come.
 func (r *responses) partDone(event value, out *output) {
 	part := event.get("part")
 	kind, known := partKinds[part.get("type").text()]
@@ -162,12 +174,12 @@ func (r *responses) itemDone(event value, out *output) {
 	case it == nil || isCall(body) && it.isOtherThan(describeCall(body)):
 		it = r.items.open(event, out)
 	}
-	r.whole(it, body, it.given, out)
+	r.readItem(it, body, it.given, out)
 	keepItem(it, body, true, out.message)
 }
 
-// whole reads a finished item, but for the kinds of content already given.
-func (r *responses) whole(it *item, body value, given kinds, out *output) {
+// readItem reads a finished item, except for the kinds of text that have already come.
+func (r *responses) readItem(it *item, body value, given kinds, out *output) {
 	add := func(kind stream.PartKind, text value) {
 		if !given[kind] {
 			r.add(it, kind, text, out)
@@ -196,8 +208,8 @@ func (r *responses) whole(it *item, body value, given kinds, out *output) {
 	r.incomplete = r.incomplete || isCut && (it.call == nil || !it.call.call.Server)
 }
 
-// list reads the output of a whole response, but for what has already come.
-func (r *responses) list(items value, out *output) {
+// readOutput reads the output of a whole response, except for what has already come.
+func (r *responses) readOutput(items value, out *output) {
 	var streamed []*draft
 	m := out.message
 	if m != nil {
@@ -213,7 +225,7 @@ func (r *responses) list(items value, out *output) {
 			given[stream.TextPart] = given[stream.TextPart] || givenProse
 		}
 		it.kept = nil
-		r.whole(it, body, given, out)
+		r.readItem(it, body, given, out)
 		keepItem(it, body, true, m)
 	}
 	if m != nil && len(m.root.children) < len(streamed) { // ChatGPT's backend lists nothing.
@@ -228,13 +240,13 @@ func (r *responses) conclude(response value, status string, out *output) {
 	}
 	isRunning := status == "queued" || status == "in_progress"
 	if len(r.calls) == 0 || !isRunning && !out.ended { // Calls are matched with one list only.
-		r.list(out.list(response.get("output")), out)
+		r.readOutput(out.list(response.get("output")), out)
 		for _, it := range r.calls {
 			it.useEarlyArguments()
 		}
 	}
 	countOpenAI(response.get("usage"), "input_tokens", "output_tokens", out)
-	details := response.get("incomplete_details").or(response.get("status_details")) // The second is Realtime's.
+	details := response.get("incomplete_details").or(response.get("status_details")) // Realtime has status_details.
 	for _, holder := range []value{response, details} {
 		if cause := holder.get("error"); isFault(cause) {
 			out.fail(errorIn(holder, cause.text()))
@@ -251,7 +263,7 @@ func (r *responses) conclude(response value, status string, out *output) {
 			status = "incomplete"
 		}
 	}
-	finish := Finish(status)
+	finish := finishOf(status)
 	if status == "cancelled" {
 		finish = explained(status, details.get("reason"))
 	}

@@ -1,5 +1,8 @@
 package sse
 
+// This file says which items are calls, and gives the table of calls each account of them:
+// the item as it is added, its deltas, the item when it is done, and the list at the end.
+
 import (
 	"cmp"
 	"slices"
@@ -52,6 +55,7 @@ func describeCall(body value) stream.Call {
 	return call
 }
 
+// argumentsOf returns the arguments in an item that is a call.
 func argumentsOf(body value) value {
 	switch kind, listed := callTypes[body.get("type").text()]; {
 	case !listed:

@@ -1,5 +1,8 @@
 package sse
 
+// This file finds the item that an event is about. Whether two calls are one is not decided
+// here, but by the table of calls.
+
 import (
 	"cmp"
 
@@ -9,8 +12,8 @@ import (
 // An item is one entry of a Responses output.
 type item struct {
 	id       string
-	streamed kinds // what came as deltas
-	given    kinds // what came in any way
+	streamed kinds // the texts that came as deltas
+	given    kinds // the texts that came in any way
 	textDone bool  // its texts come in their own .done events
 	prose    bool  // it is commentary, and not the answer
 
@@ -21,6 +24,7 @@ type item struct {
 	kept, text *draft // in the message to send back: the item, and the text that has streamed
 }
 
+// kinds is a set of the kinds of text.
 type kinds [stream.RefusalPart + 1]bool
 
 // An itemTable finds the item that an event is about. Copilot changes the id on every
@@ -31,17 +35,17 @@ type itemTable struct {
 	newest  *item
 }
 
-// labels are the ids in an event. Any of them may be empty.
-type labels struct{ item, call string }
+// eventIDs are the ids in an event. Any of them may be empty.
+type eventIDs struct{ item, call string }
 
-func labelsOf(event value) labels {
+func idsOf(event value) eventIDs {
 	body := event.get("item")
-	return labels{event.get("item_id").or(body.get("id")).text(), event.get("call_id").or(body.get("call_id")).text()}
+	return eventIDs{event.get("item_id").or(body.get("id")).text(), event.get("call_id").or(body.get("call_id")).text()}
 }
 
 // open starts the item that an event is about.
 func (t *itemTable) open(event value, out *output) *item {
-	t.newest = &item{id: out.keep(labelsOf(event).item)}
+	t.newest = &item{id: out.keep(idsOf(event).item)}
 	if index := event.get("output_index"); index.given() {
 		track(out, &t.byIndex, index.int(), t.newest)
 	}
@@ -56,14 +60,14 @@ func (t *itemTable) find(event value) *item {
 	if index := event.get("output_index"); index.given() && t.byIndex != nil {
 		return t.byIndex[index.int()]
 	}
-	ids := labelsOf(event)
+	ids := idsOf(event)
 	return cmp.Or(t.byID[ids.item], t.byID[ids.call])
 }
 
 // findCall is find for an event about a call, where an id that another call is known
 // by counts for more than the index.
 func (t *itemTable) findCall(event value) *item {
-	found, ids := t.find(event), labelsOf(event)
+	found, ids := t.find(event), idsOf(event)
 	if found != nil && found.has(ids) {
 		return found
 	}
@@ -85,7 +89,7 @@ func (t *itemTable) orOpen(found *item, event value, out *output) *item {
 }
 
 // has reports whether the ids are those of the item. A call_id decides, if both have one.
-func (it *item) has(ids labels) bool {
+func (it *item) has(ids eventIDs) bool {
 	if it.call != nil && it.call.call.ID != "" && ids.call != "" {
 		return ids.call == it.call.call.ID
 	}

@@ -1,7 +1,5 @@
 package sse
 
-import "github.com/jsondrip/jsondrip/stream"
-
 // The root of a Responses message lists the output items. Each is kept when it is
 // added, and replaced when it is done.
 
@@ -15,10 +13,10 @@ func keepItem(it *item, body value, done bool, m *message) {
 	}
 	kind := body.get("type").text()
 	if !done && kind != "message" && (it.call == nil || it.call.call.Server) {
-		return // Half of it, such as a part of encrypted_content, would be refused.
+		return // OpenAI refuses half of such an item, such as a part of encrypted_content.
 	}
 
-	streamed := it.kept.byKey["content"]
+	streamed := it.kept.get("content")
 	it.kept.become(absentDraft).copyMembers(body)
 	it.kept.call = it.call
 	if !done {
@@ -32,12 +30,13 @@ func keepItem(it *item, body value, done bool, m *message) {
 	case kind == "message":
 		it.kept.member("content").become(listDraft)
 	case kind == "function_call":
-		it.kept.member("arguments").setArguments(quotedArgumentsDraft, it.call.strand)
+		it.kept.member("arguments").setArguments(quotedArgumentsDraft, it.call)
 	case kind == "custom_tool_call":
-		it.kept.member("input").setArguments(quotedArgumentsDraft, it.call.strand)
+		it.kept.member("input").setArguments(quotedArgumentsDraft, it.call)
 	}
 }
 
+// keepContent keeps the parts of a finished message.
 func keepContent(it *item, content value) {
 	for part := range content.each {
 		kept := it.kept.member("content").add().copyMembers(part)
@@ -82,6 +81,6 @@ func (*responses) messages(m *message) []*draft {
 	})
 	// OpenAI refuses reasoning without the item that came of it.
 	return trimEnd(items, func(item *draft) bool {
-		return item.hasType("reasoning") && m.out.finish.Class != stream.FinishComplete
+		return item.hasType("reasoning") && !m.isComplete()
 	})
 }

@@ -32,7 +32,7 @@ type sdkFeed[E SDKEvent] struct {
 
 func (f *sdkFeed[E]) next() (event, error) {
 	if f.events.Next() {
-		return event{Event: Event{Data: f.events.Current().RawJSON()}}, nil
+		return event{Data: f.events.Current().RawJSON()}, nil
 	}
 	return event{}, f.source.clientError(f.events.Err())
 }

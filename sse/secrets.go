@@ -1,5 +1,8 @@
 package sse
 
+// This file makes an error fit to log: bounded, printable, and with nothing of the request.
+// Secrets go before a text is shortened, so that no part of one is left at the cut.
+
 import (
 	"cmp"
 	"errors"
@@ -8,7 +11,53 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/jsondrip/jsondrip/internal/display"
 )
+
+// How many bytes of a provider's text an error keeps.
+const (
+	maxMessage = 2000
+	maxExcerpt = 300
+	maxCode    = 100
+)
+
+// cleaned returns the report as a caller may see it. The request may be nil. Only here is
+// the request at hand, so this is also where its host has a say in whether to retry.
+func (e *report) cleaned(request *http.Request) *report {
+	request = cmp.Or(e.Request, request)
+	shown := &report{Status: e.Status, Code: clean(e.Code, maxCode, request), RetryAfter: e.RetryAfter, Hints: e.Hints}
+	shown.Hints.body = cmp.Or(alibabaAdvice(e, request), e.Hints.body)
+	if e.excerpt {
+		shown.Message = cleanExcerpt(e.Message, request)
+	} else {
+		shown.Message = clean(e.Message, maxMessage, request)
+	}
+	return shown
+}
+
+// cleanText returns an error of this package that quotes the body, with the quote cleaned.
+// It returns any other error as it is.
+func cleanText(err error, request *http.Request) error {
+	e, quotes := err.(*textError) //nolint:errorlint // It is replaced, which a wrapped one could not be.
+	switch {
+	case !quotes:
+		return err
+	case errors.Is(e.cause, errNotResponse), errors.Is(e.cause, errOddEnding):
+		return &textError{e.cause, cleanExcerpt(e.text, request)}
+	}
+	// A syntax error holds some of the text too.
+	return &textError{errors.New(clean(e.cause.Error(), maxMessage, request)), cleanExcerpt(e.text, request)}
+}
+
+func clean(text string, size int, request *http.Request) string {
+	return display.Head(withoutSecrets(text[:min(len(text), maxErrorBody)], request), size)
+}
+
+// cleanExcerpt returns the start of a body on one line.
+func cleanExcerpt(text string, request *http.Request) string {
+	return clean(strings.Join(strings.Fields(text[:min(len(text), maxErrorBody)]), " "), maxExcerpt, request)
+}
 
 var (
 	credentialName = regexp.MustCompile(`(?i)auth|key|token|secret|cookie|sig|password`)
@@ -28,7 +77,7 @@ func withoutSecrets(text string, request *http.Request) string {
 }
 
 // secretsOf lists the request's URL, header values and query values, longest
-// first. Short ones that are not credentials stay, or they would blank out words.
+// first. It leaves out short values that are not credentials, which would blank out plain words.
 func secretsOf(request *http.Request) []string {
 	var secrets []string
 	add := func(name string, values ...string) {

@@ -1,5 +1,8 @@
 package sse
 
+// This file handles the lines that go-sse would skip. Comments and unknown fields are skipped
+// here too, but no error is, and no text that shows the body to be something else.
+
 import (
 	"bytes"
 	"regexp"

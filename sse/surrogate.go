@@ -1,5 +1,8 @@
 package sse
 
+// A server that counts in UTF-16 can end one payload with \ud83d and start the next with
+// \ude00. This file holds the first half back until the second comes, so no character is lost.
+
 import (
 	"strconv"
 	"strings"
@@ -8,33 +11,32 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// A server that counts in UTF-16 can end one payload with \ud83d and start the
-// next with \ude00. The lexer reads each lone half as this:
+// replacement is what the lexer makes of half a surrogate pair.
 const replacement = "\uFFFD"
 
 const escapeSize = len(`\uXXXX`)
 
-// A half is a high surrogate that waits for its strand's next text.
+// A half is a high surrogate that waits for its target's next text.
 type half struct {
 	strand
 	high rune
 }
 
-// A strandID stays the same when a call learns its name.
+// A strandID tells apart the parts of a response.
 type strandID struct {
 	kind         stream.PartKind
 	choice, call int
 }
 
 func (s strand) id() strandID {
-	if s.call == nil {
+	if s.owner == nil {
 		return strandID{s.kind, s.choice, 0}
 	}
-	return strandID{s.kind, s.choice, s.call.Index}
+	return strandID{s.kind, s.choice, s.owner.call.Index}
 }
 
 // joined returns the text of a value, holding back half a surrogate pair at its
-// end until the strand's next text completes it.
+// end until the target's next text completes it.
 func (o *output) joined(to strand, v value) string {
 	text := v.text()
 	if len(o.halves) == 0 && !strings.HasSuffix(text, replacement) || text == "" {
@@ -71,7 +73,7 @@ func codeUnit(escape string) rune {
 	return rune(unit)
 }
 
-// dropHalf gives up on the half that a strand holds, and returns what stands for it.
+// dropHalf gives up on the half that a target holds, and returns what stands for it.
 func (o *output) dropHalf(of strand) string {
 	if _, held := o.halves[of.id()]; !held {
 		return ""
@@ -88,11 +90,7 @@ func (o *output) flushSurrogates() {
 		return
 	}
 	for _, h := range o.halves {
-		if h.owner != nil {
-			h.owner.write(replacement)
-		} else {
-			o.write(h.strand, replacement)
-		}
+		o.write(h.strand, replacement)
 		if o.finish.Class != 0 { // Text after a finish would make it void.
 			o.stop(h.choice, o.finish)
 		}

@@ -21,21 +21,40 @@ func (v value) kind() lexer.Kind {
 	return v.p.nodes[v.i].kind
 }
 
+// isObject reports whether v is an object.
 func (v value) isObject() bool { return v.kind() == lexer.ObjectStart }
-func (v value) isArray() bool  { return v.kind() == lexer.ArrayStart }
+
+// isArray reports whether v is an array.
+func (v value) isArray() bool { return v.kind() == lexer.ArrayStart }
+
+// isString reports whether v is a string.
 func (v value) isString() bool { return v.kind() == lexer.String }
+
+// isNumber reports whether v is a number.
 func (v value) isNumber() bool { return v.kind() == lexer.Number }
-func (v value) isTrue() bool   { return v.kind() == lexer.True }
+
+// isTrue reports whether v is true.
+func (v value) isTrue() bool { return v.kind() == lexer.True }
+
+// isBool reports whether v is true or false.
+func (v value) isBool() bool { return v.isTrue() || v.kind() == lexer.False }
+
+// exists reports whether v is there at all, even as null.
+func (v value) exists() bool { return v.p != nil }
 
 // given reports whether v is neither absent nor null.
 func (v value) given() bool { return v.p != nil && v.kind() != lexer.Null }
+
+// content returns the node of a value whose content is about to be read. Every method whose
+// answer depends on more than a value's key and kind gets its node here.
+func (v value) content() *node { return &v.p.nodes[v.i] }
 
 // filled reports whether v is a string, object or array with something in it.
 func (v value) filled() bool {
 	if v.p == nil {
 		return false
 	}
-	n := &v.p.nodes[v.i]
+	n := v.content()
 	return n.end > v.i+1 || n.opaque || n.kind == lexer.String && n.content.to > n.content.from
 }
 
@@ -61,6 +80,9 @@ func (v value) get(key string) value {
 	return value{}
 }
 
+// source returns the whole payload that v is in, for an error to quote.
+func (v value) source() string { return v.p.text }
+
 // key returns the name of a member.
 func (v value) key() string { return v.p.nodes[v.i].key }
 
@@ -81,6 +103,7 @@ func (v value) members(yield func(value) bool) {
 	}
 }
 
+// first returns an array's first element, or an object's first member.
 func (v value) first() value {
 	for element := range v.each {
 		return element
@@ -97,7 +120,7 @@ func (v value) text() string {
 	case lexer.True, lexer.False:
 		return strconv.FormatBool(v.isTrue())
 	}
-	n := &v.p.nodes[v.i]
+	n := v.content()
 	if n.escaped {
 		return string(v.p.decoded[n.content.from:n.content.to])
 	}
@@ -117,7 +140,7 @@ func (v value) json() string {
 
 // written returns a string's content as it was written, escapes and all.
 func (v value) written() string {
-	text := v.p.text[v.p.nodes[v.i].at:]
+	text := v.p.text[v.content().at:]
 	return text[:closingQuote(text, '"')]
 }
 
@@ -140,4 +163,9 @@ func (v value) int() int {
 	}
 	n, _ := strconv.Atoi(v.text())
 	return n
+}
+
+// stringValue returns a value that is this string.
+func stringValue(text string) value {
+	return value{p: &payload{text: text, nodes: []node{{kind: lexer.String, content: span{0, int32(len(text))}, end: 1}}}}
 }

@@ -1,10 +1,6 @@
 package sources
 
-import (
-	"reflect"
-
-	"github.com/jsondrip/jsondrip/internal/hidden"
-)
+import "reflect"
 
 // Hidden holds abilities that must stay out of a type's API. Embed it under an unexported
 // alias: it adds no name that users can see, and [Find] looks inside it.
@@ -21,12 +17,6 @@ type holder interface{ hidden() any }
 // maxWrappers ends the search in a source that wraps itself.
 const maxWrappers = 100
 
-// Abilities are those of a source that keeps them out of its API, in a [hidden.Field].
-type Abilities interface {
-	Messenger
-	MemoryLimiter
-}
-
 // Find returns the outermost source that is a T, or that holds one in a
 // [Hidden]. S is the interface of all sources. One source wraps another if
 // it has a method Unwrap that returns it, or is a struct that embeds it.
@@ -34,11 +24,6 @@ func Find[T, S any](source S) (ability T, found bool) {
 	for range maxWrappers {
 		if ability, ok := any(source).(T); ok {
 			return ability, true
-		}
-		if holder, ok := any(source).(hidden.Holder[Abilities]); ok {
-			if ability, ok := hidden.Of(holder).(T); ok {
-				return ability, true
-			}
 		}
 		if h, ok := any(source).(holder); ok {
 			if ability, ok := h.hidden().(T); ok {

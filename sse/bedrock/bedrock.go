@@ -12,8 +12,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
 
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/sse"
-	"github.com/jsondrip/jsondrip/sse/internal/frame"
 )
 
 // Frames lets a source read a body of ConverseStream or InvokeModelWithResponseStream.
@@ -22,7 +22,11 @@ import (
 // A frame with a wrong checksum fails the stream, and so does one that is larger than
 // [sse.MaxEventSize]. What came before it is kept.
 func Frames() sse.Option {
-	return func(source *sse.Source) { frame.Install(source, new(opener).open) }
+	return func(source *sse.Source) {
+		if reader, ok := sources.Find[sse.FrameReader](source); ok {
+			reader.OpenFramesWith(new(opener).open)
+		}
+	}
 }
 
 // An opener opens the frames of one response.
@@ -33,14 +37,14 @@ type opener struct {
 
 // open decodes a frame, unless it has the very headers of the last one, as nearly all do.
 // That takes more than half off the time to read a stream.
-func (o *opener) open(data []byte) (frame.Frame, error) {
-	headers, payload := frame.Split(data)
+func (o *opener) open(data []byte) (sse.Frame, error) {
+	headers, payload := sse.SplitFrame(data)
 	if o.name != "" && bytes.Equal(headers, o.headers) {
-		return frame.Frame{Name: o.name, Payload: string(payload)}, nil
+		return sse.Frame{Name: o.name, Payload: string(payload)}, nil
 	}
 	message, err := eventstream.NewDecoder().Decode(bytes.NewReader(data), nil)
 	if err != nil {
-		return frame.Frame{}, err
+		return sse.Frame{}, err
 	}
 	opened := frameOf(message)
 	if !opened.IsError {
@@ -49,16 +53,16 @@ func (o *opener) open(data []byte) (frame.Frame, error) {
 	return opened, nil
 }
 
-func frameOf(message eventstream.Message) frame.Frame {
+func frameOf(message eventstream.Message) sse.Frame {
 	header := func(name string) string {
 		text, _ := message.Headers.Get(name).(eventstream.StringValue)
 		return string(text)
 	}
 	switch header(":message-type") {
 	case "exception":
-		return frame.Frame{Name: header(":exception-type"), IsError: true, Payload: string(message.Payload)}
+		return sse.Frame{Name: header(":exception-type"), IsError: true, Payload: string(message.Payload)}
 	case "error":
-		return frame.Frame{Name: header(":error-code"), IsError: true, Payload: header(":error-message")}
+		return sse.Frame{Name: header(":error-code"), IsError: true, Payload: header(":error-message")}
 	}
-	return frame.Frame{Name: header(":event-type"), Payload: string(message.Payload)}
+	return sse.Frame{Name: header(":event-type"), Payload: string(message.Payload)}
 }

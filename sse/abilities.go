@@ -1,0 +1,34 @@
+package sse
+
+import (
+	"encoding/json"
+	"errors"
+
+	"github.com/jsondrip/jsondrip/internal/sources"
+)
+
+// hiddenAbilities lets this module's other packages reach a source's [abilities], and keeps
+// those out of its API.
+type hiddenAbilities = sources.Hidden
+
+// abilities are what a source can do besides giving deltas.
+type abilities struct{ source *Source }
+
+func (a abilities) LimitMemory(bytes int) { a.source.out.maxHeld = bytes }
+
+func (a abilities) OpenFramesWith(open FrameOpener) { a.source.openFrame = open }
+
+func (a abilities) KeepMessages(limit int) { a.source.out.keepMessage(limit) }
+
+func (a abilities) Messages(turn sources.Turn) ([]json.RawMessage, error) {
+	switch s := a.source; {
+	case s.custom != nil:
+		return nil, errors.New("there is no message to send back: a format made by sse.NewFormat has none")
+	case s.out.message == nil:
+		return nil, errors.New("there is no message to send back: it was not asked for before the response was read")
+	case s.decoder == nil:
+		return nil, nil
+	default:
+		return s.out.message.encode(s.decoder, turn), nil
+	}
+}
