@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/jsondrip/jsondrip/internal/sources"
+	"github.com/jsondrip/jsondrip/sse/internal/framing"
 )
 
 // hiddenAbilities lets this module's other packages reach a source's [abilities], and keeps
@@ -14,21 +15,21 @@ type hiddenAbilities = sources.Hidden
 // abilities are what a source can do besides giving deltas.
 type abilities struct{ source *Source }
 
-func (a abilities) LimitMemory(bytes int) { a.source.out.maxHeld = bytes }
+func (a abilities) LimitMemory(bytes int) { a.source.out.MaxHeld = bytes }
 
-func (a abilities) OpenFramesWith(open FrameOpener) { a.source.openFrame = open }
+func (a abilities) OpenFramesWith(open framing.FrameOpener) { a.source.openFrame = open }
 
-func (a abilities) KeepMessages(limit int) { a.source.out.keepMessage(limit) }
+func (a abilities) KeepMessages(limit int) { a.source.out.KeepMessage(limit) }
 
 func (a abilities) Messages(turn sources.Turn) ([]json.RawMessage, error) {
 	switch s := a.source; {
 	case s.custom != nil:
 		return nil, errors.New("there is no message to send back: a format made by sse.NewFormat has none")
-	case s.out.message == nil:
+	case s.out.Message == nil:
 		return nil, errors.New("there is no message to send back: it was not asked for before the response was read")
-	case s.decoder == nil:
+	case s.reader == nil:
 		return nil, nil
 	default:
-		return s.out.message.encode(s.decoder, turn), nil
+		return s.out.Message.Encode(s.reader, turn), nil
 	}
 }

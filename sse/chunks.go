@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"iter"
+
+	"github.com/jsondrip/jsondrip/sse/internal/framing"
 )
 
 // FromChunks returns a source of the deltas in any client's chunks. Each chunk must
@@ -33,16 +35,16 @@ type chunkFeed[C any] struct {
 	stop   func()
 }
 
-func (f *chunkFeed[C]) next() (event, error) {
+func (f *chunkFeed[C]) Next() (framing.Event, error) {
 	if f.pull == nil {
 		f.pull, f.stop = iter.Pull2(f.chunks)
 	}
 	chunk, err, ok := f.pull()
 	if err != nil || !ok {
-		return event{}, f.source.clientError(err)
+		return framing.Event{}, f.source.clientError(err)
 	}
 	data, err := payloadOf(chunk)
-	return event{Data: string(data)}, err
+	return framing.Event{Data: string(data)}, err
 }
 
 // release hangs up first, so that a client that is told to stop does not wait for the provider.

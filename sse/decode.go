@@ -9,6 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jsondrip/jsondrip/sse/internal/fault"
+	"github.com/jsondrip/jsondrip/sse/internal/format"
+	"github.com/jsondrip/jsondrip/sse/internal/framing"
+	"github.com/jsondrip/jsondrip/sse/internal/payload"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -16,65 +20,65 @@ const doneMarker = "[DONE]"
 
 // advance turns one event into deltas.
 func (s *Source) advance() error {
-	if s.out.ended && s.timer == nil {
+	if s.out.Ended && s.timer == nil {
 		s.timer = time.AfterFunc(linger, s.Interrupt)
 	}
-	e, err := s.feed.next()
+	e, err := s.feed.Next()
 	if err != nil {
 		return err
 	}
-	if err := s.limit.check(len(e.Data)); err != nil {
+	if err := s.limit.Check(len(e.Data)); err != nil {
 		return err
 	}
 	switch {
-	case e.arrayEnd:
+	case e.ArrayEnd:
 		return s.endArray()
 	case s.custom != nil:
 		return s.decodeCustom(e)
-	case e.bare:
+	case e.Bare:
 		return s.decode(e)
 	case strings.TrimSpace(e.Data) == doneMarker:
 		s.done()
 		return nil
 	}
 
-	if err := s.payload.parse(e.Data); err != nil || !s.payload.root().isObject() {
+	if err := s.index.Parse(e.Data); err != nil || !s.index.Root().IsObject() {
 		return s.handleNonObject(e, err)
 	}
 	return s.decode(e)
 }
 
 // handleNonObject handles an event whose data is not a JSON object.
-func (s *Source) handleNonObject(e event, cause error) error {
+func (s *Source) handleNonObject(e framing.Event, cause error) error {
 	data := strings.TrimSpace(e.Data)
-	cut := e.Cut && (errors.Is(cause, errUnfinished) || strings.HasPrefix(doneMarker, data))
+	cut := e.Cut && (errors.Is(cause, payload.ErrUnfinished) || strings.HasPrefix(doneMarker, data))
 	switch {
-	case e.Type == "error" && (!cut || s.out.finish.Class != 0):
-		return errorIn(s.payload.root(), data)
+	case e.Type == "error" && (!cut || s.out.LastFinish.Class != 0):
+		return fault.In(s.index.Root(), data)
 	case cut:
 		return s.cutShort()
-	case data == "" || data[0] == ':' || isKeepAlive(e.Type): // Some gateways wrap a comment in a data field.
+	case data == "" || data[0] == ':' || framing.IsKeepAlive(e.Type): // Some gateways wrap a comment in a data field.
 		return nil
 	}
-	return notObject(cause, data)
+	return fault.NotObject(cause, data)
 }
 
 // cutShort returns why the body ended inside its last event.
 func (s *Source) cutShort() error {
-	if _, err := s.feed.next(); errors.Is(err, stream.ErrDropped) {
+	if _, err := s.feed.Next(); errors.Is(err, stream.ErrDropped) {
 		return err
 	}
-	return errCutEvent
+	return fault.ErrCutEvent
 }
 
 // done handles [DONE]. Gateways append it to other formats however those ended,
 // so it counts only in a format whose own end marker it is.
 func (s *Source) done() {
-	if s.decoder == nil {
+	if s.reader == nil {
 		s.use(OpenAIChat)
 	}
-	if s.format.builtin.endsWithDone {
-		s.out.end()
+	if s.format.builtin.EndsWithDone {
+		s.out.End()
 	}
 }
 
@@ -84,54 +88,54 @@ func (s *Source) endArray() error {
 	case s.custom != nil:
 	case !s.recognized:
 		return s.unrecognized()
-	case s.format.builtin.endsWithArray:
-		s.out.end()
+	case s.format.builtin.EndsWithArray:
+		s.out.End()
 	}
 	return nil
 }
 
 // decode gives a payload that has been indexed to the format's reader, and finds any error in it.
-func (s *Source) decode(e event) error {
-	root := s.payload.root()
+func (s *Source) decode(e framing.Event) error {
+	root := s.index.Root()
 	if !s.recognized {
-		if err := s.recognize(e, root); err != nil || s.decoder == nil {
-			return cmp.Or(err, s.out.err)
+		if err := s.recognize(e, root); err != nil || s.reader == nil {
+			return cmp.Or(err, s.out.Err)
 		}
-		if r, ok := s.decoder.(requestReader); ok && s.recognized {
-			r.readRequest(s.request)
+		if r, ok := s.reader.(format.RequestReader); ok && s.recognized {
+			r.ReadRequest(s.request)
 		}
 	}
-	s.decoder.decode(root, e, &s.out)
+	s.reader.Decode(root, e, &s.out)
 	switch {
-	case s.out.err != nil:
-		return s.out.err
-	case e.Type == "error", isFault(root.get("error")), len(s.out.deltas) == 0 && isError(root):
-		return errorIn(root, e.Data).withStatus(e.status)
+	case s.out.Err != nil:
+		return s.out.Err
+	case e.Type == "error", fault.IsSet(root.Get("error")), len(s.out.Deltas) == 0 && fault.IsError(root):
+		return fault.In(root, e.Data).WithStatus(e.Status)
 	}
 	s.oddPayload = ""
-	if len(s.out.deltas) == 0 && e.Type == "" && !s.format.builtin.matches(root) && !isKeepAlive(root.get("type").text()) {
+	if len(s.out.Deltas) == 0 && e.Type == "" && !s.format.builtin.Matches(root) && !framing.IsKeepAlive(root.Get("type").Text()) {
 		s.oddPayload = e.Data
 	}
-	s.recognized = s.recognized || len(s.out.deltas) > 0
+	s.recognized = s.recognized || len(s.out.Deltas) > 0
 	return nil
 }
 
 // use sets the format, and starts its reader.
 func (s *Source) use(f Format) {
-	s.format, s.decoder, s.custom = f, nil, nil
+	s.format, s.reader, s.custom = f, nil, nil
 	if f.custom != nil {
 		s.custom = f.custom()
 	} else if f.builtin != nil {
-		s.decoder = f.builtin.newReader()
+		s.reader = f.builtin.NewReader()
 	}
 }
 
 // decodeCustom gives an event to a format of the caller's own.
-func (s *Source) decodeCustom(e event) error {
+func (s *Source) decodeCustom(e framing.Event) error {
 	deltas, err := s.custom(Event{Type: e.Type, Data: e.Data, Cut: e.Cut})
 	for _, d := range deltas {
-		s.out.deltas = append(s.out.deltas, d)
-		s.out.ended = s.out.ended || d.End
+		s.out.Deltas = append(s.out.Deltas, d)
+		s.out.Ended = s.out.Ended || d.End
 	}
 	if _, reported := errors.AsType[*Error](err); err != nil && e.Cut && !reported {
 		return s.cutShort()

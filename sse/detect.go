@@ -6,6 +6,10 @@ package sse
 import (
 	"cmp"
 	"slices"
+
+	"github.com/jsondrip/jsondrip/sse/internal/fault"
+	"github.com/jsondrip/jsondrip/sse/internal/framing"
+	"github.com/jsondrip/jsondrip/sse/internal/payload"
 )
 
 // maxUnknown is how many events of no known shape may come before the first
@@ -13,27 +17,27 @@ import (
 const maxUnknown = 8
 
 // recognize tells the format from a payload, or checks the one that was named.
-func (s *Source) recognize(e event, root value) error {
+func (s *Source) recognize(e framing.Event, root payload.Value) error {
 	found, ok := formatOf(root)
-	switch named := s.decoder != nil; {
+	switch named := s.reader != nil; {
 	case ok && !named:
 		s.use(found)
 		s.catchUp()
-	case ok && !s.format.builtin.matches(root):
-		return otherFormat(s.format.name, found.name, e.Data)
+	case ok && !s.format.builtin.Matches(root):
+		return fault.OtherFormat(s.format.name, found.name, e.Data)
 	case ok:
-	case e.Type == "error" || isError(root):
+	case e.Type == "error" || fault.IsError(root):
 		if !named {
 			s.use(formatOfError(root))
 		}
-	case !e.bare && isKeepAlive(cmp.Or(root.get("type").text(), e.Type)):
+	case !e.Bare && framing.IsKeepAlive(cmp.Or(root.Get("type").Text(), e.Type)):
 		return nil
 	default:
 		if len(s.unknown) <= maxUnknown {
 			s.unknown = append(s.unknown, e)
-			s.out.hold(len(e.Data))
+			s.out.Hold(len(e.Data))
 		}
-		if !named && (e.bare || len(s.unknown) > maxUnknown) {
+		if !named && (e.Bare || len(s.unknown) > maxUnknown) {
 			return s.unrecognized()
 		}
 		return nil
@@ -46,39 +50,39 @@ func (s *Source) recognize(e event, root value) error {
 // and yet hold the start of the answer.
 func (s *Source) catchUp() {
 	for _, e := range s.unknown {
-		var p payload
-		_ = p.parse(e.Data) // It was parsed when it came, so it cannot fail.
-		s.decoder.decode(p.root(), e, &s.out)
+		var p payload.Index
+		_ = p.Parse(e.Data) // It was parsed when it came, so it cannot fail.
+		s.reader.Decode(p.Root(), e, &s.out)
 	}
 }
 
 // unrecognized returns the error for a response in which no payload had a known shape.
 func (s *Source) unrecognized() error {
 	if s.unknown == nil {
-		return notResponse("[]")
+		return fault.NotResponse("[]")
 	}
-	return notResponse(s.unknown[0].Data)
+	return fault.NotResponse(s.unknown[0].Data)
 }
 
 // formatOf returns the format whose shape a payload has.
-func formatOf(root value) (Format, bool) {
+func formatOf(root payload.Value) (Format, bool) {
 	for _, f := range formats {
-		if f.builtin.matches(root) {
+		if f.builtin.Matches(root) {
 			return f, true
 		}
 	}
 	return Format{}, false
 }
 
-func hasKnownShape(root value) bool {
+func hasKnownShape(root payload.Value) bool {
 	_, known := formatOf(root)
 	return known
 }
 
 // formatOfError returns the format in whose style an error is written.
-func formatOfError(root value) Format {
+func formatOfError(root payload.Value) Format {
 	for _, f := range slices.Backward(formats) {
-		if f.builtin.ownsError != nil && f.builtin.ownsError(root) {
+		if f.builtin.OwnsError != nil && f.builtin.OwnsError(root) {
 			return f
 		}
 	}

@@ -8,12 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jsondrip/jsondrip/sse/internal/fault"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
 // ErrNotResponse says that a body is no provider's response: it is plain text, or
 // JSON of no known shape. A model's own text is for [stream.FromText].
-var ErrNotResponse = errNotResponse
+var ErrNotResponse = fault.ErrNotResponse
 
 // An Error is one that the provider reported, by its HTTP status or in the body.
 // Its text is bounded and printable, and holds nothing of the request: should the
@@ -24,7 +25,7 @@ type Error struct {
 	Message    string        // the provider's words, or the start of a body that is not JSON
 	RetryAfter time.Duration // how long the provider asks to wait; 0 if it does not say
 
-	hints hints
+	hints fault.Hints
 }
 
 func (e *Error) Error() string {
@@ -64,13 +65,13 @@ func (e *Error) describe(code string) string {
 // Temporary reports whether the same request may succeed later: the provider was
 // overloaded, timed out, limited the rate or had a fault of its own. A spent quota
 // is not temporary. The header x-should-retry overrules all of that.
-func (e *Error) Temporary() bool { return e.report().temporary() }
+func (e *Error) Temporary() bool { return e.report().Temporary() }
 
 // RetryDelay returns RetryAfter. Package retry waits that long before asking again.
 func (e *Error) RetryDelay() time.Duration { return e.RetryAfter }
 
-func (e *Error) report() *report {
-	return &report{Status: e.Status, Code: e.Code, Message: e.Message, RetryAfter: e.RetryAfter, Hints: e.hints}
+func (e *Error) report() *fault.Report {
+	return &fault.Report{Status: e.Status, Code: e.Code, Message: e.Message, RetryAfter: e.RetryAfter, Hints: e.hints}
 }
 
 // clientError sorts the error with which another client ended a response: a normal
@@ -82,29 +83,29 @@ func (s *Source) clientError(err error) error {
 	if reported, ok := errors.AsType[*Error](err); ok {
 		return reported
 	}
-	return fromClient(err, s.hungUp.Load())
+	return fault.FromClient(err, s.hungUp.Load())
 }
 
 // present returns the error that ended a response, as the caller may see it. Every error
 // leaves the source through here. One that stands for a content filter becomes a finish.
 func (s *Source) present(err error) error {
-	var reported *report
+	var reported *fault.Report
 	switch e := err.(type) { //nolint:errorlint // It is replaced, which a wrapped one could not be.
-	case *report:
+	case *fault.Report:
 		reported = e
 	case *Error:
 		reported = e.report()
 	default:
-		return cleanText(err, s.request)
+		return fault.CleanText(err, s.request)
 	}
 	if s.format.name == "" {
-		if root := errorBody(reported.Body); isError(root) {
+		if root := fault.ParseBody(reported.Body); fault.IsError(root) {
 			s.use(formatOfError(root))
 		}
 	}
-	shown := reported.cleaned(s.request)
-	if shown.isFilter() {
-		s.out.stop(0, stream.Finish{Class: stream.FinishFiltered, Reason: shown.Code, Message: shown.Message})
+	shown := reported.Cleaned(s.request)
+	if shown.IsFilter() {
+		s.out.Finish(0, stream.Finish{Class: stream.FinishFiltered, Reason: shown.Code, Message: shown.Message})
 		return io.EOF
 	}
 	return &Error{Status: shown.Status, Code: shown.Code, Message: shown.Message, RetryAfter: shown.RetryAfter, hints: shown.Hints}

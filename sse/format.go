@@ -5,13 +5,23 @@ import (
 	"strings"
 
 	"github.com/jsondrip/jsondrip/internal/display"
+	"github.com/jsondrip/jsondrip/sse/internal/emit"
+	"github.com/jsondrip/jsondrip/sse/internal/format"
+	"github.com/jsondrip/jsondrip/sse/internal/format/anthropic"
+	"github.com/jsondrip/jsondrip/sse/internal/format/bedrock"
+	"github.com/jsondrip/jsondrip/sse/internal/format/chat"
+	"github.com/jsondrip/jsondrip/sse/internal/format/dashscope"
+	"github.com/jsondrip/jsondrip/sse/internal/format/gemini"
+	"github.com/jsondrip/jsondrip/sse/internal/format/interactions"
+	"github.com/jsondrip/jsondrip/sse/internal/format/ollama"
+	"github.com/jsondrip/jsondrip/sse/internal/format/responses"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
 // A Format is a way that a provider writes its payloads. See [As].
 type Format struct {
 	name    string
-	builtin *wireFormat // nil in a format of the caller's own
+	builtin *format.Format // nil in a format of the caller's own
 	custom  func() Decoder
 }
 
@@ -19,36 +29,36 @@ type Format struct {
 var (
 	// OpenAIChat is Chat Completions, from OpenAI or a compatible server, and
 	// legacy Completions.
-	OpenAIChat = builtin(chatFormat)
+	OpenAIChat = builtin(chat.Format)
 
 	// OpenAIResponses is OpenAI's Responses API.
-	OpenAIResponses = builtin(responsesFormat)
+	OpenAIResponses = builtin(responses.Format)
 
 	// Anthropic is Anthropic's Messages API.
-	Anthropic = builtin(anthropicFormat)
+	Anthropic = builtin(anthropic.Format)
 
 	// Gemini is generateContent and streamGenerateContent, also on Vertex AI.
-	Gemini = builtin(geminiFormat)
+	Gemini = builtin(gemini.Format)
 
 	// Ollama is Ollama's own /api/chat and /api/generate.
-	Ollama = builtin(ollamaFormat)
+	Ollama = builtin(ollama.Format)
 
 	// Bedrock is Amazon Bedrock's Converse, ConverseStream and InvokeModelWithResponseStream.
 	// To read the binary frames of a stream, a source needs the option bedrock.Frames.
-	Bedrock = builtin(bedrockFormat)
+	Bedrock = builtin(bedrock.Format)
 
 	// DashScope is Alibaba's own API for Qwen, with or without incremental_output.
-	DashScope = builtin(dashScopeFormat)
+	DashScope = builtin(dashscope.Format)
 
 	// GeminiInteractions is Gemini's Interactions API.
-	GeminiInteractions = builtin(interactionsFormat)
+	GeminiInteractions = builtin(interactions.Format)
 )
 
 // formats is the one list of built-in formats. A payload is given to the first that matches
 // it, and an error to the last that owns it.
 var formats = []Format{OpenAIChat, OpenAIResponses, Anthropic, Gemini, Ollama, Bedrock, DashScope, GeminiInteractions}
 
-func builtin(f *wireFormat) Format { return Format{name: f.name, builtin: f} }
+func builtin(f *format.Format) Format { return Format{name: f.Name, builtin: f} }
 
 // String returns the format's name.
 func (f Format) String() string { return f.name }
@@ -87,4 +97,4 @@ type Event struct {
 
 // Finish classes a provider's finish reason. A word that is not known is a
 // failure, since nothing says that the answer is whole.
-func Finish(reason string) stream.Finish { return finishOf(reason) }
+func Finish(reason string) stream.Finish { return emit.FinishOf(reason) }

@@ -4,6 +4,9 @@ import (
 	"errors"
 	"io"
 	"net/http"
+
+	"github.com/jsondrip/jsondrip/sse/internal/fault"
+	"github.com/jsondrip/jsondrip/sse/internal/framing"
 )
 
 // Read returns a source of the response's deltas, which closes its body. A status
@@ -31,34 +34,34 @@ func FromReader(r io.Reader, opts ...Option) *Source {
 		hangUp = closer.Close
 	}
 	s := newSource(hangUp, opts)
-	s.feed = unopened{newBody(r, s.limit, &s.payload, hasKnownShape), s}
+	s.feed = unopened{framing.NewBody(r, s.limit, &s.index, hasKnownShape), s}
 	return s
 }
 
 // A rejection is the feed of a response whose status is an error.
 type rejection struct{ resp *http.Response }
 
-func (r rejection) next() (event, error) { return event{}, fromResponse(r.resp) }
+func (r rejection) Next() (framing.Event, error) { return framing.Event{}, fault.FromResponse(r.resp) }
 
 // unopened is the feed of a body until its first bytes tell whether it is text or frames.
 type unopened struct {
-	body   *body
+	body   *framing.Body
 	source *Source
 }
 
 var errNoFrames = errors.New("the body holds Bedrock's binary frames: give sse the option bedrock.Frames(), from package sse/bedrock")
 
-func (u unopened) next() (event, error) {
+func (u unopened) Next() (framing.Event, error) {
 	s := u.source
 	s.feed = u.body
-	if u.body.hasFrames() {
+	if u.body.HasFrames() {
 		if s.format.name == "" {
 			s.use(Bedrock)
 		}
 		if s.openFrame == nil {
-			return event{}, errNoFrames
+			return framing.Event{}, errNoFrames
 		}
-		s.feed, s.recognized = u.body.frames(s.openFrame), s.format.name == Bedrock.name
+		s.feed, s.recognized = u.body.Frames(s.openFrame), s.format.name == Bedrock.name
 	}
-	return s.feed.next()
+	return s.feed.Next()
 }

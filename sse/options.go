@@ -3,6 +3,10 @@ package sse
 import (
 	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/sse/internal/emit"
+	"github.com/jsondrip/jsondrip/sse/internal/fault"
+	"github.com/jsondrip/jsondrip/sse/internal/framing"
+	"github.com/jsondrip/jsondrip/sse/internal/payload"
 )
 
 // DefaultMaxEventSize is the limit that [MaxEventSize] changes.
@@ -10,11 +14,11 @@ const DefaultMaxEventSize = 16 << 20
 
 // The limits of this package, as a [*partial.LimitError] names them.
 const (
-	LimitEventSize   partial.Limit = limitEventSize   // see [MaxEventSize]
-	LimitMessageSize partial.Limit = limitMessageSize // see [stream.KeepMessages]
-	LimitValues      partial.Limit = limitValues      // 500,000
-	LimitDepth       partial.Limit = limitDepth       // 1,000
-	LimitEntries     partial.Limit = limitEntries     // 100,000
+	LimitEventSize   partial.Limit = framing.LimitEventSize // see [MaxEventSize]
+	LimitMessageSize partial.Limit = emit.LimitMessageSize  // see [stream.KeepMessages]
+	LimitValues      partial.Limit = payload.LimitValues    // 500,000
+	LimitDepth       partial.Limit = fault.LimitDepth       // 1,000
+	LimitEntries     partial.Limit = emit.LimitEntries      // 100,000
 )
 
 // An Option changes how a [Source] reads.
@@ -28,5 +32,7 @@ func As(format Format) Option { return func(s *Source) { s.use(format) } }
 // fails the stream with a [*partial.LimitError]. A response that is not streamed
 // is one event. If n is not positive, the default applies.
 func MaxEventSize(n int) Option {
-	return func(s *Source) { s.limit = sizeLimit(min(engine.Limit(n, DefaultMaxEventSize), largestEvent)) }
+	return func(s *Source) {
+		s.limit = framing.SizeLimit(min(engine.Limit(n, DefaultMaxEventSize), framing.LargestEvent))
+	}
 }

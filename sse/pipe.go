@@ -4,6 +4,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/jsondrip/jsondrip/sse/internal/framing"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -58,13 +59,13 @@ type pipeFeed struct {
 	source *Source
 }
 
-func (f pipeFeed) next() (event, error) {
+func (f pipeFeed) Next() (framing.Event, error) {
 	select {
 	case data := <-f.pusher.payloads:
-		return event{Data: data}, nil
+		return framing.Event{Data: data}, nil
 	case <-f.pusher.closed:
-		return event{}, f.source.clientError(f.pusher.cause)
+		return framing.Event{}, f.source.clientError(f.pusher.cause)
 	case <-f.pusher.hungUp:
-		return event{}, stream.ErrDropped
+		return framing.Event{}, stream.ErrDropped
 	}
 }

@@ -1,9 +1,11 @@
 package sse
 
-// An SDKEvent is an event of an official SDK.
+import "github.com/jsondrip/jsondrip/sse/internal/framing"
+
+// A SDKEvent is an event of an official SDK.
 type SDKEvent interface{ RawJSON() string }
 
-// An SDKStream is what NewStreaming returns in openai-go and anthropic-sdk-go.
+// A SDKStream is what NewStreaming returns in openai-go and anthropic-sdk-go.
 type SDKStream[E SDKEvent] interface {
 	Next() bool
 	Current() E
@@ -30,9 +32,9 @@ type sdkFeed[E SDKEvent] struct {
 	source *Source
 }
 
-func (f *sdkFeed[E]) next() (event, error) {
+func (f *sdkFeed[E]) Next() (framing.Event, error) {
 	if f.events.Next() {
-		return event{Data: f.events.Current().RawJSON()}, nil
+		return framing.Event{Data: f.events.Current().RawJSON()}, nil
 	}
-	return event{}, f.source.clientError(f.events.Err())
+	return framing.Event{}, f.source.clientError(f.events.Err())
 }

@@ -9,6 +9,11 @@ import (
 	"time"
 
 	"github.com/jsondrip/jsondrip/internal/sources"
+	"github.com/jsondrip/jsondrip/sse/internal/emit"
+	"github.com/jsondrip/jsondrip/sse/internal/fault"
+	"github.com/jsondrip/jsondrip/sse/internal/format"
+	"github.com/jsondrip/jsondrip/sse/internal/framing"
+	"github.com/jsondrip/jsondrip/sse/internal/payload"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -23,31 +28,31 @@ const (
 type Source struct {
 	hiddenAbilities // see [stream.Stream.Messages] and [stream.MaxMemory]
 
-	feed    feed
+	feed    framing.Feed
 	hangUp  func() error // closes what the feed reads, once, from any goroutine
 	hungUp  atomic.Bool  // Interrupt was called
 	request *http.Request
-	limit   sizeLimit
+	limit   framing.SizeLimit
 
-	openFrame FrameOpener // nil without the option bedrock.Frames
+	openFrame framing.FrameOpener // nil without the option bedrock.Frames
 
 	format     Format
-	decoder    decoder
+	reader     format.Reader
 	custom     Decoder
-	recognized bool    // a payload had the format's shape
-	unknown    []event // the payloads until then, of no known shape
-	oddPayload string  // the latest payload, if it was of no known shape
+	recognized bool            // a payload had the format's shape
+	unknown    []framing.Event // the payloads until then, of no known shape
+	oddPayload string          // the latest payload, if it was of no known shape
 
-	payload payload
-	out     output
-	taken   int         // deltas of out that Next has returned
-	err     error       // what Next returns once the deltas have run out
-	timer   *time.Timer // hangs up on a response that lingers
+	index payload.Index
+	out   emit.Output
+	taken int         // deltas of out that Next has returned
+	err   error       // what Next returns once the deltas have run out
+	timer *time.Timer // hangs up on a response that lingers
 }
 
 func newSource(hangUp func() error, opts []Option) *Source {
 	s := &Source{hangUp: sync.OnceValue(hangUp), limit: DefaultMaxEventSize}
-	s.out.maxHeld = stream.DefaultMaxMemory
+	s.out.MaxHeld = stream.DefaultMaxMemory
 	s.hiddenAbilities = sources.Hide(abilities{s})
 	for _, opt := range opts {
 		opt(s)
@@ -60,17 +65,17 @@ func (s *Source) Format() string { return s.format.name }
 
 // Next waits for the next delta. A provider's error is an [*Error].
 func (s *Source) Next() (stream.Delta, error) {
-	for s.taken == len(s.out.deltas) {
+	for s.taken == len(s.out.Deltas) {
 		if s.err != nil {
 			return stream.Delta{}, s.err
 		}
-		s.out.deltas, s.taken = s.out.deltas[:0], 0
+		s.out.Deltas, s.taken = s.out.Deltas[:0], 0
 		if err := s.advance(); err != nil {
 			s.end(err)
 		}
 	}
 	s.taken++
-	return s.out.deltas[s.taken-1], nil
+	return s.out.Deltas[s.taken-1], nil
 }
 
 // Interrupt closes the response, so that a call of Next that is waiting for it
@@ -83,7 +88,7 @@ func (s *Source) Interrupt() {
 // Close releases the response.
 func (s *Source) Close() error {
 	if s.err == nil {
-		s.out.deltas, s.taken = nil, 0
+		s.out.Deltas, s.taken = nil, 0
 		s.end(stream.ErrClosed)
 	}
 	return s.hangUp()
@@ -97,23 +102,23 @@ func (s *Source) end(err error) {
 	if pulled, ok := s.feed.(interface{ release() }); ok {
 		pulled.release()
 	}
-	if r, ok := s.decoder.(flusher); ok && !errors.Is(err, stream.ErrClosed) {
-		r.flush(&s.out)
+	if r, ok := s.reader.(format.Flusher); ok && !errors.Is(err, stream.ErrClosed) {
+		r.Flush(&s.out)
 	}
 	if !errors.Is(err, stream.ErrClosed) {
-		s.out.settleDoubts()
+		s.out.SettleDoubts()
 	}
 	eof := err == io.EOF //nolint:errorlint // Feeds return it bare, and a wrapped one is not a normal end.
 	switch {
 	case eof && !s.recognized && s.unknown != nil:
 		err = s.unrecognized()
-	case eof, s.out.ended && errors.Is(err, stream.ErrDropped):
-		s.out.flushSurrogates()
+	case eof, s.out.Ended && errors.Is(err, stream.ErrDropped):
+		s.out.FlushSurrogates()
 		err = io.EOF
-		if s.oddPayload != "" && !s.out.ended && s.out.finish.Class == 0 {
-			err = oddEnding(s.oddPayload)
+		if s.oddPayload != "" && !s.out.Ended && s.out.LastFinish.Class == 0 {
+			err = fault.OddEnding(s.oddPayload)
 		}
 	}
 	s.err = s.present(err)
-	s.feed, s.payload, s.unknown = nil, payload{}, nil
+	s.feed, s.index, s.unknown = nil, payload.Index{}, nil
 }

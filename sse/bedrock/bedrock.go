@@ -14,6 +14,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/sse/internal/framing"
 )
 
 // Frames lets a source read a body of ConverseStream or InvokeModelWithResponseStream.
@@ -23,7 +24,7 @@ import (
 // [sse.MaxEventSize]. What came before it is kept.
 func Frames() sse.Option {
 	return func(source *sse.Source) {
-		if reader, ok := sources.Find[sse.FrameReader](source); ok {
+		if reader, ok := sources.Find[framing.FrameReader](source); ok {
 			reader.OpenFramesWith(new(opener).open)
 		}
 	}
@@ -37,14 +38,14 @@ type opener struct {
 
 // open decodes a frame, unless it has the very headers of the last one, as nearly all do.
 // That takes more than half off the time to read a stream.
-func (o *opener) open(data []byte) (sse.Frame, error) {
-	headers, payload := sse.SplitFrame(data)
+func (o *opener) open(data []byte) (framing.Frame, error) {
+	headers, payload := framing.SplitFrame(data)
 	if o.name != "" && bytes.Equal(headers, o.headers) {
-		return sse.Frame{Name: o.name, Payload: string(payload)}, nil
+		return framing.Frame{Name: o.name, Payload: string(payload)}, nil
 	}
 	message, err := eventstream.NewDecoder().Decode(bytes.NewReader(data), nil)
 	if err != nil {
-		return sse.Frame{}, err
+		return framing.Frame{}, err
 	}
 	opened := frameOf(message)
 	if !opened.IsError {
@@ -53,16 +54,16 @@ func (o *opener) open(data []byte) (sse.Frame, error) {
 	return opened, nil
 }
 
-func frameOf(message eventstream.Message) sse.Frame {
+func frameOf(message eventstream.Message) framing.Frame {
 	header := func(name string) string {
 		text, _ := message.Headers.Get(name).(eventstream.StringValue)
 		return string(text)
 	}
 	switch header(":message-type") {
 	case "exception":
-		return sse.Frame{Name: header(":exception-type"), IsError: true, Payload: string(message.Payload)}
+		return framing.Frame{Name: header(":exception-type"), IsError: true, Payload: string(message.Payload)}
 	case "error":
-		return sse.Frame{Name: header(":error-code"), IsError: true, Payload: header(":error-message")}
+		return framing.Frame{Name: header(":error-code"), IsError: true, Payload: header(":error-message")}
 	}
-	return sse.Frame{Name: header(":event-type"), Payload: string(message.Payload)}
+	return framing.Frame{Name: header(":event-type"), Payload: string(message.Payload)}
 }

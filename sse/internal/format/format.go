@@ -1,0 +1,50 @@
+package format
+
+import (
+	"net/http"
+
+	"github.com/jsondrip/jsondrip/sse/internal/emit"
+	"github.com/jsondrip/jsondrip/sse/internal/framing"
+	"github.com/jsondrip/jsondrip/sse/internal/payload"
+)
+
+// A Format is one way that providers write their payloads.
+type Format struct {
+	Name string
+
+	// Matches reports whether a payload has the format's shape. It must not accept the
+	// payloads of another format, or JSON that a model might write as its answer.
+	Matches func(root payload.Value) bool
+
+	// OwnsError reports whether a payload that is an error is written in the format's style.
+	// It may be nil. It only gives a name to the format of a response that has nothing else.
+	OwnsError func(root payload.Value) bool
+
+	// NewReader returns the reader for one response.
+	NewReader func() Reader
+
+	EndsWithDone  bool // the event [DONE] is its end marker
+	EndsWithArray bool // the ] that ends a body is its end marker
+}
+
+// A Reader reads the payloads of one response. Errors of the shapes that all formats
+// share are left to the source.
+type Reader interface {
+	// Decode turns a payload into deltas. If the output has a message, it also keeps
+	// there what must be sent back. The root is valid only until it returns.
+	Decode(root payload.Value, e framing.Event, out *emit.Output)
+
+	emit.MessageShape
+}
+
+// A RequestReader is a reader that needs to know what was asked for.
+type RequestReader interface {
+	// ReadRequest is called before the first payload is decoded. The request may be nil.
+	ReadRequest(*http.Request)
+}
+
+// A Flusher is a reader that holds payloads back.
+type Flusher interface {
+	// Flush is called when the response has ended, in whatever way.
+	Flush(*emit.Output)
+}

@@ -1,0 +1,165 @@
+package payload
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"strings"
+	"sync"
+
+	"github.com/jsondrip/jsondrip/lexer"
+)
+
+// maxRevisions is how many values may differ before a fresh index is cheaper.
+const maxRevisions = 6
+
+// revise indexes a text that is the last one but for a few strings and numbers, as
+// nearly every payload of a stream is. It reads only those, and keeps the rest of the
+// index. If it reports false, the index is spoiled.
+func (p *Index) revise(text string) bool {
+	if !p.whole || max(len(p.text), len(text)) > scanSize || len(p.decoded) > scanSize/4 {
+		return false
+	}
+	old, wasClosed := unpadded(p.text)
+	p.text = text
+	text, isClosed := unpadded(text)
+	if !wasClosed || !isClosed {
+		return false
+	}
+	done, i := 0, 0 // old is what follows the first done bytes of text
+	for range maxRevisions {
+		differs := done + commonPrefix(old, text[done:])
+		if differs == len(text) && differs-done == len(old) {
+			p.nodes[0].content.to = int32(len(p.text))
+			return true
+		}
+		for i+1 < len(p.nodes) && int(p.nodes[i+1].at) <= differs {
+			i++
+		}
+		n := &p.nodes[i]
+		at := int(n.at)
+		if at < done || at > differs || n.kind != lexer.String && n.kind != lexer.Number {
+			return false
+		}
+		old = old[at-done:]
+		was := int(n.content.to - n.content.from)
+		if n.escaped {
+			was = ClosingQuote(old, '"')
+		}
+		is, ok := p.reread(n, text)
+		if !ok || differs > at+was {
+			return false
+		}
+		if is != was {
+			p.shift(int32(i), int32(is-was))
+		}
+		old, done = old[was:], at+is
+	}
+	return false
+}
+
+// unpadded cuts off an object's closing brace and the spaces before it, whose number
+// Anthropic varies.
+func unpadded(text string) (string, bool) {
+	text, ok := strings.CutSuffix(text, "}")
+	return strings.TrimRight(text, " "), ok
+}
+
+func commonPrefix(a, b string) int {
+	n, size := 0, min(len(a), len(b))
+	for n+64 <= size && a[n:n+64] == b[n:n+64] {
+		n += 64
+	}
+	for ; n+8 <= size; n += 8 {
+		if different := word(a[n:n+8]) ^ word(b[n:n+8]); different != 0 {
+			return n + bits.TrailingZeros64(different)/8
+		}
+	}
+	for n < size && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+func word(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s)) }
+
+// reread reads the new content of a string or a number in text, and returns its size
+// as written. It reports false unless that is a whole value of the same kind.
+func (p *Index) reread(n *node, text string) (size int, ok bool) {
+	text = text[n.at:]
+	if n.kind == lexer.Number {
+		for size < len(text) && '0' <= text[size] && text[size] <= '9' {
+			size++
+		}
+		n.content.to = n.at + int32(size)
+		return size, size == 1 || size > 1 && text[0] != '0'
+	}
+
+	for size < len(text) && isPlain[text[size]] {
+		size++
+	}
+	if size < len(text) && text[size] == '"' {
+		n.content, n.escaped = span{n.at, n.at + int32(size)}, false
+		return size, true
+	}
+	size += ClosingQuote(text[size:], '"')
+	return size, size < len(text) && p.relex(n, size)
+}
+
+// isPlain has the bytes that need no check and no decoding in a string.
+var isPlain = func() (plain [256]bool) {
+	for c := ' '; c <= '~'; c++ {
+		plain[c] = c != '"' && c != '\\'
+	}
+	return plain
+}()
+
+// A stringLexer takes strings as the elements of one endless array, which is quicker
+// than starting a text for each.
+type stringLexer struct {
+	*lexer.Lexer
+	element []byte
+}
+
+var stringLexers = sync.Pool{New: func() any {
+	l := &stringLexer{Lexer: newLexer()}
+	l.ScanString("[")
+	return l
+}}
+
+// relex has the lexer check and decode a string's new content, of this size as written.
+func (p *Index) relex(n *node, size int) bool {
+	l := stringLexers.Get().(*stringLexer)
+	end := n.at + int32(size)
+	l.element = append(append(l.element[:0], p.text[n.at-1:end+1]...), ',')
+	tokens := l.Scan(l.element)
+	if len(tokens) == 0 || tokens[len(tokens)-1].Kind != lexer.String || l.Err() != nil {
+		return false // The lexer has left its array, so it is not used again.
+	}
+
+	n.content, n.escaped = span{n.at, end}, len(tokens) > 1 || len(tokens[0].Text) != size
+	if n.escaped {
+		n.content = p.addDecoded(nil)
+		for i := range tokens {
+			n.content.to = p.addDecoded(tokens[i].Text).to
+		}
+	}
+	stringLexers.Put(l)
+	return true
+}
+
+// shift moves what follows a node that grew by some bytes.
+func (p *Index) shift(grown, by int32) {
+	for i := range p.nodes[:grown] {
+		if n := &p.nodes[i]; n.end > grown {
+			n.content.to += by
+		}
+	}
+	after := p.nodes[grown+1:]
+	for i := range after {
+		n := &after[i]
+		n.at += by
+		if !n.escaped {
+			n.content = span{n.content.from + by, n.content.to + by}
+		}
+	}
+}
