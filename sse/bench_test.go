@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/sse/internal/wiretest"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -25,19 +26,19 @@ var wires = []struct{ name, piece, end string }{
 	{
 		"anthropic",
 		"event: content_block_delta\n" + `data: {"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":%[1]s}  }` + "\n\n",
-		events(`{"type":"message_stop"}`),
+		wiretest.Events(`{"type":"message_stop"}`),
 	},
 	{
 		"openai-responses",
 		"event: response.output_text.delta\n" + `data: {"type":"response.output_text.delta","content_index":0,"delta":%s,` +
 			`"item_id":"msg_00b9cc7a23d047270068faa0f63798819f83c5348ca838d252","logprobs":[],"output_index":0,"sequence_number":%d}` + "\n\n",
-		events(`{"type":"response.completed","response":{}}`),
+		wiretest.Events(`{"type":"response.completed","response":{}}`),
 	},
 	{
 		"gemini",
 		`data: {"candidates": [{"content": {"parts": [{"text": %s}],"role": "model"},"index": 0}],"usageMetadata": {"promptTokenCount": 78,` +
 			`"candidatesTokenCount": %d},"modelVersion": "gemini-2.5-flash","responseId": "aR-jaMvrOc7shMIP2Mei0AI"}` + "\r\n\r\n",
-		events(`{"candidates":[{"finishReason":"STOP"}]}`),
+		wiretest.Events(`{"candidates":[{"finishReason":"STOP"}]}`),
 	},
 	{
 		"ollama",

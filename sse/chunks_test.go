@@ -14,6 +14,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/sse/internal/wiretest"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -57,18 +58,18 @@ func TestChunksEndings(t *testing.T) {
 		want  partial.Outcome
 		cause string
 	}{
-		{"finished", stop, io.EOF, partial.Complete, ""},
+		{"finished", wiretest.ChatStop, io.EOF, partial.Complete, ""},
 		{"no finish reason", "", io.EOF, partial.Truncated, ""},
 		{"aborted", "", fmt.Errorf("receive: %w", io.ErrUnexpectedEOF), partial.Truncated, ""},
 		{"HTTP/2, wrapped", "", fmt.Errorf("receive: %w", errors.New("stream error: stream ID 1")), partial.Truncated, ""},
 		{"half an event", "", json.Unmarshal([]byte(`{"a"`), new(any)), partial.Truncated, ""},
 		{"half an event as the error", "", errors.New(`{"model":"m","mess`), partial.Truncated, ""},
 		{"a drop in an error with no status", "", &statusError{Message: "gone", cause: io.ErrUnexpectedEOF}, partial.Truncated, ""},
-		{"a status", stop, fmt.Errorf("ask: %w", &statusError{StatusCode: 429, Message: "wait", RequestBody: "private"}), partial.Failed, "(HTTP 429 Too Many Requests): wait"},
-		{"the client's own failure", stop, errors.New("too long"), partial.Failed, "the client failed: too long"},
+		{"a status", wiretest.ChatStop, fmt.Errorf("ask: %w", &statusError{StatusCode: 429, Message: "wait", RequestBody: "private"}), partial.Failed, "(HTTP 429 Too Many Requests): wait"},
+		{"the client's own failure", wiretest.ChatStop, errors.New("too long"), partial.Failed, "the client failed: too long"},
 	} {
-		client := &receiver{chunks: []json.RawMessage{[]byte(opening), []byte(closing), []byte(tt.last)}, err: tt.err}
-		result := wait(receiving(client, nil))
+		client := &receiver{chunks: []json.RawMessage{[]byte(wiretest.ChatOpening), []byte(wiretest.ChatClosing), []byte(tt.last)}, err: tt.err}
+		result := wiretest.Wait(receiving(client, nil))
 		message := fmt.Sprint(result.Err)
 		if result.Outcome != tt.want || !strings.Contains(message, tt.cause) || strings.Contains(message, "private") {
 			t.Errorf("%s: %v (%v), want %v with %q", tt.name, result.Outcome, result.Err, tt.want, tt.cause)
@@ -80,7 +81,7 @@ func TestChunksEndings(t *testing.T) {
 }
 
 func TestChunksOfARequestThatFailed(t *testing.T) {
-	reported, _ := errors.AsType[*sse.Error](wait(receiving(nil, &statusError{StatusCode: 503, Message: "busy"})).Err)
+	reported, _ := errors.AsType[*sse.Error](wiretest.Wait(receiving(nil, &statusError{StatusCode: 503, Message: "busy"})).Err)
 	if reported == nil || !reported.Temporary() {
 		t.Errorf("got %v, want a temporary error", reported)
 	}
@@ -90,7 +91,7 @@ func TestChunksThatAreNotJSON(t *testing.T) {
 	source := sse.FromChunks(t.Context(), func(context.Context) iter.Seq2[func(), error] {
 		return func(yield func(func(), error) bool) { yield(func() {}, nil) }
 	})
-	if err := wait(source).Err; !strings.Contains(fmt.Sprint(err), "cannot be written as JSON") {
+	if err := wiretest.Wait(source).Err; !strings.Contains(fmt.Sprint(err), "cannot be written as JSON") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -103,7 +104,7 @@ func TestChunksStopWithTheStream(t *testing.T) {
 				return sse.Callback(func(send func([]byte) error) error {
 					started++
 					defer func() { returned++ }()
-					_, _ = send([]byte(opening)), send([]byte(closing)) // A client may go on after an error.
+					_, _ = send([]byte(wiretest.ChatOpening)), send([]byte(wiretest.ChatClosing)) // A client may go on after an error.
 					<-ctx.Done()
 					return ctx.Err()
 				})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/sse"
 	"github.com/jsondrip/jsondrip/sse/bedrock"
+	"github.com/jsondrip/jsondrip/sse/internal/wiretest"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -51,16 +52,16 @@ func BenchmarkCostPerByte(b *testing.B) {
 			return paddedFrame("contentBlockDelta", fmt.Sprintf(`"contentBlockIndex":0,"delta":{"text":%q}`, text), n)
 		}, paddedFrame("messageStop", `"stopReason":"end_turn"`, 0)},
 		{"bedrock-claude", func(text string, n int) string {
-			return chunkFrame(blockDelta(0, fmt.Sprintf(`"type":"text_delta","text":%q`, text)), n)
+			return chunkFrame(wiretest.BlockDelta(0, fmt.Sprintf(`"type":"text_delta","text":%q`, text)), n)
 		}, chunkFrame(`{"type":"message_stop"}`, 0)},
 		{"bedrock-nova", func(text string, n int) string {
-			return chunkFrame(converseDelta(n, fmt.Sprintf(`"text":%q`, text)), n) + chunkFrame(blockEvent("Stop", n, ""), n+1)
-		}, chunkFrame(messageStopped("end_turn"), 0)},
+			return chunkFrame(wiretest.ConverseDelta(n, fmt.Sprintf(`"text":%q`, text)), n) + chunkFrame(wiretest.ConverseEvent("Stop", n, ""), n+1)
+		}, chunkFrame(wiretest.ConverseStop("end_turn"), 0)},
 		{"dashscope-incremental", func(text string, n int) string { return dashScopeEvent(text, "null", n) }, dashScopeEvent("", "stop", 9999)},
 		{"dashscope-cumulative", func(text string, n int) string { return dashScopeEvent(document[:4*n]+text, "null", n) }, dashScopeEvent(document, "stop", 9999)},
 		{"gemini-interactions", func(text string, _ int) string {
-			return "event: step.delta\n" + events(stepDelta(1, fmt.Sprintf(`"text":%q,"type":"text"`, text)))
-		}, events(interactionEnded("completed", ""))},
+			return "event: step.delta\n" + wiretest.Events(wiretest.StepDelta(1, fmt.Sprintf(`"text":%q,"type":"text"`, text)))
+		}, wiretest.Events(wiretest.InteractionEnded("completed", ""))},
 	} {
 		var body strings.Builder
 		for n, text := range slices.Collect(slices.Chunk([]byte(document), 4)) {

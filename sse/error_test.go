@@ -15,6 +15,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/sse/internal/wiretest"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -28,7 +29,7 @@ func respond(status int, header http.Header, body io.Reader) *http.Response {
 
 func wantError(t *testing.T, source *sse.Source, want sse.Error) {
 	t.Helper()
-	result := wait(source)
+	result := wiretest.Wait(source)
 	got, _ := errors.AsType[*sse.Error](result.Err)
 	if diff := cmp.Diff(&want, got, cmpopts.IgnoreUnexported(want)); diff != "" || result.Outcome != partial.Failed {
 		t.Errorf("%v: %v (-want +got):\n%s", result.Outcome, result.Err, diff)
@@ -60,13 +61,13 @@ func TestProviderErrors(t *testing.T) {
 		{"page with no doctype", 200, "<html><p>down", sse.Error{Message: "<html><p>down"}},
 		{"long message", 400, `{"error":"` + strings.Repeat("x", 5000) + `"}`, sse.Error{Status: 400, Message: strings.Repeat("x", 2000) + "…"}},
 		{"control characters", 400, `{"error":{"message":"\u001b[2J\n","code":"\u0007"}}`, sse.Error{Status: 400, Code: `\a`, Message: `\x1b[2J\n`}},
-		{"status in the stream", 200, events(`{"error":{"code":502,"message":"m"}}`), sse.Error{Status: 502, Message: "m"}},
+		{"status in the stream", 200, wiretest.Events(`{"error":{"code":502,"message":"m"}}`), sse.Error{Status: 502, Message: "m"}},
 		{
 			"echoed request", 401, `{"error":"` + secret + ` query-key tenant-of-the-caller /v1/chat?alt=sse&key=query-key application/json sse"}`,
 			sse.Error{Status: 401, Message: "[redacted] [redacted] [redacted] [redacted] application/json sse"},
 		},
 		{"key at the cut", 401, strings.Repeat("x", 290) + secret, sse.Error{Status: 401, Message: strings.Repeat("x", 290) + "[redacted]"}},
-		{"key in the stream", 200, events(`{"error":"` + secret + `"}`), sse.Error{Message: "[redacted]"}},
+		{"key in the stream", 200, wiretest.Events(`{"error":"` + secret + `"}`), sse.Error{Message: "[redacted]"}},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
@@ -76,8 +77,8 @@ func TestProviderErrors(t *testing.T) {
 }
 
 func TestNoKeyInOtherErrors(t *testing.T) {
-	for _, body := range []string{"your key is " + secret, events(`{"key":"` + secret + `" oops}`), `{"key":"` + strings.ReplaceAll(secret, "/", `\/`) + `"}`} {
-		err := wait(sse.Read(respond(200, nil, strings.NewReader(body)))).Err //nolint:bodyclose // The source closes it.
+	for _, body := range []string{"your key is " + secret, wiretest.Events(`{"key":"` + secret + `" oops}`), `{"key":"` + strings.ReplaceAll(secret, "/", `\/`) + `"}`} {
+		err := wiretest.Wait(sse.Read(respond(200, nil, strings.NewReader(body)))).Err //nolint:bodyclose // The source closes it.
 		if text := err.Error(); strings.Contains(text, "0123456789") || !strings.Contains(text, "[redacted]") {
 			t.Errorf("the key is not blanked out of %q", text)
 		}
@@ -114,7 +115,7 @@ func TestTemporary(t *testing.T) {
 
 func TestTemporaryResponses(t *testing.T) {
 	inStream := func(members string) string {
-		return events(opening, `{"choices":[{"finish_reason":"error"}],"error":{`+members+`}}`)
+		return wiretest.Events(wiretest.ChatOpening, `{"choices":[{"finish_reason":"error"}],"error":{`+members+`}}`)
 	}
 	for _, tt := range []struct {
 		status      int
@@ -125,7 +126,7 @@ func TestTemporaryResponses(t *testing.T) {
 		{200, "", inStream(`"code":502`), true},
 		{200, "", inStream(`"code":"502"`), true},
 		{200, "", inStream(`"code":402`), false},
-		{200, "", events(chunk(`"finish_reason":"error","error":{"code":502}`)), true},
+		{200, "", wiretest.Events(wiretest.ChatChunk(`"finish_reason":"error","error":{"code":502}`)), true},
 		{200, "", inStream(`"code":"server_is_overloaded"`), true},
 		{200, "", inStream(`"code":"busy","type":"engine_overloaded_error"`), true},
 		{200, "", inStream(`"code":"server_error","type":"insufficient_quota"`), false},
@@ -143,15 +144,15 @@ func TestTemporaryResponses(t *testing.T) {
 		{200, "", inStream(`"code":"SystemError"`), true},
 		{200, "", inStream(`"code":"ModelServiceFailed"`), true},
 		{200, "", inStream(`"code":"Throttling.BurstRate"`), true},
-		{200, "", "event:error\n:HTTP_STATUS/500\n" + events(`{"code":"NewFault","message":"m"}`), true},
-		{200, "", "event:error\n:HTTP_STATUS/400\n" + events(`{"code":"InternalError.Algo","message":"m"}`), false},
-		{200, "", ":HTTP_STATUS/500\n" + events(opening, `{"error":{"code":"NewFault"}}`), false},
+		{200, "", "event:error\n:HTTP_STATUS/500\n" + wiretest.Events(`{"code":"NewFault","message":"m"}`), true},
+		{200, "", "event:error\n:HTTP_STATUS/400\n" + wiretest.Events(`{"code":"InternalError.Algo","message":"m"}`), false},
+		{200, "", ":HTTP_STATUS/500\n" + wiretest.Events(wiretest.ChatOpening, `{"error":{"code":"NewFault"}}`), false},
 		{409, "", "", true},
 		{400, "true", "", true},
 		{503, "false", "", false},
 	} {
 		resp := respond(tt.status, http.Header{"X-Should-Retry": {tt.shouldRetry}}, strings.NewReader(tt.body)) //nolint:bodyclose // The source closes it.
-		err := wait(sse.Read(resp)).Err
+		err := wiretest.Wait(sse.Read(resp)).Err
 		if got, ok := errors.AsType[*sse.Error](err); !ok || got.Temporary() != tt.want {
 			t.Errorf("%+v: %v", tt, err)
 		}
@@ -182,7 +183,7 @@ func TestAlibabasQuotas(t *testing.T) {
 		body := fmt.Sprintf(`{"error":{"code":%q,"message":%q}}`, tt.code, tt.message)
 		resp := respond(429, http.Header{"X-Should-Retry": {tt.shouldRetry}}, strings.NewReader(body)) //nolint:bodyclose // The source closes it.
 		resp.Request.URL.Host = tt.host
-		err := wait(sse.Read(resp)).Err
+		err := wiretest.Wait(sse.Read(resp)).Err
 		if got, ok := errors.AsType[*sse.Error](err); !ok || got.Temporary() != tt.want {
 			t.Errorf("%+v: %v", tt, err)
 		}
@@ -192,8 +193,8 @@ func TestAlibabasQuotas(t *testing.T) {
 func TestErrorThatIsAFilter(t *testing.T) {
 	const body = `{"error":{"code":"data_inspection_failed","message":"blocked for ` + secret + `"}}`
 	want := stream.Finish{Class: stream.FinishFiltered, Reason: "data_inspection_failed", Message: "blocked for [redacted]"}
-	for status, body := range map[int]string{400: body, 200: events(opening, body)} {
-		result := wait(sse.Read(respond(status, nil, strings.NewReader(body)))) //nolint:bodyclose // The source closes it.
+	for status, body := range map[int]string{400: body, 200: wiretest.Events(wiretest.ChatOpening, body)} {
+		result := wiretest.Wait(sse.Read(respond(status, nil, strings.NewReader(body)))) //nolint:bodyclose // The source closes it.
 		if diff := cmp.Diff(want, result.Finish); diff != "" || result.Outcome != partial.Filtered {
 			t.Errorf("status %d: %v (-want +got):\n%s", status, result.Outcome, diff)
 		}
@@ -210,7 +211,7 @@ func TestEndingOnAPayloadOfNoKnownShape(t *testing.T) {
 		text + odd + text: false,
 		text + `{"model":"m","response":"]","done":true}` + odd: false,
 	} {
-		err := wait(sse.FromReader(strings.NewReader(body))).Err
+		err := wiretest.Wait(sse.FromReader(strings.NewReader(body))).Err
 		if strings.Contains(fmt.Sprint(err), odd) != wantQuote || wantQuote && !errors.Is(err, stream.ErrDropped) {
 			t.Errorf("%s: %v", body, err)
 		}
@@ -218,7 +219,7 @@ func TestEndingOnAPayloadOfNoKnownShape(t *testing.T) {
 }
 
 func TestNoResponse(t *testing.T) {
-	if result := wait(sse.Read(nil)); result.Outcome != partial.Failed || !strings.Contains(result.Err.Error(), "no response") {
+	if result := wiretest.Wait(sse.Read(nil)); result.Outcome != partial.Failed || !strings.Contains(result.Err.Error(), "no response") {
 		t.Errorf("%v: %v", result.Outcome, result.Err)
 	}
 }

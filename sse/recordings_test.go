@@ -17,6 +17,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/sse/internal/wiretest"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -61,7 +62,7 @@ func readFile(t *testing.T, name string) []byte {
 func TestRecordings(t *testing.T) {
 	eachRecording(t, func(t *testing.T, body []byte, want labels) {
 		for _, source := range []*sse.Source{sse.FromReader(bytes.NewReader(body)), sse.FromReader(iotest.OneByteReader(bytes.NewReader(body)))} {
-			result := wait(source)
+			result := wiretest.Wait(source)
 			got := labels{Format: source.Format(), Outcome: result.Outcome.String(), Error: fmt.Sprint(result.Err)}
 			if strings.Contains(got.Error, want.Error) {
 				got.Error = want.Error
@@ -93,7 +94,7 @@ func TestCutRecordingIsTruncated(t *testing.T) {
 			if n < len(body) && body[n] != '\n' && random.IntN(len(body)) >= 100 {
 				continue
 			}
-			if result := wait(sse.FromReader(bytes.NewReader(body[:n]))); result.Outcome != partial.Truncated {
+			if result := wiretest.Wait(sse.FromReader(bytes.NewReader(body[:n]))); result.Outcome != partial.Truncated {
 				t.Fatalf("cut after %d bytes: %v (%v)", n, result.Outcome, result.Err)
 			}
 		}

@@ -3,7 +3,6 @@ package sse_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -11,14 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/jsondrip/jsondrip/internal/proptest"
 	"github.com/jsondrip/jsondrip/sse"
 )
-
-func TestMain(m *testing.M) {
-	proptest.Seed()
-	os.Exit(m.Run())
-}
 
 // A payload that resembles the last one is not read afresh. Whatever differs, even
 // if it breaks the JSON, it must be read as encoding/json reads it.

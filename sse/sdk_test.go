@@ -15,6 +15,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/sse/internal/wiretest"
 )
 
 type rawEvent string
@@ -42,7 +43,7 @@ type apiError struct {
 func (*apiError) Error() string { return "POST /v1?key=private" }
 
 func TestSDKEndings(t *testing.T) {
-	text, finished := []string{opening, closing}, []string{opening, closing, stop}
+	text, finished := []string{wiretest.ChatOpening, wiretest.ChatClosing}, []string{wiretest.ChatOpening, wiretest.ChatClosing, wiretest.ChatStop}
 	for _, tt := range []struct {
 		name string
 		sdk  fakeSDK
@@ -58,7 +59,7 @@ func TestSDKEndings(t *testing.T) {
 		{"never sent", fakeSDK{err: &url.Error{Op: "Post", URL: "/v1?key=private", Err: &net.OpError{Op: "dial", Err: errors.New("refused")}}}, partial.Failed},
 		{"hung up before the headers", fakeSDK{err: &url.Error{Op: "Post", URL: "/v1?key=private", Err: io.EOF}}, partial.Truncated},
 	} {
-		result := wait(sse.FromSDK(&tt.sdk))
+		result := wiretest.Wait(sse.FromSDK(&tt.sdk))
 		if result.Outcome != tt.want || tt.sdk.closed != 1 || strings.Contains(fmt.Sprint(result.Err), "private") {
 			t.Errorf("%s: %v (%v), closed %d times; want %v, once, and no URL", tt.name, result.Outcome, result.Err, tt.sdk.closed, tt.want)
 		}
@@ -85,7 +86,7 @@ func TestSDKLingersAfterTheEndMarker(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		payloads := []string{`{"type":"content_block_start","content_block":{"type":"text","text":"{}"}}`, `{"type":"message_stop"}`}
 		sdk := &lingeringSDK{fakeSDK{payloads: payloads, err: http.ErrBodyReadAfterClose}, make(chan struct{})}
-		if err := wait(sse.FromSDK(sdk)).Err; err != nil {
+		if err := wiretest.Wait(sse.FromSDK(sdk)).Err; err != nil {
 			t.Error(err)
 		}
 	})

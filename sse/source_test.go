@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,8 +15,10 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/jsondrip/jsondrip/internal/proptest"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/sse/internal/wiretest"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -31,7 +34,7 @@ func stalled(text string) io.ReadCloser {
 
 func TestCancel(t *testing.T) {
 	for name, open := range map[string]func() *sse.Source{
-		"body": func() *sse.Source { return sse.FromReader(stalled(events(opening) + "data: {")) },
+		"body": func() *sse.Source { return sse.FromReader(stalled(wiretest.Events(wiretest.ChatOpening) + "data: {")) },
 		"error's body": func() *sse.Source {
 			resp := respond(500, nil, nil) //nolint:bodyclose // The source closes it.
 			resp.Body = stalled("<p>")
@@ -51,7 +54,7 @@ func TestCancel(t *testing.T) {
 
 func TestCloseEarly(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		body := stalled(events(opening, closing))
+		body := stalled(wiretest.Events(wiretest.ChatOpening, wiretest.ChatClosing))
 		source := sse.FromReader(body)
 		if _, err := source.Next(); err != nil {
 			t.Fatal(err)
@@ -70,7 +73,7 @@ func TestCloseEarly(t *testing.T) {
 
 func TestNoGoroutineIsLeftWithoutClose(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		if _, err := sse.FromReader(strings.NewReader(events(opening, closing))).Next(); err != nil {
+		if _, err := sse.FromReader(strings.NewReader(wiretest.Events(wiretest.ChatOpening, wiretest.ChatClosing))).Next(); err != nil {
 			t.Error(err)
 		}
 	})
@@ -78,7 +81,7 @@ func TestNoGoroutineIsLeftWithoutClose(t *testing.T) {
 
 func TestServerLingersAfterTheEndMarker(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		if err := wait(sse.FromReader(stalled(events(opening, closing, "[DONE]")))).Err; err != nil {
+		if err := wiretest.Wait(sse.FromReader(stalled(wiretest.Events(wiretest.ChatOpening, wiretest.ChatClosing, "[DONE]")))).Err; err != nil {
 			t.Error(err)
 		}
 	})
@@ -90,10 +93,10 @@ func TestResponsesStayApart(t *testing.T) {
 	for i := range 8 {
 		wg.Go(func() {
 			text := fmt.Sprint(i, i, i)
-			body := events(delta(`"content":"` + text + `"`))
-			for _, tail := range slices.Repeat([]string{"", `data: {"a":"b`, `{"a":[`, "stray", events("{]")}, 20) {
-				if result := wait(sse.FromReader(strings.NewReader(body + tail))); len(result.Parts) != 1 || result.Parts[0].Raw() != text {
-					t.Errorf("%q: %s (%v)", body+tail, summary(result), result.Err)
+			body := wiretest.Events(wiretest.ChatDelta(`"content":"` + text + `"`))
+			for _, tail := range slices.Repeat([]string{"", `data: {"a":"b`, `{"a":[`, "stray", wiretest.Events("{]")}, 20) {
+				if result := wiretest.Wait(sse.FromReader(strings.NewReader(body + tail))); len(result.Parts) != 1 || result.Parts[0].Raw() != text {
+					t.Errorf("%q: %s (%v)", body+tail, wiretest.Summary(result), result.Err)
 				}
 			}
 		})
@@ -106,23 +109,23 @@ func TestPipe(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		source, pusher := sse.Pipe()
 		go func() {
-			buf := []byte(opening)
+			buf := []byte(wiretest.ChatOpening)
 			_ = pusher.Push(buf)
 			clear(buf)
 			pusher.Close(reset)
 			pusher.Close(nil)
 		}()
-		if result := wait(source); summary(result) != `truncated | text={"a":` || !errors.Is(result.Err, reset) {
-			t.Errorf("%s: %v", summary(result), result.Err)
+		if result := wiretest.Wait(source); wiretest.Summary(result) != `truncated | text={"a":` || !errors.Is(result.Err, reset) {
+			t.Errorf("%s: %v", wiretest.Summary(result), result.Err)
 		}
-		if err := pusher.Push([]byte(closing)); !errors.Is(err, io.ErrClosedPipe) {
+		if err := pusher.Push([]byte(wiretest.ChatClosing)); !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("Push after the end: %v", err)
 		}
 	})
 }
 
 func TestOnlyABrokenPipeIsADrop(t *testing.T) {
-	text, finished := []string{opening, closing}, []string{opening, closing, stop}
+	text, finished := []string{wiretest.ChatOpening, wiretest.ChatClosing}, []string{wiretest.ChatOpening, wiretest.ChatClosing, wiretest.ChatStop}
 	for _, tt := range []struct {
 		payloads []string
 		cause    error
@@ -131,7 +134,7 @@ func TestOnlyABrokenPipeIsADrop(t *testing.T) {
 		{nil, &sse.Error{Status: 401}, partial.Failed},
 		{text, errors.New("401 Unauthorized"), partial.Failed},
 		{finished, errors.New("the account is closed"), partial.Failed},
-		{[]string{opening, closing, "[DONE]"}, context.Canceled, partial.Failed},
+		{[]string{wiretest.ChatOpening, wiretest.ChatClosing, "[DONE]"}, context.Canceled, partial.Failed},
 		{text, io.ErrUnexpectedEOF, partial.Truncated},
 		{text, fmt.Errorf("close 1006: %w", stream.ErrDropped), partial.Truncated},
 		{finished, io.ErrUnexpectedEOF, partial.Complete},
@@ -144,21 +147,21 @@ func TestOnlyABrokenPipeIsADrop(t *testing.T) {
 			}
 			pusher.Close(tt.cause)
 		}()
-		if result := wait(source); result.Outcome != tt.want || result.Err == nil != (tt.want == partial.Complete) {
+		if result := wiretest.Wait(source); result.Outcome != tt.want || result.Err == nil != (tt.want == partial.Complete) {
 			t.Errorf("%v: %v (%v), want %v", tt.cause, result.Outcome, result.Err, tt.want)
 		}
 	}
 }
 
 func TestNamedFormat(t *testing.T) {
-	for body, want := range map[string]string{events(opening): "it looks like openai-chat", `{"a":1}`: `it starts: {"a":1}`} {
-		err := wait(sse.FromReader(strings.NewReader(body), sse.As(sse.Anthropic))).Err
+	for body, want := range map[string]string{wiretest.Events(wiretest.ChatOpening): "it looks like openai-chat", `{"a":1}`: `it starts: {"a":1}`} {
+		err := wiretest.Wait(sse.FromReader(strings.NewReader(body), sse.As(sse.Anthropic))).Err
 		if !errors.Is(err, sse.ErrNotResponse) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v, want it to say %q", body, err, want)
 		}
 	}
 	tooBare := `{"response":"{}"}{"done":true}`
-	if got := summary(wait(sse.FromReader(strings.NewReader(tooBare), sse.As(sse.Ollama)))); got != "complete | text={}" {
+	if got := wiretest.Summary(wiretest.Wait(sse.FromReader(strings.NewReader(tooBare), sse.As(sse.Ollama)))); got != "complete | text={}" {
 		t.Errorf("a body that only its name can tell: %s", got)
 	}
 	if _, err := sse.FormatNamed("claude"); err == nil || !strings.Contains(err.Error(), "anthropic") {
@@ -181,15 +184,15 @@ func TestOwnFormat(t *testing.T) {
 	})
 	const text = `{"Text":"{}"}`
 	for body, want := range map[string]string{
-		events(text, `{"End":true}`):          "complete",
-		"[" + text + `,{"End":true}]`:         "complete",
-		"[" + text + "]":                      "truncated",
-		events(text) + `data: {"End":`:        "truncated",
-		events(text, `{"End":`):               "failed",
-		events(text) + "event: error\ndata:x": "failed",
+		wiretest.Events(text, `{"End":true}`):          "complete",
+		"[" + text + `,{"End":true}]`:                  "complete",
+		"[" + text + "]":                               "truncated",
+		wiretest.Events(text) + `data: {"End":`:        "truncated",
+		wiretest.Events(text, `{"End":`):               "failed",
+		wiretest.Events(text) + "event: error\ndata:x": "failed",
 	} {
 		source := sse.FromReader(strings.NewReader(body), sse.As(format))
-		if got := summary(wait(source)); got != want+" | text={}" || source.Format() != "mine" {
+		if got := wiretest.Summary(wiretest.Wait(source)); got != want+" | text={}" || source.Format() != "mine" {
 			t.Errorf("%q: %s in %q, want %s", body, got, source.Format(), want)
 		}
 	}
@@ -197,7 +200,7 @@ func TestOwnFormat(t *testing.T) {
 
 func TestOpenStreamIsSmall(t *testing.T) {
 	huge := `{"padding":"` + strings.Repeat("x", 100_000) + `"}`
-	body := events(opening, huge) + strings.Repeat(events(delta(`"content":" "`)), 200)
+	body := wiretest.Events(wiretest.ChatOpening, huge) + strings.Repeat(wiretest.Events(wiretest.ChatDelta(`"content":" "`)), 200)
 	held := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()
@@ -218,4 +221,9 @@ func TestOpenStreamIsSmall(t *testing.T) {
 	if each := (held() - before) / count; each > 12<<10 {
 		t.Errorf("an open source holds %d bytes after a large event", each)
 	}
+}
+
+func TestMain(m *testing.M) {
+	proptest.Seed()
+	os.Exit(m.Run())
 }

@@ -1,4 +1,4 @@
-package sse_test
+package emit_test
 
 import (
 	"errors"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/sse/internal/wiretest"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -30,60 +31,62 @@ func chatEntry(n int, id, name, arguments string) string {
 var callFormats = []callFormat{
 	{
 		name:   "openai-chat",
-		start:  func(n int, id, name string) string { return delta(chatEntry(n, id, name, "")) },
-		piece:  func(n int, text string) string { return delta(chatEntry(n, "", "", text)) },
-		finish: finish("tool_calls"),
+		start:  func(n int, id, name string) string { return wiretest.ChatDelta(chatEntry(n, id, name, "")) },
+		piece:  func(n int, text string) string { return wiretest.ChatDelta(chatEntry(n, "", "", text)) },
+		finish: wiretest.ChatFinish("tool_calls"),
 	},
 	{
 		name: "openai-responses",
 		start: func(n int, id, name string) string {
-			return itemEvent("output_item.added", n, fmt.Sprintf(`"item":{"type":"function_call","call_id":%q,"name":%q}`, id, name))
+			return wiretest.ItemEvent("output_item.added", n, fmt.Sprintf(`"item":{"type":"function_call","call_id":%q,"name":%q}`, id, name))
 		},
 		piece: func(n int, text string) string {
-			return itemEvent("function_call_arguments.delta", n, fmt.Sprintf(`"delta":%q`, text))
+			return wiretest.ItemEvent("function_call_arguments.delta", n, fmt.Sprintf(`"delta":%q`, text))
 		},
 		finish: `{"type":"response.completed","response":{}}`,
 	},
 	{
 		name: "anthropic",
 		start: func(n int, id, name string) string {
-			return blockStart(n, fmt.Sprintf(`"type":"tool_use","id":%q,"name":%q,"input":{}`, id, name))
+			return wiretest.BlockStart(n, fmt.Sprintf(`"type":"tool_use","id":%q,"name":%q,"input":{}`, id, name))
 		},
 		piece: func(n int, text string) string {
-			return blockDelta(n, fmt.Sprintf(`"type":"input_json_delta","partial_json":%q`, text))
+			return wiretest.BlockDelta(n, fmt.Sprintf(`"type":"input_json_delta","partial_json":%q`, text))
 		},
 		finish: `{"type":"message_delta","delta":{"stop_reason":"tool_use"}}`,
 	},
 	{
 		name: "bedrock",
 		start: func(n int, id, name string) string {
-			return converseCall(n, fmt.Sprintf(`"toolUseId":%q,"name":%q`, id, name))
+			return wiretest.ConverseCall(n, fmt.Sprintf(`"toolUseId":%q,"name":%q`, id, name))
 		},
-		piece:  func(n int, text string) string { return converseDelta(n, fmt.Sprintf(`"toolUse":{"input":%q}`, text)) },
-		finish: messageStopped("tool_use"),
+		piece: func(n int, text string) string {
+			return wiretest.ConverseDelta(n, fmt.Sprintf(`"toolUse":{"input":%q}`, text))
+		},
+		finish: wiretest.ConverseStop("tool_use"),
 	},
 	{
 		name: "gemini-interactions",
 		start: func(n int, id, name string) string {
-			return stepStart(n, fmt.Sprintf(`"type":"function_call","id":%q,"name":%q`, id, name))
+			return wiretest.StepStart(n, fmt.Sprintf(`"type":"function_call","id":%q,"name":%q`, id, name))
 		},
 		piece: func(n int, text string) string {
-			return stepDelta(n, fmt.Sprintf(`"type":"arguments_delta","arguments":%q`, text))
+			return wiretest.StepDelta(n, fmt.Sprintf(`"type":"arguments_delta","arguments":%q`, text))
 		},
-		finish: interactionEnded("requires_action", ""),
+		finish: wiretest.InteractionEnded("requires_action", ""),
 	},
 	{
 		name:   "dashscope",
-		start:  func(n int, id, name string) string { return qwenMessage("null", chatEntry(n, id, name, "")) },
-		piece:  func(n int, text string) string { return qwenMessage("null", chatEntry(n, "", "", text)) },
-		finish: qwenMessage("tool_calls", `"content":""`),
+		start:  func(n int, id, name string) string { return wiretest.QwenMessage("null", chatEntry(n, id, name, "")) },
+		piece:  func(n int, text string) string { return wiretest.QwenMessage("null", chatEntry(n, "", "", text)) },
+		finish: wiretest.QwenMessage("tool_calls", `"content":""`),
 	},
 	{
 		name: "gemini",
 		whole: func(_ int, id, name, arguments string) string {
-			return candidate(fmt.Sprintf(`{"functionCall":{"id":%q,"name":%q,"args":%s}}`, id, name, arguments), "")
+			return wiretest.GeminiCandidate(fmt.Sprintf(`{"functionCall":{"id":%q,"name":%q,"args":%s}}`, id, name, arguments), "")
 		},
-		finish: geminiStop,
+		finish: wiretest.GeminiStop,
 	},
 	{
 		name: "ollama",
@@ -131,7 +134,7 @@ func TestOneIDIsOneCall(t *testing.T) {
 			{"another name", "g", first, false},
 		} {
 			t.Run(f.name+"/"+tt.name, func(t *testing.T) {
-				body := events(slices.Concat(f.call(0, "the-id", "f", first), f.call(1, "the-id", tt.tool, tt.arguments), []string{f.finish})...)
+				body := wiretest.Events(slices.Concat(f.call(0, "the-id", "f", first), f.call(1, "the-id", tt.tool, tt.arguments), []string{f.finish})...)
 				var want []string
 				if tt.runs {
 					want = []string{"f" + first}
@@ -139,7 +142,7 @@ func TestOneIDIsOneCall(t *testing.T) {
 				if diff := cmp.Diff(map[string][]string{"SafeCalls": want, "OnCall": want}, callsRun(body)); diff != "" {
 					t.Errorf("(-want +got):\n%s", diff)
 				}
-				if message := sentBack(t, body); tt.runs && strings.Count(message, "the-id") != 1 {
+				if message := wiretest.SentBack(t, body); tt.runs && strings.Count(message, "the-id") != 1 {
 					t.Errorf("the message to send back should have the call once: %s", message)
 				}
 			})
@@ -152,12 +155,12 @@ func TestTablesCountTowardsMaxMemory(t *testing.T) {
 	long := strings.Repeat("x", 10_000)
 	for name, payload := range map[string]func(n int) string{
 		"the ids of items": func(n int) string {
-			return itemEvent("output_item.added", n, fmt.Sprintf(`"item":{"type":"message","id":"%s%d"}`, long, n))
+			return wiretest.ItemEvent("output_item.added", n, fmt.Sprintf(`"item":{"type":"message","id":"%s%d"}`, long, n))
 		},
 		"the ids of repeats":       func(n int) string { return callFormats[2].start(n, long, "f") },
-		"the arguments of repeats": func(n int) string { return delta(chatEntry(n, "a", "f", `{"a":"`+long+`"}`)) },
+		"the arguments of repeats": func(n int) string { return wiretest.ChatDelta(chatEntry(n, "a", "f", `{"a":"`+long+`"}`)) },
 		"the names of filters": func(n int) string {
-			return chunk(fmt.Sprintf(`"index":%d,"delta":{},"content_filter_results":{%q:{"filtered":true}}`, n, long))
+			return wiretest.ChatChunk(fmt.Sprintf(`"index":%d,"delta":{},"content_filter_results":{%q:{"filtered":true}}`, n, long))
 		},
 		"the paths of arguments": func(n int) string {
 			const part = `{"candidates":[{"index":%d,"content":{"parts":[{"functionCall":{"name":"f","willContinue":true,"partialArgs":[{"jsonPath":"$.a[%s0]","numberValue":1}]}}]}}]}`
@@ -168,7 +171,7 @@ func TestTablesCountTowardsMaxMemory(t *testing.T) {
 		for n := range 300 {
 			payloads = append(payloads, payload(n))
 		}
-		err := stream.New(sse.FromReader(strings.NewReader(events(payloads...))), stream.MaxMemory(2<<20)).Wait().Err
+		err := stream.New(sse.FromReader(strings.NewReader(wiretest.Events(payloads...))), stream.MaxMemory(2<<20)).Wait().Err
 		if limit, _ := errors.AsType[*partial.LimitError](err); limit == nil || limit.Limit != stream.LimitMemory || limit.Max != 2<<20 {
 			t.Errorf("%s: got %.200v, want the limit on memory", name, err)
 		}

@@ -1,12 +1,16 @@
-package sse_test
+package ollama_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/jsondrip/jsondrip/sse/internal/wiretest"
+)
 
 func TestOllama(t *testing.T) {
 	line := func(members string) string { return `{"model":"m",` + members + "}\n" }
 	text := line(`"message":{"content":"{}","thinking":"hm"},"done":false`)
 	const parts = " | reasoning=hm | text={}"
-	checkReadings(t, "ollama", []reading{
+	wiretest.CheckReadings(t, "ollama", []wiretest.Reading{
 		{"chat", text + line(`"done":true,"done_reason":"stop","prompt_eval_count":2,"eval_count":3`), "complete/stop" + parts + " | usage={2 3 0}", ""},
 		{"generate", `{"response":"{}","thinking":"hm","done":true,"done_reason":"length","context":[1,2]}`, "truncated/length" + parts, ""},
 		{

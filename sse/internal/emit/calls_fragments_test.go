@@ -1,4 +1,4 @@
-package sse_test
+package emit_test
 
 import (
 	"encoding/json"
@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/sse/internal/wiretest"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -31,11 +32,11 @@ func entry(t rapid.TB, fragment string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return fragments(string(text))
+	return wiretest.ChatCalls(string(text))
 }
 
 // Each row lists its fragments as [entry] takes them, parted by semicolons. What it wants is
-// the parts, as [summary] writes them.
+// the parts, as [Summary] writes them.
 func TestFragmentsJoinByEvidence(t *testing.T) {
 	for _, tt := range []struct{ name, fragments, want string }{
 		{"the index drifts", `0 a f -; 1 - - {"x":1}`, `tool(a f)={"x":1}`},
@@ -78,7 +79,7 @@ func TestFragmentsJoinByEvidence(t *testing.T) {
 		for fragment := range strings.SplitSeq(tt.fragments, "; ") {
 			payloads = append(payloads, entry(t, fragment))
 		}
-		_, got, _ := strings.Cut(summary(wait(sse.FromReader(strings.NewReader(events(append(payloads, stop)...))))), " | ")
+		_, got, _ := strings.Cut(wiretest.Summary(wiretest.Wait(sse.FromReader(strings.NewReader(wiretest.Events(append(payloads, wiretest.ChatStop)...))))), " | ")
 		if diff := cmp.Diff(tt.want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", tt.name, diff)
 		}
@@ -87,19 +88,19 @@ func TestFragmentsJoinByEvidence(t *testing.T) {
 
 func TestArgumentsAreFoundWhereverTheyCome(t *testing.T) {
 	const want = `complete/stop | tool(a f)={"x":1}`
-	lastMessage := chunk(`"delta":{},"message":{"tool_calls":[{"id":"a","function":{"name":"f","arguments":{"x":1}}}]},"finish_reason":"stop"`)
-	checkReadings(t, "openai-chat", []reading{
-		{"with no function", events(fragments(`{"id":"a","name":"f","arguments":{"x":1}}`), stop), want, ""},
-		{"beside the function", events(fragments(`{"id":"a","function":{"name":"f"},"arguments":{"x":1}}`), stop), want, ""},
-		{"as parameters", events(fragments(`{"id":"a","function":{"name":"f","parameters":{"x":1}}}`), stop), want, ""},
-		{"only in the last message", events(entry(t, `0 a f -`), lastMessage), want, ""},
-		{"again in the last message", events(entry(t, `0 a f {"x":1}`), lastMessage), want, ""},
+	lastMessage := wiretest.ChatChunk(`"delta":{},"message":{"tool_calls":[{"id":"a","function":{"name":"f","arguments":{"x":1}}}]},"finish_reason":"stop"`)
+	wiretest.CheckReadings(t, "openai-chat", []wiretest.Reading{
+		{"with no function", wiretest.Events(wiretest.ChatCalls(`{"id":"a","name":"f","arguments":{"x":1}}`), wiretest.ChatStop), want, ""},
+		{"beside the function", wiretest.Events(wiretest.ChatCalls(`{"id":"a","function":{"name":"f"},"arguments":{"x":1}}`), wiretest.ChatStop), want, ""},
+		{"as parameters", wiretest.Events(wiretest.ChatCalls(`{"id":"a","function":{"name":"f","parameters":{"x":1}}}`), wiretest.ChatStop), want, ""},
+		{"only in the last message", wiretest.Events(entry(t, `0 a f -`), lastMessage), want, ""},
+		{"again in the last message", wiretest.Events(entry(t, `0 a f {"x":1}`), lastMessage), want, ""},
 	})
-	use := blockStart(0, `"type":"tool_use","id":"a","name":"f"`)
-	checkReadings(t, "anthropic", []reading{
-		{"in a delta with no type", events(use, blockDelta(0, `"partial_json":"{}"`)), "truncated | tool(a f)={}", ""},
-		{"as text", events(use, blockDelta(0, `"type":"text_delta","text":"{}"`)), "truncated | ambiguous(a f)= | text={}", ""},
-		{"after a new start", events(use, blockStart(0, `"type":"tool_use","id":"b","name":"f"`)), "truncated | ambiguous(a f)= | tool(b f)=", ""},
+	use := wiretest.BlockStart(0, `"type":"tool_use","id":"a","name":"f"`)
+	wiretest.CheckReadings(t, "anthropic", []wiretest.Reading{
+		{"in a delta with no type", wiretest.Events(use, wiretest.BlockDelta(0, `"partial_json":"{}"`)), "truncated | tool(a f)={}", ""},
+		{"as text", wiretest.Events(use, wiretest.BlockDelta(0, `"type":"text_delta","text":"{}"`)), "truncated | ambiguous(a f)= | text={}", ""},
+		{"after a new start", wiretest.Events(use, wiretest.BlockStart(0, `"type":"tool_use","id":"b","name":"f"`)), "truncated | ambiguous(a f)= | tool(b f)=", ""},
 	})
 }
 
@@ -169,7 +170,7 @@ func TestNoDialectGivesAWrongCall(t *testing.T) {
 			calls, want = append(calls, sentCall{name, pieces}), append(want, name+strings.Join(pieces, ""))
 		}
 
-		safe, err := stream.New(sse.FromReader(strings.NewReader(events(append(d.payloads(t, calls), stop)...)))).SafeCalls()
+		safe, err := stream.New(sse.FromReader(strings.NewReader(wiretest.Events(append(d.payloads(t, calls), wiretest.ChatStop)...)))).SafeCalls()
 		for _, call := range safe {
 			if got := call.Name + call.Snapshot().String(); !slices.Contains(want, got) {
 				t.Fatalf("%+v: %s is safe, but the calls were %+v", d, got, calls)

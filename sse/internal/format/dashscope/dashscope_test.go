@@ -1,4 +1,4 @@
-package sse_test
+package dashscope_test
 
 import (
 	"encoding/json"
@@ -15,6 +15,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/internal/proptest"
 	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/sse/internal/wiretest"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -29,11 +30,7 @@ func qwen(reason string, texts ...string) string {
 		}
 		payloads = append(payloads, fmt.Sprintf(`{"output":{"finish_reason":%q,"text":%s},"usage":{"output_tokens":%d}}`, finish, quoted, i+1))
 	}
-	return events(payloads...)
-}
-
-func qwenMessage(reason, members string) string {
-	return `{"output":{"choices":[{"message":{"role":"assistant",` + members + `},"finish_reason":"` + reason + `"}]}}`
+	return wiretest.Events(payloads...)
 }
 
 func qwenCall(id, name, arguments string) string {
@@ -41,7 +38,7 @@ func qwenCall(id, name, arguments string) string {
 }
 
 func textOf(body string) (string, error) {
-	result := wait(sse.FromReader(strings.NewReader(body)))
+	result := wiretest.Wait(sse.FromReader(strings.NewReader(body)))
 	if len(result.Parts) == 0 {
 		return "", result.Err
 	}
@@ -58,7 +55,7 @@ func TestDashScopeModes(t *testing.T) {
 		{"incremental, and all pieces are the same for a long time", qwen("stop", slices.Repeat([]string{"ab"}, 40)...), strings.Repeat("ab", 40)},
 		{"cumulative", qwen("stop", "[", "[1", "[1, 2", "[1, 2]"), "[1, 2]"},
 		{"cumulative, with the last text twice", qwen("stop", "[", "[]", "[]"), "[]"},
-		{"cumulative, in one piece", events(`{"output":{"text":"[1]","finish_reason":"null"},"usage":{"output_tokens":3}}`, `{"output":{"text":"[1]","finish_reason":"stop"},"usage":{"output_tokens":4}}`), "[1]"},
+		{"cumulative, in one piece", wiretest.Events(`{"output":{"text":"[1]","finish_reason":"null"},"usage":{"output_tokens":3}}`, `{"output":{"text":"[1]","finish_reason":"stop"},"usage":{"output_tokens":4}}`), "[1]"},
 		{"cumulative, with half a character", qwen("stop", "\uFFFD", "🌸", "🌸 and \uFFFD", "🌸 and 🌸"), "🌸 and 🌸"},
 		{"cumulative, with an empty last event", qwen("stop", "Once upon", "Once upon a", "Once upon a time", ""), "Once upon a time"},
 		{"cumulative and short, with an empty last event", qwen("stop", "{", `{"a`, `{"a":1}`, ""), `{"a":1}`},
@@ -91,7 +88,7 @@ func TestDashScopeFollowsTheRequest(t *testing.T) {
 			t.Fatal(err)
 		}
 		resp := &http.Response{Request: request, Body: io.NopCloser(strings.NewReader(qwen("stop", "1", "12", "123")))}
-		if got := wait(sse.Read(resp)).Parts[0].Raw(); got != want {
+		if got := wiretest.Wait(sse.Read(resp)).Parts[0].Raw(); got != want {
 			t.Errorf("%s: %q, want %q", parameters, got, want)
 		}
 	}
@@ -132,60 +129,60 @@ func TestDashScopeWaitsOnlyAFewEvents(t *testing.T) {
 
 func TestDashScope(t *testing.T) {
 	calls := func(reason string, entries ...string) string {
-		return qwenMessage(reason, `"content":"ok","tool_calls":[`+strings.Join(entries, ",")+`]`)
+		return wiretest.QwenMessage(reason, `"content":"ok","tool_calls":[`+strings.Join(entries, ",")+`]`)
 	}
 	first := qwenCall("a", "f", `{"x":1}`)
-	checkReadings(t, "dashscope", []reading{
+	wiretest.CheckReadings(t, "dashscope", []wiretest.Reading{
 		{
-			name: "reasoning and usage",
-			body: events(qwenMessage("null", `"content":"","reasoning_content":"hm"`),
+			Name: "reasoning and usage",
+			Body: wiretest.Events(wiretest.QwenMessage("null", `"content":"","reasoning_content":"hm"`),
 				`{"output":{"choices":[{"message":{"content":"{}"},"finish_reason":"stop"}]},"usage":{"input_tokens":1,"output_tokens":5,"output_tokens_details":{"reasoning_tokens":3}}}`),
-			want: "complete/stop | reasoning=hm | text={} | usage={1 5 3}",
+			Want: "complete/stop | reasoning=hm | text={} | usage={1 5 3}",
 		},
-		{name: "multimodal", body: events(qwenMessage("null", `"content":[{"text":"{"}]`), qwenMessage("null", `"content":[{"text":"}"}]`), qwenMessage("length", `"content":[]`)), want: "truncated/length | text={}"},
+		{Name: "multimodal", Body: wiretest.Events(wiretest.QwenMessage("null", `"content":[{"text":"{"}]`), wiretest.QwenMessage("null", `"content":[{"text":"}"}]`), wiretest.QwenMessage("length", `"content":[]`)), Want: "truncated/length | text={}"},
 		{
-			name: "cumulative calls",
-			body: events(calls("null", qwenCall("a", "f", "")), calls("null", qwenCall("a", "f", `{"x"`)), calls("null", first), calls("null", first, qwenCall("b", "f", `{`)), calls("tool_calls", first, qwenCall("b", "f", `{}`))),
-			want: `complete/tool_calls | text=ok | tool(a f)={"x":1} | tool(b f)={}`,
-		},
-		{
-			name: "cumulative calls with no ids",
-			body: events(calls("null", qwenCall("", "f", `{"x"`)), calls("null", qwenCall("", "f", `{"x":1}`), qwenCall("", "f", `{`)), calls("tool_calls", qwenCall("", "f", `{"x":1}`), qwenCall("", "f", `{"y":2}`))),
-			want: `complete/tool_calls | text=ok | tool( f)={"x":1} | tool( f)={"y":2}`,
+			Name: "cumulative calls",
+			Body: wiretest.Events(calls("null", qwenCall("a", "f", "")), calls("null", qwenCall("a", "f", `{"x"`)), calls("null", first), calls("null", first, qwenCall("b", "f", `{`)), calls("tool_calls", first, qwenCall("b", "f", `{}`))),
+			Want: `complete/tool_calls | text=ok | tool(a f)={"x":1} | tool(b f)={}`,
 		},
 		{
-			name: "incremental calls with the same arguments",
-			body: events(qwenMessage("null", `"tool_calls":[`+first+`]`), qwenMessage("tool_calls", `"tool_calls":[`+qwenCall("b", "f", `{"x":1}`)+`]`)),
-			want: `complete/tool_calls | tool(a f)={"x":1} | tool(b f)={"x":1}`,
+			Name: "cumulative calls with no ids",
+			Body: wiretest.Events(calls("null", qwenCall("", "f", `{"x"`)), calls("null", qwenCall("", "f", `{"x":1}`), qwenCall("", "f", `{`)), calls("tool_calls", qwenCall("", "f", `{"x":1}`), qwenCall("", "f", `{"y":2}`))),
+			Want: `complete/tool_calls | text=ok | tool( f)={"x":1} | tool( f)={"y":2}`,
 		},
-		{name: "not streamed", body: calls("tool_calls", first, qwenCall("b", "g", `{}`)), want: `complete/tool_calls | text=ok | tool(a f)={"x":1} | tool(b g)={}`},
 		{
-			name: "two choices", body: events(`{"output":{"choices":[{"message":{"content":"[1"}},{"message":{"content":"[2"}}]}}`,
+			Name: "incremental calls with the same arguments",
+			Body: wiretest.Events(wiretest.QwenMessage("null", `"tool_calls":[`+first+`]`), wiretest.QwenMessage("tool_calls", `"tool_calls":[`+qwenCall("b", "f", `{"x":1}`)+`]`)),
+			Want: `complete/tool_calls | tool(a f)={"x":1} | tool(b f)={"x":1}`,
+		},
+		{Name: "not streamed", Body: calls("tool_calls", first, qwenCall("b", "g", `{}`)), Want: `complete/tool_calls | text=ok | tool(a f)={"x":1} | tool(b g)={}`},
+		{
+			Name: "two choices", Body: wiretest.Events(`{"output":{"choices":[{"message":{"content":"[1"}},{"message":{"content":"[2"}}]}}`,
 				`{"output":{"choices":[{"message":{"content":"[1]"},"finish_reason":"stop"},{"message":{"content":"[2]"},"finish_reason":"stop"}]}}`),
-			want: "complete/stop | text=[1] | text1=[2]",
+			Want: "complete/stop | text=[1] | text1=[2]",
 		},
 		{
-			name: "a text that changes", body: qwen("stop", "Once upon a", "Once upon a time", "Once upon a time there", "Twice"),
-			want: "failed/stop | text=Once upon a time there | usage={0 4 0}", cause: "does not repeat the text so far",
+			Name: "a text that changes", Body: qwen("stop", "Once upon a", "Once upon a time", "Once upon a time there", "Twice"),
+			Want: "failed/stop | text=Once upon a time there | usage={0 4 0}", Cause: "does not repeat the text so far",
 		},
 		{
-			name: "a filter", body: qwen("null", "Once", " upon") + "id:3\nevent:error\n:HTTP_STATUS/400\n" + `data:{"code":"DataInspectionFailed","message":"no","request_id":"1"}` + "\n\n",
-			want: "filtered/DataInspectionFailed | text=Once upon | usage={0 2 0}", cause: "no",
+			Name: "a filter", Body: qwen("null", "Once", " upon") + "id:3\nevent:error\n:HTTP_STATUS/400\n" + `data:{"code":"DataInspectionFailed","message":"no","request_id":"1"}` + "\n\n",
+			Want: "filtered/DataInspectionFailed | text=Once upon | usage={0 2 0}", Cause: "no",
 		},
-		{name: "only an error", body: `{"code":"InvalidApiKey","message":"no","request_id":"1"}`, want: "failed", cause: "(InvalidApiKey): no"},
+		{Name: "only an error", Body: `{"code":"InvalidApiKey","message":"no","request_id":"1"}`, Want: "failed", Cause: "(InvalidApiKey): no"},
 	})
 }
 
 func TestDashScopeMessage(t *testing.T) {
 	for _, tt := range []struct{ name, body, want string }{
 		{"text", qwen("stop", "Once", "Once upon", "Once upon a"), `{"role":"assistant","content":"Once upon a"}`},
-		{"multimodal", events(qwenMessage("null", `"content":[{"text":"a"}]`), qwenMessage("stop", `"content":[{"text":"b"}]`)), `{"role":"assistant","content":[{"text":"ab"}]}`},
+		{"multimodal", wiretest.Events(wiretest.QwenMessage("null", `"content":[{"text":"a"}]`), wiretest.QwenMessage("stop", `"content":[{"text":"b"}]`)), `{"role":"assistant","content":[{"text":"ab"}]}`},
 		{
-			"a call", qwenMessage("tool_calls", `"content":"","reasoning_content":"hm","tool_calls":[`+qwenCall("a", "f", "{}")+`]`),
+			"a call", wiretest.QwenMessage("tool_calls", `"content":"","reasoning_content":"hm","tool_calls":[`+qwenCall("a", "f", "{}")+`]`),
 			`{"role":"assistant","content":"","tool_calls":[` + qwenCall("a", "f", "{}") + `],"reasoning_content":"hm"}`,
 		},
 	} {
-		if diff := cmp.Diff(tt.want, sentBack(t, tt.body)); diff != "" {
+		if diff := cmp.Diff(tt.want, wiretest.SentBack(t, tt.body)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", tt.name, diff)
 		}
 	}
