@@ -3,17 +3,24 @@ package emit_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/jsondrip/jsondrip/internal/proptest"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/sse"
 	"github.com/jsondrip/jsondrip/sse/internal/wiretest"
 	"github.com/jsondrip/jsondrip/stream"
 )
+
+func TestMain(m *testing.M) {
+	proptest.Seed()
+	os.Exit(m.Run())
+}
 
 // A callFormat writes the payloads of calls in one format. The number n is the provider's index.
 type callFormat struct {

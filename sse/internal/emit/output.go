@@ -1,3 +1,10 @@
+// Package emit has what all formats share once a payload has been read: the deltas, the one
+// table of calls, the finish reasons and the message to send back.
+//
+// A format's reader says what it found by calling an [Output], and never builds a delta
+// itself. So the rules that must hold in every format are applied here, once. Whatever a
+// reader keeps from one payload to the next it counts with [Track], [Output.Keep] or
+// [Output.Hold], so that no response makes the source outgrow the stream's limit on memory.
 package emit
 
 import (

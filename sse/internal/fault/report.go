@@ -1,3 +1,8 @@
+// Package fault has the errors with which a response can end: what a provider reports, in
+// any of their shapes, and what cannot be read.
+//
+// Such an error holds the provider's text as it came, which may be huge or echo a key. The
+// source passes each one through [Report.Cleaned] or [CleanText] before a caller sees it.
 package fault
 
 import (

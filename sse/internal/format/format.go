@@ -1,3 +1,11 @@
+// Package format says what a wire format must provide. Each provider has a package below
+// this one.
+//
+// To add a provider:
+//
+//  1. Make a folder here that exports a [Format]. Package ollama is the smallest to learn from.
+//  2. Add it to the list formats in sse/format.go.
+//  3. Give it a writer in stream/streamtest, and add that to the list wires there.
 package format
 
 import (

@@ -1,3 +1,9 @@
+// Package framing cuts a response's body into events. It knows how a body can hold its
+// payloads, and nothing of what they mean.
+//
+// A [Body] reads server-sent events, JSON objects one after another, and the elements of an
+// array. [Body.Frames] reads Bedrock's binary frames. The events are the same however the
+// bytes are split into reads, and none is held past the limit on its size.
 package framing
 
 import (

@@ -1,3 +1,9 @@
+// Package payload indexes the JSON of one event, so that a format's reader can pick out a
+// few members without copying or decoding the rest.
+//
+// An [Index] is a flat list of the values in a text, made from the lexer's tokens. A [Value]
+// is a place in that list. It is the only way in, so this package sees every look that a
+// reader takes at a payload.
 package payload
 
 import (

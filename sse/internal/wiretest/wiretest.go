@@ -1,3 +1,5 @@
+// Package wiretest has what the tests of package sse and of its formats share: functions that
+// write payloads, and a way to put the result of reading them on one line.
 package wiretest
 
 import (
@@ -19,8 +21,13 @@ func Events(payloads ...string) string {
 	return "data: " + strings.Join(payloads, "\n\ndata: ") + "\n\n"
 }
 
-// Summary puts a result on one line: the outcome, the finish reason, each part
-// and the usage.
+// Summary puts a result on one line, with its fields parted by bars:
+//
+//	complete/stop | reasoning=hm | text={} | text1=[] | tool(a f)={"x":1} | usage={3 5 2}
+//
+// First come the outcome and the finish reason. Each part follows as its kind, its choice
+// unless that is 0, and its raw text. A call has its id and name in brackets, and in place of
+// tool it may say server, ambiguous or retracted. Last come the input, output and reasoning tokens.
 func Summary(result *stream.Result) string {
 	words := []string{result.Outcome.String()}
 	if result.Finish.Reason != "" {
@@ -51,6 +58,7 @@ func Summary(result *stream.Result) string {
 	return strings.Join(words, " | ")
 }
 
+// Wait reads a source to its end, and keeps the text of every part.
 func Wait(source stream.Source) *stream.Result { return stream.New(source, stream.Keep()).Wait() }
 
 // A Reading is a body and what it should give.

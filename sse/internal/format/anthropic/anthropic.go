@@ -1,3 +1,5 @@
+// Package anthropic reads Anthropic's Messages API. A response is a list of blocks, each of
+// which starts, has deltas and stops. One that is not streamed has only the starts.
 package anthropic
 
 import (

@@ -1,3 +1,8 @@
+// Package bedrock reads Amazon Bedrock's Converse and ConverseStream. It also reads
+// InvokeModelWithResponseStream, whose chunks each hold an event in the model's own format.
+//
+// An event's name is in the header of its frame. A payload from an SDK has no frame, and is
+// wrapped in an object whose one key is that name.
 package bedrock
 
 import (

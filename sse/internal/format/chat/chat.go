@@ -1,3 +1,8 @@
+// Package chat reads OpenAI Chat Completions, the servers compatible with it, and legacy
+// Completions.
+//
+// A choice has a delta if the response is streamed, and a message if it is not. Some servers
+// send both. Once any delta has had content, messages only repeat it and add no text.
 package chat
 
 import (

@@ -1,3 +1,8 @@
+// Package dashscope reads DashScope, Alibaba's own API for Qwen.
+//
+// Its choices are much like those of Chat, so that reader joins their calls and keeps the
+// message. But an event may hold either the new text or all the text so far, and does not say
+// which. No text that differs between the two readings is handed on until the mode is known.
 package dashscope
 
 import (

@@ -1,3 +1,5 @@
+// Package gemini reads Gemini's generateContent, streamed or not. Every chunk has the shape
+// of a whole response, and holds only what is new.
 package gemini
 
 import (

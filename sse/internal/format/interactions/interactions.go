@@ -1,3 +1,5 @@
+// Package interactions reads Gemini's Interactions API. A response is a list of steps, each
+// of which starts, has deltas and stops.
 package interactions
 
 import (

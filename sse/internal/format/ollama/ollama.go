@@ -1,3 +1,5 @@
+// Package ollama reads Ollama's own /api/chat and /api/generate. Each line holds only what
+// is new, and a call always comes whole.
 package ollama
 
 import (

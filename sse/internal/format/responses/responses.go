@@ -1,3 +1,8 @@
+// Package responses reads OpenAI's Responses and Realtime APIs.
+//
+// These say everything up to four times: in deltas, when a text is done, when its item is
+// done, and when the response is. Servers leave out any of the four. The first to come is
+// used, and a call's later accounts must agree with it.
 package responses
 
 import (
