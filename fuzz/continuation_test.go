@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -67,6 +68,8 @@ func proseLooksLikeJSON(text string) bool {
 	return !utf8.ValidString(text) || strings.ContainsAny(text, `{}[]"'｛｝［］“”‘’`)
 }
 
+var tagLike = regexp.MustCompile(`[<◁]|\[/?[A-Z]`)
+
 // A model means to write one text.
 type model struct {
 	text string
@@ -85,10 +88,11 @@ func (m *model) answer(_ context.Context, req retry.Request) (stream.Source, err
 			response = req.Anchor + rest
 			shown := req.Messages[0].Content
 			body := shown[max(strings.IndexAny(shown, "{["), 0):]
-			// What looks like a second repeat, or the end of the prompt's fence, is refused.
+			// What looks like a second repeat, the end of the prompt's fence or a tag is refused.
 			twoReadings := slices.ContainsFunc([]string{req.Anchor, body, "```", "~~~"}, func(start string) bool {
 				return strings.HasPrefix(strings.TrimSpace(rest), start)
 			})
+			twoReadings = twoReadings || tagLike.MatchString(rest)
 			m.anchored = req.Anchor != "" && len(req.Anchor) < len(body) && !twoReadings
 			m.mimics = m.mimics || strings.HasPrefix(strings.TrimSpace(response), body)
 		}

@@ -3,28 +3,22 @@ package retry
 import (
 	"context"
 	"errors"
-	"io"
 	"math/rand/v2"
 	"net"
-	"syscall"
 	"time"
 )
 
+// The wait between failures doubles from firstWait up to maxWait.
 const (
 	firstWait = 500 * time.Millisecond
 	maxWait   = time.Minute
 )
 
-// temporary reports whether a failure says that it will pass, and soon enough to
+// isTemporary reports whether a failure says that it will pass, and soon enough to
 // wait for.
-func temporary(err error) bool {
+func isTemporary(err error) bool {
 	var passing interface{ Temporary() bool }
 	return errors.As(err, &passing) && passing.Temporary() && delayOf(err) <= maxWait
-}
-
-// hungUp reports whether the server closed the connection before its headers.
-func hungUp(err error) bool {
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET)
 }
 
 // couldNotConnect reports whether a server was out of reach, as it is while it
@@ -43,6 +37,7 @@ type unreachableError struct{ error }
 func (unreachableError) Temporary() bool { return true }
 func (e unreachableError) Unwrap() error { return e.error }
 
+// delayOf returns how long a provider's error asks the client to wait, or 0.
 func delayOf(err error) time.Duration {
 	var delayed interface{ RetryDelay() time.Duration }
 	if errors.As(err, &delayed) {

@@ -1,5 +1,9 @@
 package retry
 
+// A reply is joined to a cut answer only if it has one reading. It must repeat the answer so
+// far exactly, begin with the anchor, or go on cleanly from a prefill. A reply that could be
+// read in two ways is refused, even if that costs a request that was not needed.
+
 import (
 	"fmt"
 	"iter"
@@ -8,22 +12,25 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/jsondrip/jsondrip/partial"
 )
 
-// An ending says whether a reply has ended, and how.
-type ending uint8
+// A progress says whether a reply has ended, and how.
+type progress uint8
 
 const (
-	stillOpen ending = iota
+	stillOpen progress = iota
 	cutShort
 	finished
 )
 
-// Why a reply is not used.
+// These errors say why a reply is not used. While a reply is still open, errTooShort means
+// that more of it is needed to decide.
 var (
-	errTooShort  = fmt.Errorf("%w: it stops before it adds anything", ErrNoJoin) // An open reply may yet.
+	errTooShort  = fmt.Errorf("%w: it stops before it adds anything", ErrNoJoin)
 	errNoAnchor  = fmt.Errorf("%w: it begins with neither the anchor nor the answer so far", ErrNoJoin)
-	errMisfit    = fmt.Errorf("%w: it does not go on cleanly from the answer", ErrNoJoin)
+	errNotClean  = fmt.Errorf("%w: it does not go on cleanly from the answer", ErrNoJoin)
 	errAmbiguous = fmt.Errorf("%w: its start may be a repeat or chat, or may be new data", ErrNoJoin)
 )
 
@@ -41,10 +48,8 @@ const (
 	minRepeat = 8
 )
 
-// join returns the answer with a reply added. This is the one rule for continuing. A
-// reply is used only if it repeats the answer so far exactly, begins with the anchor,
-// or goes on cleanly from a prefill.
-func (c *continuation) join(reply string, end ending) (string, error) {
+// join returns the answer with a reply added, or an [ErrNoJoin].
+func (c *continuation) join(reply string, end progress) (string, error) {
 	rest, repeated, err := c.findRepeat(reply, end)
 	switch {
 	case err != nil:
@@ -60,14 +65,14 @@ func (c *continuation) join(reply string, end ending) (string, error) {
 		return c.resume(rest, end)
 	}
 	if repeated == "" && end == stillOpen && len(c.afterReasoning(reply)) < maxChat {
-		return "", errTooShort // All of it may prove to be chat.
+		return "", errTooShort // All of the reply so far may prove to be chat before a repeat.
 	}
 	return "", err
 }
 
 // findRepeat looks for the answer or the anchor at the start of a reply, after any
 // reasoning and chat. It returns which it found, if any, and the rest of the reply.
-func (c *continuation) findRepeat(reply string, end ending) (rest, repeated string, err error) {
+func (c *continuation) findRepeat(reply string, end progress) (rest, repeated string, err error) {
 	repeats := c.repeats()
 	for text := range c.starts(reply) {
 		i := slices.IndexFunc(repeats, func(want string) bool {
@@ -98,8 +103,9 @@ func (c *continuation) repeats() []string {
 // after its reasoning, which is slow to find.
 func (c *continuation) starts(reply string) iter.Seq[string] {
 	return func(yield func(string) bool) {
+		startsInReasoning := c.reader.inReasoning && c.method == byFollowUp
 		for _, text := range afterChat(reply) {
-			if !yield(text) {
+			if !startsInReasoning && !yield(text) {
 				return
 			}
 		}
@@ -110,7 +116,7 @@ func (c *continuation) starts(reply string) iter.Seq[string] {
 // afterReasoning returns a reply without the reasoning at its start. After a prefill,
 // text that comes before the reasoning's tag is the answer going on, and must stay.
 func (c *continuation) afterReasoning(reply string) string {
-	if c.method == byPrefill && !c.reader.inReasoning && !c.reader.opensWithReasoning(reply) {
+	if c.method == byPrefill && !c.reader.inReasoning && !opensWithReasoning(reply) {
 		return reply
 	}
 	return c.reader.afterReasoning(reply)
@@ -146,7 +152,7 @@ func (c *continuation) startsOver(reply string) bool {
 }
 
 // checkRepeat makes sure that a reply which begins with a repeat has no other meaning.
-func (c *continuation) checkRepeat(repeated, rest string, end ending) error {
+func (c *continuation) checkRepeat(repeated, rest string, end progress) error {
 	if end == stillOpen && len(rest) < anchorProbe {
 		return errTooShort
 	}
@@ -154,7 +160,7 @@ func (c *continuation) checkRepeat(repeated, rest string, end ending) error {
 	// a second time. Inside a string or between documents, either would pass for data.
 	next := trimStart(rest)
 	if c.parsed.open && closingFence.MatchString(next[:min(len(next), anchorProbe)]) {
-		return errMisfit
+		return errNotClean
 	}
 	for _, again := range c.repeats() {
 		switch {
@@ -168,12 +174,19 @@ func (c *continuation) checkRepeat(repeated, rest string, end ending) error {
 	// A line break after the repeat would end up in a string, or split a number.
 	if strings.HasPrefix(strings.TrimLeft(rest, " \r"), "\n") {
 		if probe := c.reader.read(c.shown + rest[:min(len(rest), anchorProbe)]); probe.badBreaks > c.parsed.badBreaks {
-			return errMisfit
+			return errNotClean
 		}
 	}
 	// If the open document proved to be prose, a later one would replace the answer.
 	if end != stillOpen && c.mayProveProse() && !c.reader.read(c.shown+rest).keeps(c.parsed) {
-		return errMisfit
+		return errNotClean
+	}
+	// Reasoning with no opener may itself begin with the anchor.
+	if repeated == c.anchor && !c.parsed.inReasoning && hasFraming(rest) {
+		return errAmbiguous
+	}
+	if repeated != c.anchor && c.mayBeLaterDocument(rest) {
+		return errAmbiguous
 	}
 	// After {"a": the reply {"a":1 may be a repeat, or a value that looks like its parent.
 	if len(repeated) >= len(c.body()) && c.mayNest() && c.reader.read(c.shown+repeated+rest).extends(c.parsed, end) {
@@ -182,8 +195,26 @@ func (c *continuation) checkRepeat(repeated, rest string, end ending) error {
 	return nil
 }
 
+// mayBeLaterDocument reports whether a reply that begins with the answer's first document
+// could be writing a later one that is the same. The rest is what follows its repeat.
+func (c *continuation) mayBeLaterDocument(rest string) bool {
+	if len(c.parsed.docs) == 0 {
+		return false
+	}
+	if c.method == byFollowUp && !c.parsed.open && strings.HasPrefix(trimStart(c.shown), c.body()) &&
+		len(c.reader.read(c.shown+rest).docs) > len(c.parsed.docs) {
+		return true // The answer is a series, and the reply may go straight on with it.
+	}
+	// The reply may have gone back to a document that, as far as it has come, is like the first.
+	first := c.answer[c.parsed.docs[0].Start:c.parsed.docs[0].End]
+	return slices.ContainsFunc(c.parsed.docs[1:], func(doc *partial.Document) bool {
+		later := trimEnd(c.answer[doc.Start:])
+		return strings.HasPrefix(later, first) || strings.HasPrefix(first, later)
+	})
+}
+
 // undecided is the error for a reply that can be read in two ways so far.
-func undecided(end ending) error {
+func undecided(end progress) error {
 	if end == stillOpen {
 		return errTooShort
 	}
@@ -192,15 +223,15 @@ func undecided(end ending) error {
 
 // checkPrefilled makes sure that a reply goes on cleanly from the prefill: the text
 // needs no repair, has no chat, and repeats nothing.
-func (c *continuation) checkPrefilled(reply string, end ending) error {
+func (c *continuation) checkPrefilled(reply string, end progress) error {
 	if end == stillOpen && len(reply) < prefillProbe {
 		return errTooShort
 	}
 	switch joined := c.reader.read(c.shown + reply); {
 	case joined.repairs > 0 || !joined.extends(c.parsed, end):
-		return errMisfit
-	case len(c.parsed.docs) > 0 && c.reader.opensWithReasoning(reply):
-		return errMisfit // Inside a string, it would pass for text.
+		return errNotClean
+	case !c.parsed.inReasoning && hasFraming(reply):
+		return errNotClean
 	case overlaps(c.shown, reply) || leadIn.MatchString(reply):
 		return errAmbiguous
 	case joined.open && c.startsOver(reply):
@@ -225,7 +256,7 @@ func inWord(r rune) bool { return r < utf8.RuneSelf && (unicode.IsLetter(r) || u
 
 // resume adds text that goes on from what the model was shown. The answer may go a
 // little further than that, by space, half a character or a closer and prose.
-func (c *continuation) resume(rest string, end ending) (string, error) {
+func (c *continuation) resume(rest string, end progress) (string, error) {
 	joined, unshown := c.shown+rest, c.answer[len(c.shown):]
 	switch stopsEarly := strings.HasPrefix(unshown, rest); {
 	case stopsEarly && (end != finished || len(joined) < len(trimEnd(c.needed))):
@@ -239,7 +270,7 @@ func (c *continuation) resume(rest string, end ending) (string, error) {
 	case strings.HasPrefix(joined, c.needed):
 		return joined, nil
 	}
-	return "", errMisfit
+	return "", errNotClean
 }
 
 // Chat is what a model says before it goes on. To skip text that is really data

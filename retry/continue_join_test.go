@@ -1,6 +1,7 @@
 package retry_test
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"testing"
@@ -13,7 +14,10 @@ import (
 )
 
 // A joining is a cut text, the reply to the request for the rest, and the result:
-// the documents, after "restart" if the first text was withdrawn, or "no join".
+//
+//	{"a":1} [2]      the documents that the stream gave
+//	restart {"a":1}  the same, after the stream withdrew the cut text
+//	no join          the reply was not used, and the verdict is an ErrNoJoin
 type joining struct{ name, text, reply, want string }
 
 func testJoins(t *testing.T, prefill bool, tests []joining) {
@@ -74,6 +78,12 @@ func TestJoinsAfterAPrefill(t *testing.T) {
 		{"raw line breaks as before", "[\"a\nb", "c\nd\"]", "no join"},
 		{"chat among raw line breaks", "[\"a\nb", "Here is the rest:\nc\"]", "no join"},
 		{"reasoning in a string", `["a`, `<think>Go on.</think>b"]`, "no join"},
+		{"Gemma's reasoning in a string", `["a`, `<|channel>thought Go on.<channel|>b"]`, "no join"},
+		{"harmony's reasoning in a string", `["a`, `<|channel|>analysis<|message|>Go on.<|end|><|start|>assistant<|channel|>final<|message|>b"]`, "no join"},
+		{"harmony's header in a string", `["a`, `<|start|>assistant<|message|>b"]`, "no join"},
+		{"reasoning with only a closer", `["a`, `it goes on.</think>b"]`, "no join"},
+		{"long reasoning with only a closer", `["a`, strings.Repeat("so it goes on. ", 90) + `</think>b"]`, "no join"},
+		{"a pair of tags that is data", `["a`, `b <think>c</think>"]`, `["ab <think>c</think>"]`},
 		{"a different answer", `{"name":"Al`, `{"name":"Bob"}`, "no join"},
 		{"an answer in another order", `{"a":1,"b":"x`, `{"b":"y","a":2}`, "no join"},
 		{"between documents", "{\"a\":1}\n", "}\n{\"a\":1}", `{"a":1} {"a":1}`},
@@ -99,6 +109,12 @@ func TestJoinsAfterAFollowUp(t *testing.T) {
 		{"the anchor", text, anchor + rest, text + rest},
 		{"chat and a fence", text, "Sure! Going on with \"items\":\n\n```json\n" + anchor + rest + "\n```", text + rest},
 		{"long reasoning", text, "<think>" + strings.Repeat("Hm, [so]. ", 900) + "</think>" + anchor + rest, text + rest},
+		{"Gemma's reasoning", text, "<|channel>thought\nHm.<channel|>" + anchor + rest, text + rest},
+		{"harmony's reasoning", text, "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>" + anchor + rest, text + rest},
+		{"reasoning that begins with the anchor and has only a closer", `["once upon`, `["once upon is the end.</think> a time"]`, "no join"},
+		{"straight on after 16 zeros", `{"labels":[3,1,` + strings.Repeat("0,", 16), strings.Repeat("0,", 24) + "2]}", "no join"},
+		{"straight on with a document like the first", "{\"ok\":true}\n", "{\"ok\":true}\n{\"ok\":false}", "no join"},
+		{"a whole document again", `{"ok":true}`, `{"ok":true}`, `{"ok":true}`},
 		{"no anchor", text, rest, "no join"},
 		{"the anchor in a sentence", text, "From `" + anchor + "` on:\n" + rest, "no join"},
 		{"the anchor on a line of its own", text, anchor + "\n" + rest, "no join"},
@@ -144,8 +160,13 @@ func TestWhatAContinuationAsksFor(t *testing.T) {
 	}{
 		{"no space at the end", true, []*reply{cut("{\"a\": \n"), whole("1}")}, [][2]string{{`{"a":`, ""}}},
 		{
-			"whole characters", false, []*reply{cut(`["` + strings.Repeat("春", 5) + "眠不觉晓处处闻啼鸟\xe5"), whole(`春春眠不觉晓处处闻啼鸟啊"]`)},
-			[][2]string{{"", "春春眠不觉晓处处闻啼鸟"}},
+			"whole characters", false, []*reply{cut(`["` + strings.Repeat("春", 5) + "眠不觉晓处处闻啼鸟\xe5"), whole(`["春春春春春眠不觉晓处处闻啼鸟啊"]`)},
+			[][2]string{{"", `["春春春春春眠不觉晓处处闻啼鸟`}},
+		},
+		{
+			"an anchor that could not come next in the string", false,
+			[]*reply{cut(`{"id":1234567890,"notes":"none","text":"the quick brown fox jumps over a lazy dog`), whole(`0,"notes":"none","text":"the quick brown fox jumps over a lazy dog"}`)},
+			[][2]string{{"", `0,"notes":"none","text":"the quick brown fox jumps over a lazy dog`}},
 		},
 		{
 			"an anchor long enough to be the only one", false, []*reply{cut(`[7,` + strings.Repeat("0,", 20)), whole(`[7,` + strings.Repeat("0,", 20) + "0]")},
@@ -194,20 +215,33 @@ func TestAContinuationIsPassedOnWhileItArrives(t *testing.T) {
 	at := strings.Index(text, "but many")
 	for name, test := range map[string]struct {
 		prefill bool
-		reply   string
+		reply   manner
 	}{
-		"prefill":      {true, text[at-1:]},
-		"echo":         {true, text},
-		"follow-up":    {false, text[at-33:]},
-		"started over": {false, text},
+		"prefill":      {true, rest},
+		"echo":         {true, echoed},
+		"follow-up":    {false, anchored},
+		"started over": {false, echoed},
 	} {
 		t.Run(name, func(t *testing.T) {
-			second := whole(test.reply)
-			s := retry.New(t.Context(), script(cut(text[:at]), second).ask, options(2, test.prefill)...)
+			latest := cut(text[:at])
+			s := retry.New(t.Context(), func(_ context.Context, req retry.Request) (stream.Source, error) {
+				if req.Attempt == 2 {
+					latest = whole(test.reply(text, req))
+				}
+				return latest, nil
+			}, options(2, test.prefill)...)
 			defer s.Close()
-			if _, err := stream.Until[struct{}](s, "/items/10"); err != nil || second.read > 200 {
-				t.Errorf("got %v after %d of %d deltas", err, second.read, len(second.deltas))
+			if _, err := stream.Until[struct{}](s, "/items/10"); err != nil || latest.read > 200 {
+				t.Errorf("got %v after %d of %d deltas", err, latest.read, len(latest.deltas))
 			}
 		})
+	}
+}
+
+func TestAReplyThatNeverLeavesItsReasoningIsNotJoined(t *testing.T) {
+	m := script(cut(`Hm.</think>["once upon`), cut(`["once upon is where I was, so`))
+	err := retry.New(t.Context(), m.ask, partial.InReasoning(), retry.Attempts(2)).Wait().Err
+	if cut, ok := errors.AsType[*partial.TruncatedError](err); !ok || cut.Snapshot.String() != `["once upon"]` {
+		t.Errorf("got %v", err)
 	}
 }

@@ -14,17 +14,17 @@ const (
 	Mistral  API = "mistral"
 	Kimi     API = "kimi"
 	Qwen     API = "qwen"
-	VLLM     API = "vllm"   // send [Request.Fields] too
-	Claude   API = "claude" // 4.6 and later, which take none; for earlier models use [Prefill]
+	VLLM     API = "vllm" // send [Request.Fields] too
+
 )
 
 // A prefillRule is how one API takes a prefill.
 type prefillRule struct {
 	message Message        // the flags on the assistant's message
-	fields  map[string]any // those on the request
+	fields  map[string]any // the flags on the request
 	echoes  bool           // the reply begins with the prefill
 	needs   string         // what the caller must see to
-	refusal string         // why it takes none
+
 }
 
 var prefillRules = map[API]prefillRule{
@@ -34,16 +34,12 @@ var prefillRules = map[API]prefillRule{
 	Kimi:     {message: Message{Partial: true}, needs: "a request without JSON mode"},
 	Qwen:     {message: Message{Partial: true}, needs: "thinking turned off, on most models"},
 	VLLM:     {fields: map[string]any{"continue_final_message": true, "add_generation_prompt": false}},
-	Claude:   {refusal: "Claude 4.6 and later answer one with HTTP 400"},
 }
 
-// check returns an error if a prefill cannot be sent to the API.
+// check returns an error if the API is not known.
 func (api API) check() error {
-	switch rule, known := prefillRules[api]; {
-	case !known:
+	if _, known := prefillRules[api]; !known {
 		return fmt.Errorf("%w: the API %q is not known; use one of package retry's constants, or retry.Prefill", ErrNoPrefill, api)
-	case rule.refusal != "":
-		return fmt.Errorf("%w: %s; without the option, a cut answer is continued by a follow-up message", ErrNoPrefill, rule.refusal)
 	}
 	return nil
 }

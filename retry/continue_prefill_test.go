@@ -40,13 +40,11 @@ func TestAPrefillHasTheFlagsOfItsAPI(t *testing.T) {
 	}
 }
 
-func TestAnAPIThatTakesNoPrefillIsNeverAsked(t *testing.T) {
-	for api, want := range map[retry.API]string{retry.Claude: "HTTP 400", "acme": `"acme" is not known`} {
-		m := script()
-		result := retry.New(t.Context(), m.ask, retry.PrefillFor(api)).Wait()
-		if !errors.Is(result.Err, retry.ErrNoPrefill) || !strings.Contains(result.Err.Error(), want) || len(m.requests) != 0 {
-			t.Errorf("%s: got %v after %d requests", api, result.Err, len(m.requests))
-		}
+func TestAnUnknownAPIIsNeverAsked(t *testing.T) {
+	m := script()
+	result := retry.New(t.Context(), m.ask, retry.PrefillFor("acme")).Wait()
+	if !errors.Is(result.Err, retry.ErrNoPrefill) || !strings.Contains(result.Err.Error(), `"acme" is not known`) || len(m.requests) != 0 {
+		t.Errorf("got %v after %d requests", result.Err, len(m.requests))
 	}
 }
 

@@ -132,7 +132,9 @@ func TestEveryCutGivesTheUncutDocumentOrAClearError(t *testing.T) {
 				want := documents(t, text)
 				for _, at := range cutsOf(t, text) {
 					got, continued, err := continueOnce(text, at, w.prefill, w.reply)
-					if continued {
+					// A closer of reasoning in the data makes a reply ambiguous, so it need not be joined.
+					counts := continued && !strings.Contains(text[max(at-len("</think>"), 0):], "</think>")
+					if counts {
 						tried++
 					}
 					if errors.Is(err, retry.ErrNoJoin) && errors.Is(err, partial.ErrTruncated) {
@@ -143,7 +145,7 @@ func TestEveryCutGivesTheUncutDocumentOrAClearError(t *testing.T) {
 					if err != nil || !cmp.Equal(want, got.Docs) || inside && got.Restarts > 0 {
 						t.Fatalf("cut after %q: got %+v, %v; want %q", text[:at], got, err, want)
 					}
-					if continued {
+					if counts {
 						mended++
 					}
 				}
@@ -244,6 +246,48 @@ func TestManyCutsInManyDocumentsGiveEachDocumentOnce(t *testing.T) {
 		}, options(len(text)+1, prefill)...))
 		if want := documents(t, text); err != nil || !cmp.Equal(want, got.Docs) {
 			t.Fatalf("got %q, %v; want %q", got.Docs, err, want)
+		}
+	})
+}
+
+// periodicText draws an answer that repeats one unit, of any length, in a list, in a
+// string or as a series of documents. It also gives the unit's length.
+func periodicText(t *rapid.T) (text string, period int) {
+	word := "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+	word = word[:rapid.SampledFrom([]int{1, 2, 3, 4, 5, 7, 8, 13, 16, 23, 29, 32, 61, 64}).Draw(t, "length")]
+	shape := rapid.SampledFrom([][3]string{
+		{`{"labels":[3,1,`, `0,`, `2]}`},
+		{`{"name":"a list of words","words":[`, `"@",`, `"end"]}`},
+		{`[`, `{"a":"@"},`, `{}]`},
+		{`{"name":"one long string","text":"`, `@`, `."}`},
+		{``, "{\"a\":\"@\"}\n", `{"end":1}`},
+	}).Draw(t, "shape")
+	unit := strings.Replace(shape[1], "@", word, 1)
+	return shape[0] + strings.Repeat(unit, 2+rapid.SampledFrom([]int{0, 40, 100, 600}).Draw(t, "bytes of copies")/len(unit)) + shape[2], len(unit)
+}
+
+// Whatever a model does about the anchor, it here writes the true text from some place on:
+// from the cut, from the anchor, or from a few bytes or units before the cut.
+func TestNoJoinLosesOrRepeatsDataInAPeriodicText(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text, period := periodicText(t)
+		want, prefill := documents(t, text), rapid.Bool().Draw(t, "prefill")
+		back := rapid.SampledFrom([]int{0, 0, 0, 2, 3, period, 2 * period}).Draw(t, "bytes back")
+		if prefill && back == 1 {
+			back = 2 // One byte again, as in 1 and then 1, is what going on looks like.
+		}
+		for at := 1; at < len(text); at++ {
+			// A long text is cut only where its run has just grown as long as the longest anchor.
+			if len(text) > 600 && (at < 250 || at > 320) {
+				continue
+			}
+			reply := func(text string, req retry.Request) string { return text[max(len(req.Messages[0].Content)-back, 0):] }
+			if got, _, err := continueOnce(text, at, prefill, reply); err == nil && !cmp.Equal(want, got.Docs) {
+				t.Fatalf("cut after %q: got %q, want %q", text[:at], got.Docs, want)
+			}
+			if got, _, err := continueOnce(text, at, false, anchored); err == nil && !cmp.Equal(want, got.Docs) {
+				t.Fatalf("cut after %q and the anchor copied: got %q, want %q", text[:at], got.Docs, want)
+			}
 		}
 	})
 }

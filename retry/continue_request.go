@@ -1,26 +1,22 @@
 package retry
 
+// A cut answer is shown to the model again, less anything at its end that a provider would
+// reject or that would hide whether the model starts over. The shown text is always a start
+// of the answer, so a reply that goes on from it can be matched with what the stream has read.
+
 import (
 	"fmt"
 	"strings"
 	"sync"
 	"unicode"
-	"unicode/utf8"
 )
 
 // A method is a way to ask for the rest of an answer.
 type method uint8
 
 const (
-	byFollowUp method = iota
-	byPrefill
-)
-
-// The bytes in an anchor: enough that the model does not write it by chance, and
-// few enough that it copies them without a slip.
-const (
-	minAnchor = 32
-	maxAnchor = 1024
+	byFollowUp method = iota // a user's message asks the model to copy the anchor and go on
+	byPrefill                // the answer is sent as the start of the model's reply
 )
 
 // A continuation is a cut answer, and how the model is asked to go on with it.
@@ -28,7 +24,7 @@ type continuation struct {
 	method method
 	reader reader
 	answer string  // all that the stream has read
-	parsed reading // of the answer
+	parsed reading // what the parser makes of the answer
 
 	shown  string // the start of the answer that the model is given
 	needed string // the start of the answer that a reply may not change
@@ -74,28 +70,11 @@ func newContinuation(r reader, answer string, m method) *continuation {
 	if c.method == byPrefill {
 		return c
 	}
-	c.anchor = anchorOf(c.shown)
+	c.anchor = c.chooseAnchor()
 	if c.anchor == "" {
 		return nil
 	}
 	return c
-}
-
-// anchorOf returns a short end of text that occurs nowhere else in it. There is
-// none if the text has been repeating itself for long.
-func anchorOf(text string) string {
-	for size := minAnchor; size <= maxAnchor; size *= 2 {
-		start := max(len(text)-size, 0)
-		for start > 0 && !utf8.RuneStart(text[start]) {
-			start--
-		}
-		anchor := trimStart(text[start:])
-		longEnough := start == 0 || len(anchor) > minAnchor/2
-		if longEnough && strings.Index(text, anchor) == len(text)-len(anchor) {
-			return anchor
-		}
-	}
-	return ""
 }
 
 const followUpPrompt = `Your reply was cut off. Go on with it. Begin by copying its last characters exactly, which are:

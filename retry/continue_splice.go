@@ -11,15 +11,15 @@ import (
 // answer. The zero splice is that of a reply to any other request, and holds nothing.
 type splice struct {
 	*continuation
-	held    []stream.Delta // what is not text waits too, since the reply may not be used
-	tried   int            // how long the reply was when the rule was last tried
-	refusal error          // why the reply is not used
+	held      []stream.Delta // the deltas that are not text, which wait too since the reply may not be used
+	tried     int            // how long the reply was when the join was last tried
+	rejection error          // why the reply is not used
 
-	joined string // the answer with the reply up to from, once the stream has that
-	from   int
+	joined   string // the answer with the start of the reply added, once the stream has it
+	joinedTo int    // how many bytes of the reply are in joined
 }
 
-// firstTry is how many bytes of a reply come before the rule is tried. Each later
+// firstTry is how many bytes of a reply come before the join is tried. Each later
 // try waits for twice as many, so that all of them take linear time.
 const firstTry = 64
 
@@ -35,9 +35,9 @@ func (s *splice) hold(d stream.Delta) {
 }
 
 // advance takes the reply so far, and returns the deltas that the stream may now
-// have. It is called while the reply is held, and once more at its end: the rule
+// have. It is called while the reply is held, and once more at its end: the join
 // judges all of a reply, so what was let through may be taken back.
-func (s *splice) advance(reply string, end ending) []stream.Delta {
+func (s *splice) advance(reply string, end progress) []stream.Delta {
 	if end == stillOpen && len(reply) < max(firstTry, 2*s.tried) {
 		return nil
 	}
@@ -47,14 +47,14 @@ func (s *splice) advance(reply string, end ending) []stream.Delta {
 	case end == stillOpen && errors.Is(err, errTooShort):
 		return nil
 	case err != nil:
-		s.refusal = err
+		s.rejection = err
 		return s.undo()
 	case !s.holding():
 		return nil
 	}
 	added, extends := strings.CutPrefix(joined, s.answer)
 	deltas := append([]stream.Delta{{Restart: !extends, Text: added}}, s.held...)
-	s.joined, s.from, s.held = joined, len(reply), nil
+	s.joined, s.joinedTo, s.held = joined, len(reply), nil
 	return deltas
 }
 
@@ -63,7 +63,7 @@ func (s *splice) undo() []stream.Delta {
 	if s.holding() {
 		return nil
 	}
-	s.joined, s.from = "", 0
+	s.joined, s.joinedTo = "", 0
 	return []stream.Delta{{Restart: true, Text: s.answer}}
 }
 
@@ -72,5 +72,5 @@ func (s *splice) text(reply string) string {
 	if s.holding() {
 		return s.answer
 	}
-	return s.joined + reply[s.from:]
+	return s.joined + reply[s.joinedTo:]
 }

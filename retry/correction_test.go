@@ -12,7 +12,9 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/retry"
 	"github.com/jsondrip/jsondrip/schema"
+	"github.com/jsondrip/jsondrip/sse"
 	"github.com/jsondrip/jsondrip/stream"
+	"github.com/jsondrip/jsondrip/stream/streamtest"
 )
 
 // secondRequest returns what is asked for after a reply.
@@ -127,5 +129,34 @@ func TestAnAnchorCannotCloseItsFence(t *testing.T) {
 	req := secondRequest(t, cut("```json\n{\"a\": \"````"))
 	if want := "\n`````\n" + req.Anchor + "\n`````\n"; !strings.Contains(req.Messages[1].Content, want) {
 		t.Errorf("got %s", req.Messages[1].Content)
+	}
+}
+
+func TestABadCallGoesBackAsItsResult(t *testing.T) {
+	responses := []streamtest.Response{
+		{Format: sse.OpenAIChat, Text: "Counting.", Calls: []streamtest.Call{{Name: "count", Arguments: goodCount}, {Name: "count", Arguments: `{"n":<|end|>}`}}},
+		{Format: sse.OpenAIChat, Calls: []streamtest.Call{{Name: "count", Arguments: goodCount}}},
+	}
+	var body []byte
+	calls, err := retry.New(t.Context(), func(_ context.Context, req retry.Request) (_ stream.Source, err error) {
+		body, err = json.Marshal(req.Messages)
+		return responses[req.Attempt-1].Source(), err
+	}).SafeCalls()
+	sent, parseErr := partial.Parse[partial.Value](string(body))
+	if err != nil || parseErr != nil || len(calls) != 1 {
+		t.Fatal(calls, err, parseErr)
+	}
+	text := func(path string) string { return sent.Get(path).Text() }
+	got := []string{
+		text("/0/role"), text("/0/content"), text("/0/tool_calls/0/function/arguments"), text("/0/tool_calls/1/function/arguments"),
+		text("/1/role"), text("/1/tool_call_id"), text("/2/role"), text("/2/tool_call_id"), text("/3/role"),
+	}
+	want := []string{"assistant", "Counting.", goodCount, "{}", "tool", text("/0/tool_calls/0/id"), "tool", text("/0/tool_calls/1/id"), ""}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	good, bad := text("/1/content"), text("/2/content")
+	if !strings.Contains(good, "wrong with the reply") || !strings.Contains(bad, "wrong with it:\n- malformed") || strings.Contains(good+bad, "<|") {
+		t.Errorf("the results are %q and %q", good, bad)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/jsondrip/jsondrip/internal/engine"
-	"github.com/jsondrip/jsondrip/internal/option"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/stream"
 )
@@ -20,21 +19,22 @@ const (
 const LimitBytes partial.Limit = "size of all attempts' text in bytes"
 
 // An Option changes how [New] retries.
-type Option = option.Func[config]
+type Option = engine.Option[config]
 
 type config struct {
 	attempts int
 	timeout  time.Duration
 	maxBytes int
-	method   method // the first to try
+	method   method // the way to continue that is tried first
 	api      API    // empty if none is named
 	repairer *Repairer
+	allow    func() bool // nil allows every request
 
 	engine.Settings // from the parser's options
 	reader          reader
 }
 
-// newConfig also returns the options that are for the stream.
+// newConfig applies this package's options, and returns the rest for the stream.
 func newConfig(opts []stream.Option) (c config, rest []stream.Option) {
 	c = config{attempts: DefaultAttempts, timeout: DefaultTimeout, maxBytes: DefaultMaxBytes}
 	var parsing []partial.Option
@@ -59,6 +59,11 @@ func newConfig(opts []stream.Option) (c config, rest []stream.Option) {
 // continuation included. The default is 3. One is always made.
 func Attempts(n int) Option { return func(c *config) { c.attempts = n } }
 
+// Allow calls allow before each request but the first, those for repairs included. Once it
+// returns false the stream makes no more, and ends as if its attempts had run out. A server
+// can pass the Allow method of a rate limiter, to bound what all of its streams cost.
+func Allow(allow func() bool) Option { return func(c *config) { c.allow = allow } }
+
 // Timeout limits the time from a request to the end of its response, the time
 // spent by the stream's consumer included. An attempt that passes it is cut, with
 // [ErrTimeout] as the cause. The default is ten minutes, and 0 is no limit.
@@ -67,7 +72,7 @@ func Timeout(d time.Duration) Option { return func(c *config) { c.timeout = d } 
 // MaxBytes limits the model's text over all attempts, and so the memory that holds
 // it. Passing it fails the stream with a [*partial.LimitError]. The default is 64 MiB.
 func MaxBytes(n int) Option {
-	return func(c *config) { c.maxBytes = option.Limit(n, DefaultMaxBytes) }
+	return func(c *config) { c.maxBytes = engine.Limit(n, DefaultMaxBytes) }
 }
 
 // Prefill continues a cut answer by sending it as the start of the model's reply.
@@ -75,10 +80,13 @@ func MaxBytes(n int) Option {
 // as llama.cpp does. The default, a follow-up message, needs nothing of the server.
 func Prefill() Option { return PrefillFor("") }
 
-// PrefillFor is [Prefill] with the flags that an API needs. If the API takes no
-// prefill, the stream fails with [ErrNoPrefill] before any request is made.
+// PrefillFor is [Prefill] with the flags that an API needs. If the API is not
+// known, the stream fails with [ErrNoPrefill] before any request is made.
 func PrefillFor(api API) Option { return func(c *config) { c.method, c.api = byPrefill, api } }
 
 // Repair gives each malformed or invalid answer to a cheaper model, before the
 // first model is asked again. Those requests do not count toward [Attempts].
+//
+// A repair is refused unless it keeps every value that had no problem. If one is used,
+// [stream.Result.Mended] is true.
 func Repair(r *Repairer) Option { return func(c *config) { c.repairer = r } }

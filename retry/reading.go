@@ -1,16 +1,16 @@
 package retry
 
 import (
-	"regexp"
+	"errors"
 	"slices"
-	"strings"
 
 	"github.com/jsondrip/jsondrip/internal/engine"
+	"github.com/jsondrip/jsondrip/internal/tags"
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
-// A reader parses texts as the stream does, to try a join before the stream sees it.
+// A reader parses texts as the stream does, to try a join or a repair before the stream sees it.
 type reader struct {
 	options     []partial.Option
 	inReasoning bool // each reply starts inside reasoning
@@ -19,12 +19,13 @@ type reader struct {
 // A reading is what the parser makes of a text that may go on.
 type reading struct {
 	docs        []*partial.Document // drafts left out
-	open        bool                // the last of them has not closed
+	open        bool                // the last document has not closed
 	malformed   bool
-	inReasoning bool // the text ends there
+	inReasoning bool // the text ends inside reasoning
 	repairs     int
-	badBreaks   int // the repairs that a stray line break would need
-	cut         *partial.TruncatedError
+	badBreaks   int                     // the repairs that a stray line break would need
+	syntax      *partial.SyntaxError    // the first, if there is one
+	cut         *partial.TruncatedError // where the text stops
 }
 
 func (r reader) read(text string) reading {
@@ -46,12 +47,13 @@ func (r reader) read(text string) reading {
 	}
 	got.badBreaks = repairs[lexer.ControlCharacter] + repairs[lexer.MissingComma]
 	got.malformed = slices.ContainsFunc(p.Faults(), func(err error) bool { return partial.OutcomeOf(err) != partial.Truncated })
+	got.syntax, _ = errors.AsType[*partial.SyntaxError](errors.Join(p.Faults()...))
 	return got
 }
 
 // extends reports whether a text still reads as the documents that its start had,
 // and has closed them if the model has finished.
-func (r reading) extends(start reading, end ending) bool {
+func (r reading) extends(start reading, end progress) bool {
 	unfinished := end == finished && (r.open || len(r.docs) == 0)
 	return !r.malformed && !unfinished && r.keeps(start)
 }
@@ -69,16 +71,34 @@ func (r reading) sameValues(other reading) bool {
 		slices.EqualFunc(r.docs, other.docs, func(a, b *partial.Document) bool { return a.Value.Equal(b.Value) })
 }
 
-// tags matches the tags that open or close a block of reasoning. The lexer passes them as prose.
-var tags = regexp.MustCompile(`^(?:\s*(?:<[^<>\n]*>|\[/?[A-Z]+\]|◁[^▷\n]*▷))+`)
+// opensWithReasoning reports whether the tags at the start of a text open reasoning.
+func opensWithReasoning(text string) bool {
+	_, opens := tags.Skip(text)
+	return opens
+}
 
-func (r reader) opensWithReasoning(reply string) bool {
-	tag, _, _ := strings.Cut(tags.FindString(reply), "</")
-	return tag != "" && r.read(tag+"x").inReasoning
+// hasFraming reports whether a text begins with a tag, or closes reasoning that it did not
+// open. Inside a string the parser takes either for data, but either may frame a new reply.
+func hasFraming(text string) bool {
+	if rest, _ := tags.Skip(text); len(rest) < len(text) {
+		return true
+	}
+	for at, r := range text {
+		if !tags.CanStart(r) {
+			continue
+		}
+		switch tag, _ := tags.Match(text[at:]); tag.Role {
+		case tags.OpensReasoning:
+			return false
+		case tags.ClosesReasoning:
+			return true
+		}
+	}
+	return false
 }
 
 // afterReasoning returns what follows the first block of reasoning in a reply, or all
-// of a reply that has none.
+// of a reply that has none. It leaves out the tags that begin that text.
 func (r reader) afterReasoning(reply string) string {
 	end := 0
 	for _, token := range lexer.New(lexer.Options{InReasoning: r.inReasoning}).ScanString(reply) {
@@ -88,5 +108,6 @@ func (r reader) afterReasoning(reply string) string {
 			break
 		}
 	}
-	return tags.ReplaceAllString(reply[end:], "")
+	rest, _ := tags.Skip(reply[end:])
+	return rest
 }

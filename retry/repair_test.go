@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/retry"
 	"github.com/jsondrip/jsondrip/schema"
@@ -40,7 +42,7 @@ func TestTheSameBadOutputIsRepairedOnce(t *testing.T) {
 	for _, requests := range []int{2, 1} {
 		s := retry.New(t.Context(), script(whole(badCount)).ask, compile(t, source), retry.Repair(repairer), retry.Attempts(1))
 		got, err := stream.Decode[count](s)
-		if err != nil || got.N != 1 || len(cheap.requests) != 1 || s.Wait().Attempts != requests {
+		if err != nil || got.N != 1 || len(cheap.requests) != 1 || s.Wait().Attempts != requests || !s.Wait().Mended {
 			t.Fatalf("got %v, %v after %d requests, %d of them repairs", got, err, s.Wait().Attempts, len(cheap.requests))
 		}
 	}
@@ -129,7 +131,7 @@ func TestTheCacheDropsWhatWasUnusedForLongest(t *testing.T) {
 	var asked bool
 	repairer := retry.NewRepairer(func(context.Context, []retry.Message) (stream.Source, error) {
 		asked = true
-		return whole(`{"n":1,"pad":"` + strings.Repeat("x", 1000) + `"}`), nil
+		return whole(goodCount + strings.Repeat(" ", 1000)), nil
 	}, 2500)
 	var paidFor string
 	for word := range strings.SplitSeq("abacab", "") {
@@ -178,5 +180,43 @@ func TestTheCheaperModelsWordsAreNeverTheAnswer(t *testing.T) {
 	s := retry.New(t.Context(), m.ask, compile(t, `{"properties":{"n":{"type":"integer"}}}`), retry.Repair(repairer))
 	if _, err := s.SafeCalls(); err != nil || len(m.requests) != 2 {
 		t.Errorf("got %v after %d requests", err, len(m.requests))
+	}
+}
+
+func TestOwnersShareNoCachedRepair(t *testing.T) {
+	cheap := script(whole(`{"n":1}`), whole(`{"n":2}`), whole(`{"n":3}`))
+	repairer := retry.NewRepairer(cheap.repair, 1<<20)
+	var got []int
+	for _, r := range []*retry.Repairer{repairer.For("a"), repairer.For("b"), repairer, repairer.For("a"), repairer.For("b")} {
+		c, err := stream.Decode[count](retry.New(t.Context(), script(whole(badCount)).ask, retry.Repair(r)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got = append(got, c.N)
+	}
+	if diff := cmp.Diff([]int{1, 2, 3, 1, 2}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestARefusedRepairIsPaidForAndNeverSeen(t *testing.T) {
+	bad, repaired := whole(`[100,200,"three",400]`), whole(`[10]`)
+	for _, r := range []*reply{bad, repaired} {
+		r.deltas = append(r.deltas, stream.Delta{Usage: &stream.Usage{Output: 5}})
+	}
+	s := retry.New(t.Context(), script(bad).ask, retry.Attempts(1), retry.Repair(retry.NewRepairer(script(repaired).repair, 0)))
+	var got []int
+	for n, err := range stream.Each[int](s, "/*") {
+		if err == nil {
+			got = append(got, n)
+		}
+	}
+	result := s.Wait()
+	if !cmp.Equal(got, []int{100, 200}) || result.Outcome != partial.Invalid || result.Mended || result.Usage.Output != 10 {
+		t.Errorf("got %v and %+v", got, result)
+	}
+	failure, _ := errors.AsType[*retry.Error](result.Err)
+	if last := failure.Attempts[1]; !last.Repair || !strings.Contains(last.Err.Error(), `it changes "/0"`) {
+		t.Errorf("the repair is listed as %+v", last)
 	}
 }

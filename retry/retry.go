@@ -2,6 +2,7 @@ package retry
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 
@@ -24,21 +25,35 @@ type Request struct {
 	Fields   map[string]any // to add to the request's body; only [VLLM] needs any
 	Err      error          // what was wrong with the attempt before
 
-	// The rest is what Messages is made of, for callers who word their own.
+	// The fields below are what Messages is made of, for callers who word their own.
 
 	Quoted  string // the last bad output as a JSON string, if there has been one
 	Prefill string // the text that the model is to go on from
 	Anchor  string // the text that the model is to repeat first, in a follow-up
 }
 
-// A Message is one turn of a conversation.
+// A Message is one turn of a conversation. It marshals as Chat Completions takes it.
 type Message struct {
-	Role    string `json:"role"` // "user" or "assistant"
+	Role    string `json:"role"` // "user", "assistant", or "tool" for the result of a call
 	Content string `json:"content"`
 
 	// Some APIs need one of these on a prefill. [PrefillFor] sets it.
 	Prefix  bool `json:"prefix,omitempty"`
 	Partial bool `json:"partial,omitempty"`
+
+	// These are set only in the correction of a Chat Completions reply with tool calls.
+
+	ToolCallID string          `json:"tool_call_id,omitempty"` // the call that a "tool" message answers
+	Raw        json.RawMessage `json:"-"`                      // the assistant's whole turn, with its calls
+}
+
+// MarshalJSON returns Raw if it is set, and otherwise the other fields.
+func (m Message) MarshalJSON() ([]byte, error) {
+	if m.Raw != nil {
+		return m.Raw, nil
+	}
+	type fields Message
+	return json.Marshal(fields(m))
 }
 
 // New returns a stream of the model's answer, over as many attempts as it takes
@@ -52,16 +67,16 @@ func New(ctx context.Context, ask Ask, opts ...stream.Option) *stream.Stream {
 	s := &source{ask: ask, config: config}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	if err := config.api.check(); err != nil {
-		s.state, s.end = over, err
+		s.state, s.end = ended, err
 	}
-	return stream.New(s, slices.Concat([]stream.Option{stream.Context(ctx), stream.Observe(s.observe)}, opts)...)
+	return stream.New(s, slices.Concat([]stream.Option{stream.Context(ctx), stream.Observe(s.completeResult)}, opts)...)
 }
 
 // An Answer is the model's value, or the caller's in its place.
 type Answer[T any] struct {
 	Value    T
 	Fallback bool  // Value is the caller's
-	Cause    error // why it is: an [*Error] with every attempt
+	Cause    error // why the fallback was needed: an [*Error] with every attempt
 }
 
 // DecodeOr is [stream.Decode] with a value to fall back on when the attempts run

@@ -47,7 +47,7 @@ func TestWhatIsRetried(t *testing.T) {
 	tests := []struct {
 		name  string
 		first *reply
-		want  string // the outcome, and the roles of the messages added to a second request
+		want  string // the outcome; then, if there was a second request, the roles of the messages that it added
 	}{
 		{"nothing wrong", whole(good), "complete"},
 		{"only an end marker", of(stream.Delta{Text: good}, stream.Delta{End: true}), "complete"},
@@ -130,14 +130,14 @@ func TestTheErrorHoldsEveryAttempt(t *testing.T) {
 	if !strings.HasPrefix(failure.Error(), message) {
 		t.Errorf("got %q", failure)
 	}
-	if continued := m.requests[2].Messages; len(continued) != 3 || continued[0] != m.requests[1].Messages[0] {
+	if continued := m.requests[2].Messages; len(continued) != 3 || !cmp.Equal(continued[0], m.requests[1].Messages[0]) {
 		t.Errorf("the continuation of a corrected answer has lost the correction: %v", continued)
 	}
 }
 
 func TestARefusedContinuationKeepsWhatWasRead(t *testing.T) {
 	refusal := of(stream.Delta{Kind: stream.RefusalPart, Text: "No."}, finish(stream.FinishComplete))
-	result := retry.New(t.Context(), script(cut(`{"n":1} {"n":`), refusal).ask, stream.Keep()).Wait()
+	result := retry.New(t.Context(), script(cut(`{"n":1} {"m":2`), refusal).ask, stream.Keep()).Wait()
 	if result.Outcome != partial.Refused || result.Attempts != 2 || len(result.Parts[0].Documents()) != 1 {
 		t.Errorf("got %+v", result)
 	}
@@ -346,5 +346,32 @@ func TestDecodeOr(t *testing.T) {
 		if got := fmt.Sprint(answer.Value, answer.Fallback, partial.OutcomeOf(answer.Cause), partial.OutcomeOf(err)); got != test.want {
 			t.Errorf("got %s, want %s", got, test.want)
 		}
+	}
+}
+
+func TestAllowRefusesAnExtraRequest(t *testing.T) {
+	tests := []struct {
+		name    string
+		first   *reply
+		allowed int
+		want    partial.Outcome
+	}{
+		{"a continuation", cut(`{"n":`), 0, partial.Truncated},
+		{"a repair", whole(badCount), 0, partial.Invalid},
+		{"the correction after a failed repair", whole(badCount), 1, partial.Invalid},
+		{"a request after an overload", fails("", busyError{passes: true}), 0, partial.Failed},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			asked := 0
+			allow := func() bool { asked++; return asked <= test.allowed }
+			repairer := retry.NewRepairer(script(fails("", busyError{})).repair, 0)
+			s := retry.New(t.Context(), script(test.first).ask, retry.Allow(allow), retry.Repair(repairer))
+			_, err := stream.Decode[count](s)
+			result := s.Wait()
+			if result.Outcome != test.want || !errors.Is(err, retry.ErrExhausted) || result.Attempts != test.allowed+1 || asked != test.allowed+1 {
+				t.Errorf("got %v after %d requests and %d calls of allow", err, result.Attempts, asked)
+			}
+		})
 	}
 }

@@ -1,5 +1,10 @@
 package retry
 
+// The source gives the deltas of many responses as if they were one. It continues a cut
+// answer inside Next, where the stream does not notice. It asks again inside Retry, which the
+// stream calls once it has judged the answer. At most one response is open at a time, and the
+// stream's text is always that of the current answer.
+
 import (
 	"context"
 	"encoding/json"
@@ -8,13 +13,12 @@ import (
 	"io"
 	"slices"
 
-	"github.com/jsondrip/jsondrip/internal/ability"
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// A source gives the deltas of many responses as if they were one. It continues
-// a cut inside Next, where the stream does not notice, and asks again in Retry.
+// A source is the [stream.Source] behind [New].
 type source struct {
 	ask     Ask
 	config  config
@@ -23,94 +27,91 @@ type source struct {
 	cancel  context.CancelFunc
 
 	state    state
-	queue    []stream.Delta // due before anything else
-	end      error          // what Next returns once the state is over
-	response *response      // the newest
-	splice   splice         // of that response
+	queue    []stream.Delta // deltas that Next gives before it does anything else
+	end      error          // what Next returns in the state ended
+	response *response      // the newest response, of either model or from the cache
+	reply    *response      // the newest response of the caller's model
+	splice   splice         // how that reply joins the answer
 
-	correction Request // what the last bad answer adds to every request after it
 	answer     answer
+	correction Request // what the last bad answer adds to every request after it
 
-	asked    int              // calls of ask
-	requests int              // those, and calls of the repairer's model
-	begun    int              // those, and repairs from the cache
-	lastErr  error            // what was wrong with the last response to ask
-	attempts []stream.Attempt // those that have fallen short
-	failures int              // broken responses in a row
-	spent    stream.Usage
-	bytes    int
+	asks           int              // calls of the Ask function
+	repairRequests int              // calls of the cheaper model
+	responses      int              // responses begun, repairs from the cache included
+	denied         bool             // the Allow function has said no
+	lastErr        error            // what was wrong with the last response of the caller's model
+	attempts       []stream.Attempt // the responses that fell short
+	failures       int              // broken responses in a row, which set the wait
+	earlierUsage   stream.Usage     // the sum over all responses but the newest
+	bytes          int              // the text of all responses
 }
 
+var _ sources.Retrier[stream.Source, stream.Result] = (*source)(nil)
+
+// A state says what Next does once the queue is empty.
 type state uint8
 
 const (
-	asking    state = iota // the next request is due
-	receiving              // a response is open
-	over                   // the stream is to judge what it has read
+	asking    state = iota // It makes the next request.
+	receiving              // It reads the open response.
+	ended                  // It reports the end, so that the stream judges what it has read.
 )
 
-// An answer is how the text that the stream has read came about. To ask again forgets it.
+// An answer records where the stream's text came from. Asking again begins a new one.
 type answer struct {
-	next      *continuation // how the rest is asked for; nil until it is cut
-	lastCut   *response     // the last to add to it and be cut
-	prefilled bool          // some of it is a reply to a prefill
-	repair    *repair       // if it is the repair of the answer before
+	next      *continuation // how to ask for the rest; nil until the answer is cut
+	lastCut   *response     // the last response that added to the answer and was cut
+	prefilled bool          // some of the answer is a reply to a prefill
+	repair    *repair       // the repair that wrote the answer, or nil
 }
 
+// Next returns the answer's next delta, and makes any request that this takes.
 func (s *source) Next() (d stream.Delta, err error) {
 	for {
 		switch {
 		case len(s.queue) > 0:
 			d, s.queue = s.queue[0], s.queue[1:]
 			return d, nil
-		case s.state == over:
+		case s.state == ended:
 			return stream.Delta{}, s.end
 		case s.state == asking:
-			s.begin()
-		case !s.response.next(&d):
-			s.conclude()
-		case s.pass(&d):
+			s.beginAttempt()
+		case !s.read(&d):
+			s.endAttempt()
+		case s.admit(&d):
 			return d, nil
 		}
 	}
 }
 
-// begin starts the next attempt.
-func (s *source) begin() {
+// beginAttempt makes the next request to the caller's model.
+func (s *source) beginAttempt() {
 	if s.failures > 0 {
-		backOff(s.ctx, s.failures, s.response.err)
+		backOff(s.ctx, s.failures, s.reply.err)
 	}
 	if s.ctx.Err() != nil {
-		s.state, s.end = over, context.Cause(s.ctx)
+		s.state, s.end = ended, context.Cause(s.ctx)
 		return
 	}
-	if s.response != nil {
-		s.spent = *s.usage()
-	}
-	s.begun++
+	s.asks++
+	req := s.nextRequest()
 	s.state, s.splice = receiving, splice{continuation: s.answer.next}
-	if s.answer.repair != nil {
-		s.beginRepair(s.answer.repair)
-		return
-	}
-
-	s.asked++
-	s.requests++
-	req := s.request()
-	s.response = s.open(func(ctx context.Context) (stream.Source, error) { return s.ask(ctx, req) })
+	s.open(func(ctx context.Context) (stream.Source, error) { return s.ask(ctx, req) })
+	s.reply = s.response
 	s.response.prefilled = req.Prefill != ""
 	if s.answer.next == nil {
-		s.response.opener.add = s.config.Prefix
+		s.response.start.prefix = s.config.Prefix
 	}
 	if prefillRules[s.config.api].echoes {
-		s.response.opener.echo = req.Prefill
+		s.response.start.echo = req.Prefill
 	}
 }
 
-// request returns what to ask the model for.
-func (s *source) request() Request {
+// nextRequest returns what to ask the caller's model for.
+func (s *source) nextRequest() Request {
 	req := s.correction
-	req.Attempt, req.Err, req.Messages = s.asked, s.lastErr, slices.Clone(req.Messages)
+	req.Attempt, req.Err, req.Messages = s.asks, s.lastErr, slices.Clone(req.Messages)
 	switch c := s.answer.next; {
 	case c != nil && c.method == byFollowUp:
 		req.Anchor, req.Messages = c.anchor, append(req.Messages, c.followUp()...)
@@ -122,22 +123,47 @@ func (s *source) request() Request {
 	return req
 }
 
-// pass readies a delta for the stream, and reports whether it can go there now.
-func (s *source) pass(d *stream.Delta) bool {
-	r := s.response
-	s.bytes += len(d.Text)
-	if s.bytes > s.config.maxBytes {
-		r.end(&partial.LimitError{Limit: LimitBytes, Max: s.config.maxBytes})
+// open makes a request, and its response becomes the newest.
+func (s *source) open(request func(context.Context) (stream.Source, error)) {
+	if s.response != nil {
+		s.earlierUsage = *s.usage()
+	}
+	s.responses++
+	s.response = newResponse(s.ctx, s.config.timeout)
+	source, err := request(s.response.ctx)
+	switch {
+	case err != nil:
+		s.response.end(sources.MarkDropped(err))
+	case source == nil:
+		s.response.end(errors.New("retry: the function that calls the model returned neither a source nor an error"))
+	default:
+		// The turn is always kept, because the correction of a bad call sends it back.
+		if messenger, ok := sources.Find[sources.Messenger](source); ok {
+			messenger.KeepMessages(max(s.config.maxBytes, DefaultMaxBytes))
+		}
+		s.response.attach(s.prepare(source))
+	}
+}
+
+// read takes the newest response's next delta, and reports false at the response's end.
+func (s *source) read(d *stream.Delta) bool {
+	if !s.response.next(d) {
 		return false
 	}
+	s.bytes += len(d.Text)
+	if s.bytes > s.config.maxBytes {
+		s.response.end(&partial.LimitError{Limit: LimitBytes, Max: s.config.maxBytes})
+		return false
+	}
+	return true
+}
+
+// admit rewrites a delta for the stream. It reports false if the delta has been queued, held
+// back or dropped, and so must not go to the stream now.
+func (s *source) admit(d *stream.Delta) bool {
+	r := s.response
 	if d.Usage != nil {
 		d.Usage = s.usage()
-	}
-	// A cut is not the answer's end if it is continued, so endAs sends the ending. A
-	// clean finish also goes at once, since it makes the last call ready to run.
-	d.End = false
-	if d.Choice == 0 && d.Finish != nil && (s.splice.holding() || !choseToStop(d.Finish.Class)) {
-		d.Finish = nil
 	}
 	if d.Restart && s.splice.continuation != nil {
 		// A source takes back only its own response, not the answer that it continues.
@@ -145,52 +171,59 @@ func (s *source) pass(d *stream.Delta) bool {
 		s.splice = splice{continuation: s.splice.continuation}
 	}
 
+	// A cut is not the answer's end if it is continued, so the stream hears of it from endAs.
+	// A clean finish goes at once. So does every finish beside a tool call, since the finish
+	// decides whether the call may run, and such a response is never continued.
+	d.End = false
+	switch {
+	case d.Choice != 0:
+	case r.hasCall && r.withheld != nil && !s.splice.holding():
+		s.queue, r.withheld = append(s.queue, stream.Delta{Finish: r.withheld}, *d), nil
+		return false
+	case d.Finish == nil:
+	case s.splice.holding() || !r.hasCall && !r.choseToStop():
+		r.withheld, d.Finish = r.finish(), nil
+	default:
+		r.withheld = nil
+	}
+
 	switch {
 	case !s.splice.holding() || d.Kind == stream.ReasoningPart:
 		return true
 	case d.Prose:
-		d.Text = "" // It is chat.
+		d.Text = "" // Commentary before a continuation is chat.
 		return d.Usage != nil
-	case !isText(d) || d.Choice != 0:
+	case !isAnswerText(d) || d.Choice != 0:
 		s.splice.hold(*d)
 		return false
 	}
 	s.queue = append(s.queue, s.splice.advance(r.text.String(), stillOpen)...)
-	if s.splice.refusal != nil {
-		r.end(io.EOF) // The rest would be paid for and not used.
+	if s.splice.rejection != nil {
+		r.end(io.EOF) // The rest of the reply would be paid for and not used.
 	}
 	d.Text = ""
 	return d.Usage != nil
 }
 
-// usage returns the sum over all attempts.
-func (s *source) usage() *stream.Usage {
-	u := s.response.usage
-	return &stream.Usage{Input: s.spent.Input + u.Input, Output: s.spent.Output + u.Output, Reasoning: s.spent.Reasoning + u.Reasoning}
-}
-
-// conclude follows a response that has ended with a continuation, or else tells
-// the stream how it ended.
-func (s *source) conclude() {
+// endAttempt follows a response that has ended. It arranges a continuation, or else tells
+// the stream how the answer ended.
+func (s *source) endAttempt() {
 	r, c := s.response, s.splice.continuation
-	if c != nil && s.splice.refusal == nil {
-		s.queue = append(s.queue, s.splice.advance(r.text.String(), r.ending())...)
+	if c != nil && s.splice.rejection == nil {
+		s.queue = append(s.queue, s.splice.advance(r.text.String(), r.progress())...)
 	}
-	method, goOn := s.config.method, true
+	method, canContinue := s.config.method, true
 	switch {
-	case r.final():
-		s.queue, s.splice.refusal = append(s.queue, s.splice.held...), nil
-		if r.prefilled && r.rejected() {
+	case r.neverRetried():
+		s.queue, s.splice.rejection = append(s.queue, s.splice.held...), nil
+		if r.prefilled && r.requestRejected() {
 			r.err = s.config.api.explain(r.err)
 		}
 		s.endAs(r)
 		return
-	case s.splice.refusal != nil:
-		method, goOn = s.afterRefusal()
-	case s.answer.repair != nil:
-		s.endRepair()
-		return
-	case r.ending() == finished || r.branched:
+	case s.splice.rejection != nil:
+		method, canContinue = s.afterRejection()
+	case r.choseToStop() || !r.continuable():
 		s.endAs(r)
 		return
 	default:
@@ -198,28 +231,28 @@ func (s *source) conclude() {
 		s.answer.prefilled = s.answer.prefilled || c != nil && c.method == byPrefill
 	}
 
-	s.answer.next = nil
-	if goOn && s.asked < s.config.attempts {
-		s.answer.next = newContinuation(s.config.reader, s.splice.text(r.text.String()), method)
+	var next *continuation
+	if canContinue && s.asks < s.config.attempts {
+		next = newContinuation(s.config.reader, s.answerText(), method)
 	}
-	if s.answer.next == nil {
+	if next == nil || !s.mayRequest() {
 		s.endAs(s.answer.lastCut)
 		return
 	}
-	s.note(s.answer.lastCut.cutError(*s.answer.next.parsed.cut))
-	s.state = asking
+	s.recordFailure(s.answer.lastCut.cutError(*next.parsed.cut))
+	s.state, s.answer.next = asking, next
 }
 
-// afterRefusal chooses how to go on after a reply that was not used. It reports
+// afterRejection chooses how to continue after a reply that could not be joined. It reports
 // false if the whole answer must be asked for.
-func (s *source) afterRefusal() (method, bool) {
-	c, refusal := s.splice.continuation, s.splice.refusal
+func (s *source) afterRejection() (method, bool) {
+	c, rejection := s.splice.continuation, s.splice.rejection
 	switch {
-	case s.response.broken() && (errors.Is(refusal, errTooShort) || errors.Is(refusal, errNoAnchor)):
-		return c.method, true // The model had no chance.
+	case s.response.broken() && (errors.Is(rejection, errTooShort) || errors.Is(rejection, errNoAnchor)):
+		return c.method, true // The connection is to blame, so the same request may work.
 	case c.method == byFollowUp:
 		return 0, false
-	case errors.Is(refusal, errAmbiguous):
+	case errors.Is(rejection, errAmbiguous):
 		return byFollowUp, true
 	}
 	// The server may be ignoring prefills. Then what earlier ones added is in doubt,
@@ -227,51 +260,145 @@ func (s *source) afterRefusal() (method, bool) {
 	return byFollowUp, !s.answer.prefilled && !c.startsOver(s.response.text.String())
 }
 
-// endAs gives the stream the ending of a response.
+// endAs ends the answer in the way that a response ended.
 func (s *source) endAs(r *response) {
-	s.queue = append(s.queue, stream.Delta{Finish: r.finish, End: r.marked, Usage: s.usage()})
-	s.state, s.end = over, r.err
+	s.queue = append(s.queue, stream.Delta{Finish: r.finish(), End: r.hasEndMarker, Usage: s.usage()})
+	s.state, s.end = ended, r.err
 }
 
-// note records that the current attempt fell short.
-func (s *source) note(err error) {
+// Retry decides what follows an answer that the stream has not accepted: a repair, a request
+// for a whole new answer, or the end.
+func (s *source) Retry(result *stream.Result) error {
 	r := s.response
-	if refusal := s.splice.refusal; refusal != nil && (r.text.Len() > 0 || !r.broken()) {
-		err = fmt.Errorf("%w; %w", err, refusal)
+	if r == nil {
+		return result.Err // No request was made.
 	}
-	// The stream may yet find a fault in the last text of one that was noted as cut.
-	s.attempts = append(s.attempts[:s.begun-1], stream.Attempt{
-		Outcome: partial.OutcomeOf(err), Err: err, Usage: r.usage, Text: r.text.String() + r.arguments.String(),
-	})
+	readWhole := r.err != nil
+	r.end(io.EOF)
+	s.recordFailure(result.Err)
 
-	if s.answer.repair != nil {
+	mend := s.answer.repair
+	switch {
+	case s.bytes > s.config.maxBytes:
+	case mend != nil:
+		mend.forget() // Its text is no better, so the caller's model has its correction due.
+	case r.neverRetried() || result.Outcome > partial.Truncated && !isTemporary(result.Err):
+		return &Error{Attempts: s.attempts}
+	default:
+		mend = s.correct(result, readWhole && sources.ChoseToStop(result.Finish.Class))
+	}
+
+	switch {
+	case mend != nil && s.tryRepair(mend):
+		return nil
+	case s.bytes > s.config.maxBytes:
+		return &Error{Attempts: s.attempts}
+	case s.ctx.Err() == nil && (s.asks >= s.config.attempts || !s.mayRequest()):
+		return &Error{Attempts: s.attempts, exhausted: true}
+	}
+	s.state, s.answer, s.splice = asking, answer{}, splice{}
+	s.queue = []stream.Delta{{Usage: s.usage()}} // The restart makes the stream forget the usage.
+	return nil
+}
+
+// mayRequest reports whether the caller allows one more request. The first no is final.
+func (s *source) mayRequest() bool {
+	s.denied = s.denied || s.config.allow != nil && !s.config.allow()
+	return !s.denied
+}
+
+// recordFailure lists the newest response among the attempts that fell short.
+func (s *source) recordFailure(err error) {
+	r := s.response
+	if rejection := s.splice.rejection; rejection != nil && !r.isRepair && (r.text.Len() > 0 || !r.broken()) {
+		err = fmt.Errorf("%w; %w", err, rejection)
+	}
+	// A response that was listed as cut is listed anew if the stream finds a fault in its last text.
+	s.attempts = append(s.attempts[:s.responses-1], stream.Attempt{
+		Outcome: partial.OutcomeOf(err), Err: err, Usage: r.usage, Text: r.text.String() + r.arguments.String(), Repair: r.isRepair,
+	})
+	if r.isRepair {
 		return
 	}
 	s.lastErr = err
 	s.failures++
-	if !r.broken() || r.text.Len() > 0 && !temporary(r.err) {
-		s.failures = 0 // A connection that dropped after some text was working, and needs no rest.
+	if !r.broken() || r.text.Len() > 0 && !isTemporary(r.err) {
+		s.failures = 0 // A connection that dropped after some text was working, so no wait is needed.
 	}
 }
 
-// Prepare takes what the stream does to a source before it reads it, such as to add an
-// idle timeout. That is done to the source of each attempt.
+// usage returns the sum over all responses.
+func (s *source) usage() *stream.Usage {
+	sum, newest := s.earlierUsage, s.response.usage
+	sum.Input += newest.Input
+	sum.Output += newest.Output
+	sum.Reasoning += newest.Reasoning
+	return &sum
+}
+
+// completeResult adds to the stream's result what only the source knows. It runs before the
+// caller's observers.
+func (s *source) completeResult(result *stream.Result) {
+	if s.responses == 0 {
+		return
+	}
+	// A refused repair came after the stream had taken these figures.
+	result.Usage, result.Attempts = *s.usage(), s.Attempts()
+	if s.responses > 1 {
+		result.Earlier = slices.Clone(s.attempts[:s.responses-1])
+	}
+	if mend := s.answer.repair; mend != nil {
+		result.Mended = true
+		if result.Err == nil {
+			mend.remember()
+		}
+	}
+}
+
+// KeepMessages has nothing to do, since the source of each response keeps its own turn.
+func (s *source) KeepMessages(int) {}
+
+// Messages returns the turn of one response, with all of the answer as its text.
+func (s *source) Messages(turn sources.Turn) ([]json.RawMessage, error) {
+	r := s.author()
+	if r == nil || r.messenger == nil {
+		return nil, errors.New("there is no message to send back: the last attempt gave no response in a provider's wire format")
+	}
+	switch {
+	case s.answer.repair != nil:
+		turn.Text = s.answer.repair.text
+	case s.splice.continuation != nil || r.start.needed():
+		turn.Text = s.answerText()
+	}
+	return r.messenger.Messages(turn)
+}
+
+// author returns the last response of the caller's own model that is part of the answer.
+// A repair has no turn to send back: it may be in another provider's shape, or from the cache.
+func (s *source) author() *response {
+	switch {
+	case s.answer.repair != nil:
+		return s.answer.repair.author
+	case s.splice.holding():
+		return s.answer.lastCut
+	}
+	return s.reply
+}
+
+// answerText returns the text that the caller's model has given the stream.
+func (s *source) answerText() string { return s.splice.text(s.reply.text.String()) }
+
+// Prepare takes what the stream does to a source before it reads it, such as to add an idle
+// timeout. That is done to the source of each response.
 func (s *source) Prepare(prepare func(stream.Source) stream.Source) { s.prepare = prepare }
 
-// observe completes the stream's result, before the caller's observers see it.
-func (s *source) observe(result *stream.Result) {
-	if s.begun > 1 {
-		result.Earlier = slices.Clone(s.attempts[:s.begun-1])
-	}
-	if good := s.answer.repair; good != nil && result.Err == nil {
-		good.cache.set(good.key, s.repairedText())
-	}
-}
+// Attempts returns the number of requests to either model.
+func (s *source) Attempts() int { return s.asks + s.repairRequests }
 
-func (s *source) Attempts() int { return s.requests }
-
+// Interrupt ends the open request, or the wait before the next.
 func (s *source) Interrupt() { s.cancel() }
 
+// Close closes the open response, if there is one.
 func (s *source) Close() error {
 	defer s.cancel()
 	if s.response == nil {
@@ -279,93 +406,4 @@ func (s *source) Close() error {
 	}
 	s.response.end(io.EOF)
 	return s.response.closeErr
-}
-
-// Retry decides what follows an answer that the stream has not accepted: a repair,
-// a request for a whole new answer, or the end.
-func (s *source) Retry(result *stream.Result) error {
-	r := s.response
-	if r == nil {
-		return result.Err // No request was made.
-	}
-	stopped := r.err == nil
-	r.end(io.EOF)
-	s.note(result.Err)
-
-	var next *repair
-	switch failed := s.answer.repair; {
-	case s.bytes > s.config.maxBytes:
-		return &Error{Attempts: s.attempts}
-	case failed != nil && failed.cached != "":
-		failed.cache.set(failed.key, "")
-		next, failed.cached = failed, ""
-	case failed != nil:
-		// However the cheaper model failed, the first one still has its correction due.
-	case r.final() || result.Outcome > partial.Truncated && !temporary(result.Err):
-		return &Error{Attempts: s.attempts}
-	default:
-		next = s.correct(result, stopped)
-	}
-	if next == nil && s.asked >= s.config.attempts {
-		return &Error{Attempts: s.attempts, exhausted: true}
-	}
-	s.state, s.answer, s.splice = asking, answer{repair: next}, splice{}
-	s.queue = []stream.Delta{{Usage: s.usage()}} // The restart makes the stream forget it.
-	return nil
-}
-
-// correct makes the next request tell the model what was wrong, unless its answer was
-// only cut. It also returns a repair to try first, if the answer is fit for one.
-func (s *source) correct(result *stream.Result, stopped bool) *repair {
-	r := s.response
-	problems := problemsOf(result)
-	if len(problems) == 0 {
-		return nil
-	}
-	text := s.splice.text(r.text.String())
-	whole := !stopped && choseToStop(result.Finish.Class)
-	s.correction = newCorrection(outputOf(result, text), problems, whole)
-
-	// The cheaper model knows only the text, so that must hold all of the answer.
-	mendable := result.Outcome == partial.Invalid || result.Outcome == partial.Malformed
-	if s.config.repairer == nil || !mendable || !whole || r.branched || len(text) > maxQuoted {
-		return nil
-	}
-	next := s.config.repairer.newRepair(s.config.Schema, text, problems)
-	next.original, next.documents = s.speaker(), len(s.config.reader.read(text).docs)
-	if errors.Is(result.Err, partial.ErrExtraDocument) {
-		next.documents = 1
-	}
-	return next
-}
-
-// KeepMessages has nothing to do: the function given to Prepare calls it on the
-// source of each attempt.
-func (s *source) KeepMessages(int) {}
-
-// Messages returns the turn of one response, with all of the answer as its text.
-func (s *source) Messages(turn ability.Turn) ([]json.RawMessage, error) {
-	r := s.speaker()
-	if r == nil || r.messenger == nil {
-		return nil, errors.New("there is no message to send back: the last attempt gave no response in a provider's wire format")
-	}
-	switch {
-	case s.answer.repair != nil:
-		turn.Text = s.repairedText()
-	case s.splice.continuation != nil || r.opener.needed():
-		turn.Text = s.splice.text(s.response.text.String())
-	}
-	return r.messenger.Messages(turn)
-}
-
-// speaker returns the last response of the caller's own model that is part of the
-// answer. A repair may come in another provider's shape, or from the cache.
-func (s *source) speaker() *response {
-	switch {
-	case s.answer.repair != nil:
-		return s.answer.repair.original
-	case s.splice.holding():
-		return s.answer.lastCut
-	}
-	return s.response
 }
