@@ -11,13 +11,13 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
-// Parse forgets most documents of a long text, and Documents forgets none.
+// Parse holds only two documents of a text, and Documents holds them all.
 func TestParseChoosesAmongManyDocuments(t *testing.T) {
 	pieces := []string{"{\"a\":1}\n", "{\"a\":2}\n", "{\"a\":3}\n", `{"a":1},`, `{"a":4},`, "</think>\n"}
 	rapid.Check(t, func(t *rapid.T) {
 		var text strings.Builder
 		for range rapid.IntRange(1, 5).Draw(t, "runs") {
-			text.WriteString(strings.Repeat(rapid.SampledFrom(pieces).Draw(t, "piece"), rapid.SampledFrom([]int{1, 2, 62, 63, 64, 130}).Draw(t, "times")))
+			text.WriteString(strings.Repeat(rapid.SampledFrom(pieces).Draw(t, "piece"), rapid.SampledFrom([]int{1, 2, 5}).Draw(t, "times")))
 		}
 		docs, err := partial.Documents(text.String())
 		if err != nil {

@@ -65,7 +65,8 @@ func TestOneOfSeveral(t *testing.T) {
 	first, _ := partial.Parse[doc](text, partial.First())
 	last, _ := partial.Parse[doc](text, partial.Last())
 	same, _ := partial.Parse[doc](`{"n": 3, "m": 0} {"m": 0, "n": 3}`)
-	if diff := cmp.Diff([]doc{{1}, {2}, {3}}, []doc{first, last, same}); diff != "" {
+	sameOnceReplaced, _ := partial.Parse[doc](`{"n": 0, "n": 4} {"n": 4}`, partial.AllowDuplicateKeys())
+	if diff := cmp.Diff([]doc{{1}, {2}, {3}, {4}}, []doc{first, last, same, sameOnceReplaced}); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -83,6 +84,7 @@ func TestTheTypeAdmitsOtherRoots(t *testing.T) {
 	}
 }
 
+// Each line has a document's index, origin, start, end and repairs.
 func TestDocumentsTellWhereAndHow(t *testing.T) {
 	docs, err := partial.Documents("{a: 1}}\nor:[\"b\"]")
 	var got []string

@@ -82,6 +82,7 @@ func TestEveryValueIsAtItsPath(t *testing.T) {
 	})
 }
 
+// Each pattern has the paths that it matches, or "none", or its error.
 func TestPatterns(t *testing.T) {
 	v := snapshotOf(t, `{"items": [{"n": 1}, {"n": 2, "*": 3}], "1": {"n": 4}}`)
 	tests := map[string]string{

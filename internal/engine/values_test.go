@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 
 type (
 	file   struct{ Path, Content string }
-	action interface{}
+	action any
 	move   struct{ From, To string }
 	batch  struct {
 		Files  []file
