@@ -1,15 +1,106 @@
 package infer
 
 import (
+	"encoding"
 	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/invopop/jsonschema"
 
 	"github.com/jsondrip/jsondrip/internal/gotype"
+	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/schema/internal/validator"
 )
+
+func decodesItself(t reflect.Type) bool {
+	return implements[json.Unmarshaler](t) || implements[encoding.TextUnmarshaler](t)
+}
+
+// samples are offered to an UnmarshalJSON method, to learn what kind of JSON it reads.
+var samples = []string{
+	`"2025-01-31T09:30:00Z"`, `"2025-01-31"`, `"2025-01-31 09:30:00"`, `"2025/01/31"`, `"2025年01月31日"`, `"09:30"`,
+	`"1h30m"`, `"https://example.com/"`, `1`, `"1"`, `true`,
+}
+
+// selfDecoding returns the schema of a type with UnmarshalJSON. A provider needs a stated
+// type, so the model is asked for what the method is seen to read. The method may read
+// more than that, so the answer is held only to the keywords of the field's tag, unless the
+// type is a plain struct or a wrapper.
+func (in *inference) selfDecoding(t reflect.Type) *jsonschema.Schema {
+	if actsAsStruct(t) && (!in.lenient || readsOnlyObjects(t)) {
+		return in.byKind(t)
+	}
+	sample := sampleOf(t)
+	s := &jsonschema.Schema{}
+	switch kind := sample.Kind(); {
+	case kind == partial.String:
+		s.Type = "string"
+		if sample.Text() != "" && !reads(t, `"a"`) { // It needs a certain form.
+			s.Examples = []any{sample.Text()}
+		}
+	case kind == partial.Number && (isSigned(t.Kind()) || isUnsigned(t.Kind()) || !reads(t, "1.5")):
+		s.Type = "integer"
+	case kind == partial.Number || kind == partial.Bool:
+		s.Type = kind.String()
+	case wrapped(t) != nil:
+		s = in.schemaOf(wrapped(t))
+		if in.lenient {
+			in.nullable = append(in.nullable, s)
+		}
+		return s
+	case kind >= partial.Array && !in.lenient && writesItsOwnKind(t, kind):
+		return in.byKind(t)
+	}
+	if in.lenient && t.Kind() != reflect.String {
+		in.untyped = append(in.untyped, s)
+	}
+	return extend(t, s)
+}
+
+func readsOnlyObjects(t reflect.Type) bool {
+	return !reads(t, "[]") && !reads(t, `"a"`) && !slices.ContainsFunc(samples, func(sample string) bool { return reads(t, sample) })
+}
+
+// sampleOf returns JSON of the kind that a type with UnmarshalJSON reads. It is absent if
+// the type reads every kind, or if nothing shows which.
+func sampleOf(t reflect.Type) partial.Value {
+	if reads(t, `"a"`) && reads(t, "1") && reads(t, "true") && reads(t, "[]") {
+		return partial.Value{}
+	}
+	zero, _ := validator.Read(written(t))
+	if zero.Kind() > partial.Null && reads(t, zero.String()) {
+		return zero
+	}
+	for _, sample := range samples {
+		if reads(t, sample) {
+			value, _ := validator.Read(sample)
+			return value
+		}
+	}
+	// The method is choosy, as that of an enum is. What it reads is likely what is written.
+	if zero.Kind() == partial.String || t.Kind() == reflect.String || implements[encoding.TextUnmarshaler](t) || isTime(t) {
+		zero, _ = validator.Read(`""`)
+	} else if zero.Kind() < partial.Array || zero.String() == "{}" {
+		zero = partial.Value{}
+	}
+	return zero
+}
+
+// isTime reports whether a type is a time.Time by another name, or a struct around one.
+func isTime(t reflect.Type) bool {
+	timeType := reflect.TypeFor[time.Time]()
+	return t.ConvertibleTo(timeType) || t.Kind() == reflect.Struct && t.NumField() == 1 && t.Field(0).Type == timeType && !knowsOwnKeys(t)
+}
+
+// writesItsOwnKind reports whether a slice, array or map is written as any other would be.
+func writesItsOwnKind(t reflect.Type, written partial.Kind) bool {
+	isList := t.Kind() == reflect.Slice || t.Kind() == reflect.Array
+	return t.Kind() != reflect.Struct && isList == (written == partial.Array) && !implements[json.Marshaler](t)
+}
 
 // Reflection cannot see what an UnmarshalJSON method reads, so this file calls it to find out.
 
