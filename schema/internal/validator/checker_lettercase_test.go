@@ -1,4 +1,4 @@
-package schema_test
+package validator_test
 
 import (
 	"encoding/json"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/schema"
+	"github.com/jsondrip/jsondrip/schema/internal/schematest"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -42,9 +43,12 @@ func (s *selfDecodingSeat) UnmarshalJSON(data []byte) error {
 // A seat gives the fields that must never hold the word "forbidden".
 type seat interface{ guarded() string }
 
-func (s taggedSeat) guarded() string       { return s.Desk + s.Secret }
-func (s untaggedSeat) guarded() string     { return s.Desk + s.Secret }
-func (s twinSeat) guarded() string         { return s.Desk + s.Other }
+func (s taggedSeat) guarded() string { return s.Desk + s.Secret }
+
+func (s untaggedSeat) guarded() string { return s.Desk + s.Secret }
+
+func (s twinSeat) guarded() string { return s.Desk + s.Other }
+
 func (s selfDecodingSeat) guarded() string { return s.Desk + s.Secret }
 
 type office[S seat] struct {
@@ -68,15 +72,15 @@ var rawSeats = []string{
 }
 
 // anyCase gives each letter of a word a random one of its cases.
-func (g generator) anyCase(word string) string {
-	switch g.upTo(3) {
+func anyCase(g schematest.Generator, word string) string {
+	switch g.UpTo(3) {
 	case 0:
 		return word
 	case 1:
 		return strings.ToUpper(word[:1]) + word[1:]
 	}
 	return strings.Map(func(r rune) rune {
-		for range g.upTo(2) {
+		for range g.UpTo(2) {
 			r = unicode.SimpleFold(r)
 		}
 		return r
@@ -94,7 +98,7 @@ func seatsOf[S seat](text string, opts ...partial.Option) []S {
 	}
 	parsed, _ := partial.Parse[office[S]](text, opts...)
 	decoded, _ := stream.Decode[office[S]](open())
-	elements, _ := each[S](open(), "/seats/*")
+	elements, _ := schematest.Each[S](open(), "/seats/*")
 	seats := slices.Concat(parsed.Seats, decoded.Seats, elements)
 	var grown office[S]
 	for range stream.Into(open(), &grown) {
@@ -106,17 +110,17 @@ func seatsOf[S seat](text string, opts ...partial.Option) []S {
 func checkNoForbiddenValue[S seat](t *testing.T, raw []string) {
 	var schemas []*schema.Schema
 	for _, opts := range [][]schema.Option{nil, {schema.IgnoreUnknownKeys()}, {schema.Coerce(), schema.IgnoreUnknownKeys()}} {
-		schemas = append(schemas, schemaFor[office[S]](t, opts...))
+		schemas = append(schemas, schematest.For[office[S]](t, opts...))
 		for _, text := range raw {
-			schemas = append(schemas, compile(t, officeOf(text), opts...))
+			schemas = append(schemas, schematest.Compile(t, officeOf(text), opts...))
 		}
 	}
 	filled := 0
 	rapid.Check(t, func(t *rapid.T) {
-		g := generator{T: t}
-		keys := []string{g.anyCase("desk"), g.anyCase(g.pick("desk", "secret"))}[g.upTo(1):]
-		text := `{"` + g.pick("seats", "seats", g.anyCase("seats")) + `":[` + object(keys, func() string { return g.pick(`"forbidden"`, `"front"`) }) + `]}`
-		opts := []partial.Option{partial.AllowDuplicateKeys()}[g.upTo(1):]
+		g := schematest.Generator{T: t}
+		keys := []string{anyCase(g, "desk"), anyCase(g, g.Pick("desk", "secret"))}[g.UpTo(1):]
+		text := `{"` + g.Pick("seats", "seats", anyCase(g, "seats")) + `":[` + schematest.Object(keys, func() string { return g.Pick(`"forbidden"`, `"front"`) }) + `]}`
+		opts := []partial.Option{partial.AllowDuplicateKeys()}[g.UpTo(1):]
 		for i, s := range schemas {
 			for _, got := range seatsOf[S](text, append(opts, partial.Validate(s))...) {
 				if strings.Contains(got.guarded(), "forbidden") && !waitsForTheEnd(raw, i, text) {
@@ -147,10 +151,10 @@ func TestNoChangeOfCaseGetsAForbiddenValueIntoAStruct(t *testing.T) {
 }
 
 func TestKeysInAnotherCase(t *testing.T) {
-	raw := compile(t, `{"properties": {"desk": {"enum": ["front"]}}}`)
-	both := compile(t, `{"properties": {"desk": {"enum": ["front"]}, "DESK": {}}}`)
-	patterned := compile(t, `{"patternProperties": {"^desk$": {"enum": ["front"]}}}`)
-	lax := schemaFor[taggedSeat](t, schema.IgnoreUnknownKeys())
+	raw := schematest.Compile(t, `{"properties": {"desk": {"enum": ["front"]}}}`)
+	both := schematest.Compile(t, `{"properties": {"desk": {"enum": ["front"]}, "DESK": {}}}`)
+	patterned := schematest.Compile(t, `{"patternProperties": {"^desk$": {"enum": ["front"]}}}`)
+	lax := schematest.For[taggedSeat](t, schema.IgnoreUnknownKeys())
 	for _, test := range []struct {
 		name   string
 		schema *schema.Schema
@@ -171,7 +175,7 @@ func TestKeysInAnotherCase(t *testing.T) {
 			t.Errorf("%s: got %+v, %v", test.name, got, err)
 		}
 		untyped, err := partial.Parse[map[string]any](test.text, partial.Validate(test.schema))
-		if want := value(t, test.text).Untyped(); err != nil || !cmp.Equal(any(untyped), want) {
+		if want := schematest.Value(t, test.text).Untyped(); err != nil || !cmp.Equal(any(untyped), want) {
 			t.Errorf("%s, as a map: got %v, %v", test.name, untyped, err)
 		}
 	}
@@ -185,7 +189,7 @@ func TestAnOmittedFieldStillTakesTheTagOfAUnion(t *testing.T) {
 		}
 	)
 	partial.RegisterUnion("kind", map[string]memo{"note": note{}})
-	if got, err := partial.Parse[memo](`{"kind": "note"}`, partial.Validate(schemaFor[memo](t))); got != (note{"note"}) {
+	if got, err := partial.Parse[memo](`{"kind": "note"}`, partial.Validate(schematest.For[memo](t))); got != (note{"note"}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }

@@ -1,4 +1,4 @@
-package schema_test
+package infer_test
 
 import (
 	"encoding/json"
@@ -14,6 +14,8 @@ import (
 
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/schema"
+	"github.com/jsondrip/jsondrip/schema/internal/infer"
+	"github.com/jsondrip/jsondrip/schema/internal/schematest"
 )
 
 // Embedded types have few fields, so that they often shadow and hide one another.
@@ -38,46 +40,46 @@ var leaves = []any{
 	tree{"a": {"b": nil}}, forest{nil, {}}, Left{1, "b"},
 }
 
-func (g generator) goType(depth int) reflect.Type {
-	kind := g.upTo(7)
+func goType(g schematest.Generator, depth int) reflect.Type {
+	kind := g.UpTo(7)
 	if depth == 0 || kind == 7 {
-		return reflect.TypeOf(leaves[g.upTo(len(leaves)-1)])
+		return reflect.TypeOf(leaves[g.UpTo(len(leaves)-1)])
 	}
-	switch elem := g.goType(depth - 1); kind {
+	switch elem := goType(g, depth-1); kind {
 	case 0:
 		return reflect.PointerTo(elem)
 	case 1:
 		return reflect.SliceOf(elem)
 	case 2:
-		return reflect.ArrayOf(g.upTo(2), elem)
+		return reflect.ArrayOf(g.UpTo(2), elem)
 	case 3:
-		return reflect.MapOf(reflect.TypeOf([]any{"", -1, uint8(1), netip.Addr{}}[g.upTo(3)]), elem)
+		return reflect.MapOf(reflect.TypeOf([]any{"", -1, uint8(1), netip.Addr{}}[g.UpTo(3)]), elem)
 	case 4:
 		return reflect.TypeFor[any]()
 	}
-	return g.goStruct(depth)
+	return goStruct(g, depth)
 }
 
-func (g generator) goStruct(depth int) reflect.Type {
+func goStruct(g schematest.Generator, depth int) reflect.Type {
 	var fields []reflect.StructField
 	for _, embedded := range []reflect.Type{reflect.TypeFor[Left](), reflect.TypeFor[Right]()} {
-		if field := (reflect.StructField{Name: embedded.Name(), Type: embedded, Anonymous: true}); g.upTo(2) == 2 {
-			if g.upTo(1) == 1 {
+		if field := (reflect.StructField{Name: embedded.Name(), Type: embedded, Anonymous: true}); g.UpTo(2) == 2 {
+			if g.UpTo(1) == 1 {
 				field.Type = reflect.PointerTo(embedded)
 			}
 			fields = append(fields, field)
 		}
 	}
-	for _, name := range []string{"A", "B", "C"}[:g.upTo(3)] {
-		tag := g.pick("", "", "a", "b", "名", "-") + g.pick("", "", ",", ",omitempty", ",omitzero", ",string")
-		fields = append(fields, reflect.StructField{Name: name, Type: g.goType(depth - 1), Tag: reflect.StructTag(fmt.Sprintf("json:%q", tag))})
+	for _, name := range []string{"A", "B", "C"}[:g.UpTo(3)] {
+		tag := g.Pick("", "", "a", "b", "名", "-") + g.Pick("", "", ",", ",omitempty", ",omitzero", ",string")
+		fields = append(fields, reflect.StructField{Name: name, Type: goType(g, depth-1), Tag: reflect.StructTag(fmt.Sprintf("json:%q", tag))})
 	}
 	return reflect.StructOf(fields)
 }
 
 // fill gives a value random content, of which some stays zero.
-func (g generator) fill(v reflect.Value) {
-	if g.upTo(3) == 3 {
+func fill(g schematest.Generator, v reflect.Value) {
+	if g.UpTo(3) == 3 {
 		return
 	}
 	for _, leaf := range leaves {
@@ -89,41 +91,42 @@ func (g generator) fill(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
-		g.fill(v.Elem())
+		fill(g, v.Elem())
 	case reflect.Slice, reflect.Array:
 		if v.Kind() == reflect.Slice {
-			v.Set(reflect.MakeSlice(v.Type(), g.upTo(2), 2))
+			v.Set(reflect.MakeSlice(v.Type(), g.UpTo(2), 2))
 		}
 		for i := range v.Len() {
-			g.fill(v.Index(i))
+			fill(g, v.Index(i))
 		}
 	case reflect.Map:
 		key, elem := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
-		g.fill(key)
-		g.fill(elem)
+		fill(g, key)
+		fill(g, elem)
 		v.Set(reflect.MakeMap(v.Type()))
 		v.SetMapIndex(key, elem)
 	case reflect.Struct:
 		for _, field := range v.Fields() {
-			g.fill(field)
+			fill(g, field)
 		}
 	case reflect.Interface:
-		v.Set(reflect.ValueOf([]any{"a", 1.5, []any{nil}}[g.upTo(2)]))
+		v.Set(reflect.ValueOf([]any{"a", 1.5, []any{nil}}[g.UpTo(2)]))
 	default:
 	}
 }
 
 func TestWhatEncodingJSONWritesPassesForAndDecodes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		g := generator{T: t}
-		typ := g.goStruct(3)
-		s, err := schema.ForType(typ)
+		g := schematest.Generator{T: t}
+		typ := goStruct(g, 3)
+		result, err := infer.Type(typ, "")
 		if err != nil {
 			t.Fatalf("%v", err)
 		}
+		s := schematest.Compile(t, result.Accepted, schema.Formats())
 		for range 10 {
 			original, ours, theirs := reflect.New(typ), reflect.New(typ), reflect.New(typ)
-			g.fill(original.Elem())
+			fill(g, original.Elem())
 			text, err := json.Marshal(original.Interface())
 			if err != nil {
 				t.Fatalf("%v", err)

@@ -1,40 +1,18 @@
-package schema_test
+package validator_test
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/schema"
+	"github.com/jsondrip/jsondrip/schema/internal/schematest"
 )
 
-const shapes = `{"oneOf": [
-	{"type": "object", "required": ["kind", "radius"], "properties": {"kind": {"const": "circle"}, "radius": {"type": "number"}}},
-	{"type": "object", "required": ["kind", "side"], "properties": {"kind": {"const": "square"}, "side": {"type": "number"}}}]}`
-
-// checkFailsAt writes a text a byte at a time. The error must come with the last
-// byte before the bar, and be the same if the text is written at once.
-func checkFailsAt(t *testing.T, s *schema.Schema, marked, want string) {
-	t.Helper()
-	before, after, _ := strings.Cut(marked, "|")
-	text := before + after
-	p := partial.NewParser(partial.Strict(), partial.Validate(s))
-	written := 0
-	for ; written < len(text) && p.Err() == nil; written++ {
-		_, _ = p.WriteString(text[written : written+1])
-	}
-	if diff := cmp.Diff([]string{before, want}, []string{text[:written], strings.Join(problems(p.Err()), "; ")}); diff != "" {
-		t.Errorf("text up to the error, and its problems (-want +got):\n%s", diff)
-	}
-	whole, _ := read(s, text, len(text))
-	if bytewise, _ := read(s, text, 1); !cmp.Equal(whole, bytewise) || whole.Excerpt == "" {
-		t.Errorf("at once: %v\na byte at a time: %v", whole, bytewise)
-	}
-}
-
 func TestEachCheckFiresAtItsByte(t *testing.T) {
+	// In each value, a bar follows the byte at which the error must come.
 	// The schema is that of the member v, so that nothing depends on the root closing.
 	for _, test := range []struct{ name, schema, value, want string }{
 		{"string for a number", `{"type": "number"}`, `"|12"`, `/v: must be a number, not a string`},
@@ -82,29 +60,99 @@ func TestEachCheckFiresAtItsByte(t *testing.T) {
 			`/v: must fit exactly one of the alternatives, but fits both number 1 and number 3`},
 		{"nullable", `{"anyOf": [{"type": "object", "properties": {"a": {"type": "string"}}}, {"type": "null"}]}`, `{"a": 1|}`, `/v/a: must be a string, not a number`},
 		{"union of types", `{"anyOf": [{"type": "object"}, {"type": "null"}]}`, `"|"`, `/v: must be an object or null, not a string`},
-		{"unknown tag", shapes, `{"kind": "cu|be"}`, `/v/kind: must be "circle" or "square", not "cu…"`},
-		{"tag first", shapes, `{"kind": "square", "side": "|2"}`, `/v/side: must be a number, not a string`},
-		{"tag last", shapes, `{"side": "2", "kind": "s|quare"}`, `/v/side: must be a number, not a string`},
+		{"unknown tag", schematest.Shapes, `{"kind": "cu|be"}`, `/v/kind: must be "circle" or "square", not "cu…"`},
+		{"tag first", schematest.Shapes, `{"kind": "square", "side": "|2"}`, `/v/side: must be a number, not a string`},
+		{"tag last", schematest.Shapes, `{"side": "2", "kind": "s|quare"}`, `/v/side: must be a number, not a string`},
 		{"no tag", `{"anyOf": [{"required": ["a"]}, {"required": ["b"]}]}`, `{}|`,
 			`/v: fits none of the alternatives: either /v/a is required, but missing; or /v/b is required, but missing`},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			checkFailsAt(t, compile(t, `{"properties": {"v": `+test.schema+`}}`), `{"v": `+test.value+`, "w": 0}`, test.want)
+			schematest.CheckFailsAt(t, schematest.Compile(t, `{"properties": {"v": `+test.schema+`}}`), `{"v": `+test.value+`, "w": 0}`, test.want)
 		})
 	}
 }
 
 func TestCoercionKeepsChecksEarly(t *testing.T) {
-	s := compile(t, `{"properties": {"n": {"type": "integer"}, "b": {"type": "boolean"}, "e": {"enum": ["low"]}}}`, schema.Coerce())
-	checkFailsAt(t, s, `{"n": "m|any"}`, `/n: must be an integer, not a string`)
-	checkFailsAt(t, s, `{"b": "truthf|ul"}`, `/b: must be a boolean, not a string`)
-	checkFailsAt(t, s, `{"e": "LOU|D"}`, `/e: must be "low", not "L…"`)
+	s := schematest.Compile(t, `{"properties": {"n": {"type": "integer"}, "b": {"type": "boolean"}, "e": {"enum": ["low"]}}}`, schema.Coerce())
+	schematest.CheckFailsAt(t, s, `{"n": "m|any"}`, `/n: must be an integer, not a string`)
+	schematest.CheckFailsAt(t, s, `{"b": "truthf|ul"}`, `/b: must be a boolean, not a string`)
+	schematest.CheckFailsAt(t, s, `{"e": "LOU|D"}`, `/e: must be "low", not "L…"`)
 }
 
 func TestExcerptOfAString(t *testing.T) {
-	s := compile(t, `{"additionalProperties": {"maxLength": 100}}`)
-	got, _ := read(s, `{"note": "`+strings.Repeat("春", 99)+`\u001bxyz"}`, 7)
+	s := schematest.Compile(t, `{"additionalProperties": {"maxLength": 100}}`)
+	got, _ := schematest.Read(s, `{"note": "`+strings.Repeat("春", 99)+`\u001bxyz"}`, 7)
 	if want := `"note": …` + strings.Repeat("春", 78) + `\x1bx`; got.Excerpt != want {
 		t.Errorf("got %s, want %s", got.Excerpt, want)
+	}
+}
+
+func TestNumbersThatTheLibraryPanicsOn(t *testing.T) {
+	s := schematest.Compile(t, `{"items": {"type": "integer", "maximum": 5}}`)
+	for _, limit := range []int{partial.DefaultMaxDigits, 1 << 30} {
+		if got, err := schematest.Read(s, `[1e-999999999]`, 3, partial.MaxDigits(limit)); got.Outcome != partial.Failed {
+			t.Errorf("with a limit of %d: got %v", limit, err)
+		}
+	}
+}
+
+// Each of these would outlast the test's timeout if the work were exponential.
+func TestUnionsTakeLinearTime(t *testing.T) {
+	union := func(keyword, branch string) string {
+		var branches []string
+		for _, tag := range []string{"a", "b", "c"} {
+			branches = append(branches, strings.ReplaceAll(branch, "TAG", tag))
+		}
+		return fmt.Sprintf(`%q: [%s]`, keyword, strings.Join(branches, ","))
+	}
+	const tagged = `{"properties": {"tag": {"const": "TAG"}, "child": {"$ref": "#"}}, "required": ["tag"]}`
+	const depth = 300
+	documents := map[string]string{
+		"tag first": strings.Repeat(`{"tag":"c","child":`, depth) + "LEAF" + strings.Repeat("}", depth),
+		"tag last":  strings.Repeat(`{"child":`, depth) + "LEAF" + strings.Repeat(`,"tag":"b"}`, depth),
+	}
+	for name, text := range map[string]string{
+		"anyOf":       `{` + union("anyOf", tagged) + `}`,
+		"oneOf":       `{"unevaluatedProperties": false, ` + union("oneOf", tagged) + `}`,
+		"nested":      `{"anyOf": [{"type": "null"}, {"$ref": "#/$defs/u"}], "$defs": {"u": {` + union("oneOf", `{"allOf": [`+tagged+`]}`) + `}}}`,
+		"no tag":      `{"required": ["tag"], ` + union("anyOf", `{"properties": {"child": {"$ref": "#"}}}`) + `}`,
+		"conditional": `{"required": ["tag"], ` + union("allOf", `{"if": `+tagged+`, "then": {}, "else": {"properties": {"child": {"$ref": "#"}}}}`) + `}`,
+	} {
+		s := schematest.Compile(t, text)
+		for tagOrder, doc := range documents {
+			if _, err := schematest.Read(s, strings.Replace(doc, "LEAF", `{"tag":"a"}`, 1), 5); err != nil {
+				t.Errorf("%s, %s: %v", name, tagOrder, err)
+			}
+			_, err := schematest.Read(s, strings.Replace(doc, "LEAF", `{}`, 1), 5)
+			want := strings.Repeat("/child", depth) + "/tag"
+			if invalid, ok := errors.AsType[*partial.InvalidError](err); !ok || invalid.Problems[0].Path != want {
+				t.Errorf("%s, %s, with a bad leaf: %v", name, tagOrder, err)
+			}
+		}
+	}
+
+	s := schematest.Compile(t, doubling(60, `{"anyOf": [{"items": NEXT}, {"items": NEXT}]}`, "{}"))
+	if _, err := schematest.Read(s, strings.Repeat("[", 60)+"1"+strings.Repeat("]", 60), 5); err != nil {
+		t.Errorf("without recursion: %v", err)
+	}
+
+	s = schematest.Compile(t, `{"$dynamicAnchor": "n", `+strings.ReplaceAll(union("anyOf", tagged), `"$ref": "#"`, `"$dynamicRef": "#n"`)+`}`)
+	for depth, want := range map[int]string{3: "<nil>", 12: "steps through unions under a schema with $dynamicRef", 100: "nesting depth under"} {
+		_, err := schematest.Read(s, strings.Repeat(`{"tag":"c","child":`, depth)+`{"tag":"a"}`+strings.Repeat("}", depth), 5)
+		if !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("dynamic, at depth %d: got %v, want %s", depth, err, want)
+		}
+	}
+}
+
+func TestUniqueItemsThatDifferOnlyInSigns(t *testing.T) {
+	n := 0
+	doc := schematest.Array(1<<13, func() string {
+		n++
+		bits := n << 1
+		return schematest.Array(13, func() string { bits >>= 1; return []string{"1", "-1"}[bits&1] })
+	})
+	if _, err := schematest.Read(schematest.Compile(t, `{"uniqueItems": true}`), doc, 512); err != nil {
+		t.Error(err)
 	}
 }

@@ -1,4 +1,4 @@
-package schema_test
+package validator_test
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/schema"
+	"github.com/jsondrip/jsondrip/schema/internal/schematest"
 )
 
 // A load is a schema, and a large document that fits it.
@@ -23,7 +24,9 @@ func loads(size int) []load {
 	const tree = `{"type": "array", "items": {"$ref": "#/$defs/n"}, "$defs": {"n": {"oneOf": [
 		{"type": "object", "required": ["op"], "properties": {"op": {"const": "not"}, "of": {"$ref": "#/$defs/n"}}},
 		{"type": "object", "required": ["op"], "properties": {"op": {"const": "is"}, "name": {"type": "string"}}}]}}}`
-	many := func(element string) string { return array(size/(len(element)+1), func() string { return element }) }
+	many := func(element string) string {
+		return schematest.Array(size/(len(element)+1), func() string { return element })
+	}
 	return []load{
 		{"records", records, many(`{"id": 1207, "name": "Order number 1207", "state": "shipped", "price": 12.25, "tags": ["gift", "春天"]}`)},
 		{"tiny", tiny, many(`{"a":1}`)},
@@ -34,7 +37,7 @@ func loads(size int) []load {
 }
 
 // parse reads a text so many bytes at a time. The schema may be nil.
-func parse(t fataler, s *schema.Schema, text string, size int) {
+func parse(t schematest.TB, s *schema.Schema, text string, size int) {
 	p := partial.NewParser(partial.Validate(s))
 	for i := 0; i < len(text); i += size {
 		_, _ = p.WriteString(text[i:min(i+size, len(text))])
@@ -48,7 +51,7 @@ func parse(t fataler, s *schema.Schema, text string, size int) {
 func BenchmarkChecking(b *testing.B) {
 	for _, size := range []struct{ doc, piece int }{{10 << 10, 4}, {8 << 20, 4096}} {
 		for _, l := range loads(size.doc) {
-			schemas := []*schema.Schema{nil, compile(b, l.schema), compile(b, l.schema, schema.Coerce())}
+			schemas := []*schema.Schema{nil, schematest.Compile(b, l.schema), schematest.Compile(b, l.schema, schema.Coerce())}
 			for i, name := range []string{"parse", "check", "coerce"} {
 				b.Run(fmt.Sprintf("by%d/%s/%s", size.piece, l.name, name), func(b *testing.B) {
 					b.ReportAllocs()

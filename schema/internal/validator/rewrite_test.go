@@ -1,11 +1,9 @@
-package schema_test
+package validator_test
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
-	"testing/iotest"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -13,6 +11,7 @@ import (
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/schema"
+	"github.com/jsondrip/jsondrip/schema/internal/schematest"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -21,7 +20,9 @@ func TestRewriting(t *testing.T) {
 	list := func(of string) string { return `{"type": "array", "items": {"type": "` + of + `"}}` }
 	for _, test := range []struct {
 		name, schema, text string
-		want               string // the document and its repairs, or the problems
+
+		// want is the problems, or else the document and then each repair as KIND@OFFSET.
+		want string
 	}{
 		{"number", member(`{"type": "integer"}`), `{"v": "25"}`, `{"v":25} coerced@7`},
 		{"digits are kept", member(`{"type": "number"}`), `{"v": "1.10e400"}`, `{"v":1.10e400} coerced@7`},
@@ -32,7 +33,7 @@ func TestRewriting(t *testing.T) {
 		{"root", `{"type": "array"}`, `"[true]"`, `[true] coerced@1`},
 		{"letter case", member(`{"enum": ["Élevé", "bas"]}`), `{"v": "éLEVÉ"}`, `{"v":"Élevé"} coerced@7`},
 		{"number of an enum", member(`{"enum": ["auto", 2]}`), `{"v": "2"}`, `{"v":2} coerced@7`},
-		{"tag of a union", shapes, `{"kind": "Square", "side": "2"}`, `{"kind":"square","side":2} coerced@10 coerced@28`},
+		{"tag of a union", schematest.Shapes, `{"kind": "Square", "side": "2"}`, `{"kind":"square","side":2} coerced@10 coerced@28`},
 		{"optional null", member(`{"type": "string"}`), `{"v": null, "w": null}`, `{"w":null} coerced@6`},
 		{"optional null with a default", member(`{"type": "string", "default": "x"}`), `{"v": null}`, `{"v":"x"} coerced@6 defaulted@10`},
 		{"an integer with a fraction", member(`{"type": "integer"}`), `{"v": -3.0}`, `{"v":-3} coerced@6`},
@@ -91,9 +92,9 @@ func TestRewriting(t *testing.T) {
 		{"default in a closed allOf", `{"allOf": [` + member(`{"default": 1}`) + `], "unevaluatedProperties": false}`, `{}`, `{"v":1} defaulted@1`},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			s := compile(t, test.schema, schema.Coerce(), schema.Defaults())
+			s := schematest.Compile(t, test.schema, schema.Coerce(), schema.Defaults())
 			for _, size := range []int{1, len(test.text)} {
-				r, _ := read(s, test.text, size)
+				r, _ := schematest.Read(s, test.text, size)
 				got := r.Doc + strings.Join(r.Problems, "; ")
 				for _, repair := range r.Repairs {
 					got += fmt.Sprintf(" %v@%d", repair.Kind, repair.Offset)
@@ -107,72 +108,28 @@ func TestRewriting(t *testing.T) {
 }
 
 func TestCoerceKeepsAPlusSignInAString(t *testing.T) {
-	s := schemaFor[[]string](t, schema.Coerce())
+	s := schematest.For[[]string](t, schema.Coerce())
 	const text = `[+8613800, 1]`
 	whole, wholeErr := partial.Parse[[]string](text, partial.Validate(s))
-	split, splitErr := stream.Decode[[]string](open(t, s, text))
+	split, splitErr := stream.Decode[[]string](schematest.Open(t, s, text))
 	if want := []string{"+8613800", "1"}; !cmp.Equal(whole, want) || !cmp.Equal(split, want) {
 		t.Errorf("got %q, %v whole, and %q, %v split", whole, wholeErr, split, splitErr)
 	}
 }
 
-func TestIgnoringKeysKeepsAnAnswerThatFitsOneBranch(t *testing.T) {
-	s := compile(t, `{"oneOf": [{"$ref": "#/$defs/a"}, {"$ref": "#/$defs/b"}], "$defs": {
-		"a": {"properties": {"a": {}}, "additionalProperties": false},
-		"b": {"properties": {"b": {}}, "additionalProperties": false}}}`, schema.IgnoreUnknownKeys())
-	if _, err := read(s, `{"a": 1}`, 1); err != nil {
-		t.Error(err)
-	}
-}
-
-type line struct {
-	Name  string `json:"name"`
-	Count int    `json:"count" jsonschema:"minimum=1"`
-	Unit  string `json:"unit,omitempty" jsonschema:"enum=kg,enum=piece,default=piece"`
-}
-
-type order struct {
-	Lines []line `json:"lines"`
-}
-
-func open(t *testing.T, s *schema.Schema, text string, opts ...stream.Option) *stream.Stream {
-	answer := stream.New(stream.FromText(iotest.OneByteReader(strings.NewReader(text))), append(opts, partial.Validate(s))...)
-	t.Cleanup(func() { _ = answer.Close() })
-	return answer
-}
-
-func schemaFor[T any](t *testing.T, opts ...schema.Option) *schema.Schema {
-	t.Helper()
-	s, err := schema.For[T](opts...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s
-}
-
-func each[T any](s *stream.Stream, pattern string) (values []T, err error) {
-	for value, err := range stream.Each[T](s, pattern) {
-		if err != nil {
-			return values, err
-		}
-		values = append(values, value)
-	}
-	return values, nil
-}
-
 func TestTypedCallsSeeDefaultsAndCoercion(t *testing.T) {
-	s := schemaFor[order](t, schema.Defaults(), schema.Coerce())
+	s := schematest.For[schematest.Order](t, schema.Defaults(), schema.Coerce())
 	const text = "Sure:\n```json\n" + `{lines: [{name: 'tea', count: "25"}, {"name": "米", "count": 2, "unit": "KG"},]}` + "\n```"
-	want := order{[]line{{"tea", 25, "piece"}, {"米", 2, "kg"}}}
+	want := schematest.Order{Lines: []schematest.Line{{Name: "tea", Count: 25, Unit: "piece"}, {Name: "米", Count: 2, Unit: "kg"}}}
 
-	if got, err := each[line](open(t, s, text), "/lines/*"); err != nil || !cmp.Equal(got, want.Lines) {
+	if got, err := schematest.Each[schematest.Line](schematest.Open(t, s, text), "/lines/*"); err != nil || !cmp.Equal(got, want.Lines) {
 		t.Errorf("Each gave %v, %v", got, err)
 	}
-	if got, err := stream.Decode[order](open(t, s, text)); err != nil || !cmp.Equal(got, want) {
+	if got, err := stream.Decode[schematest.Order](schematest.Open(t, s, text)); err != nil || !cmp.Equal(got, want) {
 		t.Errorf("Decode gave %v, %v", got, err)
 	}
-	var grown order
-	for snapshot, err := range stream.Into(open(t, s, text), &grown) {
+	var grown schematest.Order
+	for snapshot, err := range stream.Into(schematest.Open(t, s, text), &grown) {
 		if err != nil || snapshot.Get("/lines/0/count").Kind() == partial.String || strings.Contains(snapshot.String(), `"K`) {
 			t.Fatalf("Into showed %v, %v", snapshot, err)
 		}
@@ -185,34 +142,5 @@ func TestTypedCallsSeeDefaultsAndCoercion(t *testing.T) {
 	_, _ = p.WriteString(text)
 	if got := p.Repairs(); got[lexer.Coerced] != 2 || got[lexer.Defaulted] != 1 {
 		t.Errorf("the repairs are %v", got)
-	}
-}
-
-func TestEachHandsOutOnlyElementsThatPassed(t *testing.T) {
-	const text = `{"lines": [{"name": "tea", "count": 1}, {"name": "rice"}, {"name": "salt", "count": 1}]}`
-	type lookAlike struct {
-		Lines []any  `json:"lines"`
-		Error string `json:"error"`
-	}
-	for name, answer := range map[string]*stream.Stream{
-		"plain":                       open(t, schemaFor[order](t), text),
-		"while keys may repeat":       open(t, schemaFor[order](t), text, partial.AllowDuplicateKeys()),
-		"while it may be error reply": open(t, schemaFor[order](t, schema.ErrorReply[lookAlike]()), text),
-	} {
-		got, err := each[line](answer, "/lines/*")
-		if !cmp.Equal(got, []line{{Name: "tea", Count: 1}}) || !cmp.Equal(problems(err), []string{"/lines/1/count: is required, but missing"}) {
-			t.Errorf("%s: got %v, %v", name, got, err)
-		}
-	}
-}
-
-func TestRepeatedKeys(t *testing.T) {
-	s := compile(t, `{"maxProperties": 2, "additionalProperties": {"type": "integer"}}`, schema.Coerce())
-	got, err := read(s, `{"a": "bad", "a": 1, "b": "2"}`, 1, partial.AllowDuplicateKeys())
-	if want := `{"a":1,"b":2}`; got.Doc != want {
-		t.Errorf("got %s, %v; want %s", got.Doc, err, want)
-	}
-	if _, err := read(s, `{"a": 1, "b": 2, "a": 3}`, 1); !errors.Is(err, partial.ErrMalformed) {
-		t.Errorf("without the option: got %v", err)
 	}
 }

@@ -1,4 +1,4 @@
-package schema_test
+package infer_test
 
 import (
 	"encoding/json"
@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"net"
 	"net/url"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -17,9 +18,17 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/invopop/jsonschema"
 
+	"github.com/jsondrip/jsondrip/internal/proptest"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/schema"
+	"github.com/jsondrip/jsondrip/schema/internal/infer"
+	"github.com/jsondrip/jsondrip/schema/internal/schematest"
 )
+
+func TestMain(m *testing.M) {
+	proptest.Seed()
+	os.Exit(m.Run())
+}
 
 type page[T any] struct {
 	Items []T `json:"items"`
@@ -35,28 +44,28 @@ type stamped struct {
 
 type everything struct {
 	stamped
-	Name    string             `json:"name,omitempty"`
-	Level   *string            `json:"level,omitempty" jsonschema:"enum=low,enum=high"`
-	Tagged  *int               `json:"tagged,omitempty" jsonschema:"nullable"`
-	Parent  *everything        `json:"parent,omitempty"`
-	Scores  []*float64         `json:"scores,omitempty"`
-	Homes   map[string]*地址     `json:"homes,omitempty"`
-	ByID    map[int]*bool      `json:"by_id,omitempty"`
-	Count   uint               `json:"count,omitempty"`
-	Quoted  int                `json:"quoted,omitempty,string"`
-	Exact   json.Number        `json:"exact,omitempty"`
-	Big     *big.Int           `json:"big,omitempty"`
-	Address net.IP             `json:"address,omitempty"`
-	Raw     json.RawMessage    `json:"raw,omitempty"`
-	Value   partial.Value      `json:"value,omitzero"`
-	Ints    page[int]          `json:"ints,omitzero"`
-	Times   page[time.Weekday] `json:"days,omitzero"`
-	Lines   page[line]         `json:"lines,omitzero"`
-	Hidden  int                `json:"-"`
+	Name    string                `json:"name,omitempty"`
+	Level   *string               `json:"level,omitempty" jsonschema:"enum=low,enum=high"`
+	Tagged  *int                  `json:"tagged,omitempty" jsonschema:"nullable"`
+	Parent  *everything           `json:"parent,omitempty"`
+	Scores  []*float64            `json:"scores,omitempty"`
+	Homes   map[string]*地址        `json:"homes,omitempty"`
+	ByID    map[int]*bool         `json:"by_id,omitempty"`
+	Count   uint                  `json:"count,omitempty"`
+	Quoted  int                   `json:"quoted,omitempty,string"`
+	Exact   json.Number           `json:"exact,omitempty"`
+	Big     *big.Int              `json:"big,omitempty"`
+	Address net.IP                `json:"address,omitempty"`
+	Raw     json.RawMessage       `json:"raw,omitempty"`
+	Value   partial.Value         `json:"value,omitzero"`
+	Ints    page[int]             `json:"ints,omitzero"`
+	Times   page[time.Weekday]    `json:"days,omitzero"`
+	Lines   page[schematest.Line] `json:"lines,omitzero"`
+	Hidden  int                   `json:"-"`
 }
 
 func TestForAgreesWithTheDecoder(t *testing.T) {
-	s := schemaFor[*everything](t)
+	s := schematest.For[*everything](t)
 	for text, want := range map[string]string{
 		`{"at": null, "level": null, "tagged": null, "parent": null, "scores": [1.5, null]}`:                "",
 		`{"at": "2025-01-31T09:30:00Z", "parent": {"parent": {"level": "low"}}, "quoted": "7"}`:             "",
@@ -73,7 +82,7 @@ func TestForAgreesWithTheDecoder(t *testing.T) {
 		`{"parent": {"name": false}}`: "/parent/name: must be a string, not a boolean",
 	} {
 		_, err := partial.Parse[everything](text, partial.Validate(s))
-		if got := append(problems(err), "")[0]; got != want || (err == nil) != (want == "") {
+		if got := append(schematest.Problems(err), "")[0]; got != want || (err == nil) != (want == "") {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}
@@ -101,11 +110,13 @@ func (p price) MarshalJSON() ([]byte, error) {
 	number, _ := json.Marshal(p.digits)
 	return json.Marshal(string(number))
 }
+
 func (p *price) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &p.digits) }
 
 type day struct{ time.Time }
 
 func (d day) MarshalJSON() ([]byte, error) { return json.Marshal(d.Format(time.DateOnly)) }
+
 func (d *day) UnmarshalJSON(data []byte) (err error) {
 	d.Time, err = time.Parse(`"2006-01-02"`, string(data))
 	return err
@@ -131,6 +142,7 @@ const high level = 1
 var levels = []string{`"low"`, `"high"`}
 
 func (l level) MarshalJSON() ([]byte, error) { return []byte(levels[l]), nil }
+
 func (l *level) UnmarshalJSON(data []byte) error {
 	if !slices.Contains(levels, string(data)) {
 		return errors.New("no such level")
@@ -158,6 +170,7 @@ type sorted struct{ Values []int }
 func (s sorted) MarshalJSON() ([]byte, error) {
 	return json.Marshal(struct{ Values []int }{slices.Sorted(slices.Values(s.Values))})
 }
+
 func (s *sorted) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*struct{ Values []int })(s))
 }
@@ -205,7 +218,7 @@ func TestWhatAFieldIsAskedFor(t *testing.T) {
 		{size{}, "", `{"$ref":"#/$defs/size"}`},
 		{sorted{}, "", `{"$ref":"#/$defs/sorted"}`},
 		{event{}, "", `true`},
-		{optional[line]{}, "", `{"$ref":"#/$defs/line"}`},
+		{optional[schematest.Line]{}, "", `{"$ref":"#/$defs/Line"}`},
 		{optional[[]int]{}, "minItems=1", `{"items":{"type":"integer"},"type":"array","minItems":1}`},
 		{optional[map[string]int]{}, "", `{"additionalProperties":{"type":"integer"},"type":"object"}`},
 		{json.RawMessage{}, "enum=on,off", `{"type":"string","enum":["on","off"]}`},
@@ -238,11 +251,10 @@ func TestWhatAFieldIsAskedFor(t *testing.T) {
 		{"", "maxLength=-1", `maxLength must be a count, not "-1"`},
 	} {
 		tag := reflect.StructTag(fmt.Sprintf(`json:"v" jsonschema:%q`, test.tag))
-		s, err := schema.ForType(reflect.StructOf([]reflect.StructField{{Name: "V", Type: reflect.TypeOf(test.value), Tag: tag}}))
+		result, err := infer.Type(reflect.StructOf([]reflect.StructField{{Name: "V", Type: reflect.TypeOf(test.value), Tag: tag}}), "")
 		got := fmt.Sprint(err)
 		if err == nil {
-			data, _ := s.MarshalJSON()
-			got = value(t, string(data)).Get("/properties/v").String()
+			got = schematest.Value(t, result.Asked).Get("/properties/v").String()
 		}
 		if !strings.Contains(got, test.want) {
 			t.Errorf("%T with %s:\n got %s\nwant %s", test.value, test.tag, got, test.want)
@@ -253,12 +265,12 @@ func TestWhatAFieldIsAskedFor(t *testing.T) {
 func TestForTakesWhatTheDecoderDoes(t *testing.T) {
 	type Item struct {
 		Name  string
-		Price price          `json:"price,omitzero"`
-		Tags  []string       `json:"tags" jsonschema:"maxItems=1"`
-		Line  optional[line] `json:"line,omitzero"`
-		Sizes []size         `json:"sizes,omitempty"`
+		Price price                     `json:"price,omitzero"`
+		Tags  []string                  `json:"tags" jsonschema:"maxItems=1"`
+		Line  optional[schematest.Line] `json:"line,omitzero"`
+		Sizes []size                    `json:"sizes,omitempty"`
 	}
-	closed, lax := schemaFor[Item](t), schemaFor[Item](t, schema.IgnoreUnknownKeys())
+	closed, lax := schematest.For[Item](t), schematest.For[Item](t, schema.IgnoreUnknownKeys())
 	for _, test := range []struct {
 		schema     *schema.Schema
 		text, want string
@@ -275,7 +287,7 @@ func TestForTakesWhatTheDecoderDoes(t *testing.T) {
 		{lax, `{"note": 1, "tags": []}`, "/Name: is required, but missing"},
 	} {
 		_, err := partial.Parse[Item](test.text, partial.Validate(test.schema))
-		if got := strings.Join(problems(err), "; "); !strings.HasPrefix(got, test.want) || (err == nil) != (test.want == "") {
+		if got := strings.Join(schematest.Problems(err), "; "); !strings.HasPrefix(got, test.want) || (err == nil) != (test.want == "") {
 			t.Errorf("%s: got %v, want %q", test.text, err, test.want)
 		}
 	}
@@ -296,20 +308,21 @@ type (
 )
 
 func (circle) isFigure() {}
+
 func (*group) isFigure() {}
 
 func TestForAUnion(t *testing.T) {
 	partial.RegisterUnion("kind", map[string]figure{"circle": circle{}, "group": &group{}})
-	s := schemaFor[figure](t)
+	s := schematest.For[figure](t)
 	got, err := partial.Parse[figure](`{"parts": [{"radius": 1, "kind": "circle"}], "kind": "group"}`, partial.Validate(s))
 	if want := figure(&group{[]figure{circle{1}}, "group"}); err != nil || !cmp.Equal(got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}
-	checkFailsAt(t, s, `{"kind": "group", "parts": [{"kind": "s|tar"}]}`, `/parts/0/kind: must be "circle" or "group", not "s…"`)
-	checkFailsAt(t, s, `{"kind": "circle"}|`, "/radius: is required, but missing")
+	schematest.CheckFailsAt(t, s, `{"kind": "group", "parts": [{"kind": "s|tar"}]}`, `/parts/0/kind: must be "circle" or "group", not "s…"`)
+	schematest.CheckFailsAt(t, s, `{"kind": "circle"}|`, "/radius: is required, but missing")
 
 	const tagFirst = `{"properties":{"kind":{"type":"string","const":"group"},"parts":`
-	if sent := request(t, schemaFor[page[figure]](t), schema.OpenAIChat).String(); !strings.Contains(sent, tagFirst) {
+	if sent := schematest.Request(t, schematest.For[page[figure]](t), schema.OpenAIChat).String(); !strings.Contains(sent, tagFirst) {
 		t.Errorf("got %s", sent)
 	}
 }
@@ -322,7 +335,7 @@ func TestAFieldForTheTagOfAUnion(t *testing.T) {
 		byNumber struct{ Kind int }
 	)
 	partial.RegisterUnion("kind", map[string]named{"note": byName{}})
-	got, err := partial.Parse[named](`{"kind": "note", "text": "a"}`, partial.Validate(schemaFor[named](t)))
+	got, err := partial.Parse[named](`{"kind": "note", "text": "a"}`, partial.Validate(schematest.For[named](t)))
 	if want := (byName{"note", "a"}); err != nil || got != want {
 		t.Errorf("got %v, %v", got, err)
 	}
