@@ -265,6 +265,6 @@ func (l *Lexer) listedMember() bool {
 	case !isMember:
 		return l.words()
 	}
-	l.state, l.recovery = inRecovery, recovery{depth: 1, rootless: true, last: ',', inSentence: true, prose: true, unread: true}
+	l.state, l.recovery = inRecovery, recovery{depth: 1, rootless: true, listed: true, last: ',', prose: true, unread: true}
 	return true
 }

@@ -19,6 +19,7 @@ type recovery struct {
 	emptyLine  bool // only spaces since a line ended
 
 	rootless   bool // the outermost bracket was never written
+	listed     bool // it is an item of a Markdown list, and ends with that item
 	inSentence bool // it began in a sentence, and is still on that line
 	prose      bool // the text is reported, as markup
 	unread     bool // it may have been meant as the answer
@@ -137,6 +138,9 @@ func (l *Lexer) skip() bool {
 // endsWithLine reports whether the recovery ends at a line break. A sentence's line
 // ends it unless the JSON plainly goes on. A blank line ends members with no opener.
 func (rec *recovery) endsWithLine(p *peek) bool {
+	if rec.listed {
+		return rec.depth == 1 && rec.last != ':'
+	}
 	if !rec.inSentence {
 		return rec.rootless && rec.depth == 1 && rec.emptyLine
 	}
