@@ -7,11 +7,15 @@ import (
 	"unicode/utf8"
 )
 
-// Sets of bytes, as tables.
+// This file sorts bytes and characters. The functions on words test eight bytes at once, for
+// the grammar's loop. Those on runes are for the slower steps, and take noChar as a character
+// that belongs to no class.
+
+// These are sets of bytes, as tables.
 var (
-	space      = setOf(" \t\r\n")
+	jsonSpace  = setOf(" \t\r\n")
 	numeric    = setOf("0123456789+-.eE")
-	endsNumber = setOf(",]}\n") // a space does too, but what follows it needs a look
+	endsNumber = setOf(",]}\n") // A space ends one too, but not in 1 000, so it takes the slow path.
 )
 
 // A class is a set of reasons for a byte to stop a run of plain text in a string.
@@ -40,7 +44,7 @@ func setOf(members string) (set [256]bool) {
 	return set
 }
 
-// Masks for looking at eight bytes in one word.
+// These serve to look at eight bytes in one word.
 const (
 	wordSize = 8
 	lowBits  = 0x0101010101010101
@@ -52,16 +56,18 @@ func wordAt(b []byte, i int) uint64 {
 	return binary.LittleEndian.Uint64(b[i : i+wordSize : i+wordSize])
 }
 
-// stops sets the high bit of the first byte of word that is special or the quote.
-// The bits above it mean nothing. The first XOR swaps the quote with the space, so
-// that one subtraction finds it along with the control characters; see stringState.
-func stops(word, swap uint64) uint64 {
+// firstStop sets the high bit of the first byte of word that is special or the string's quote.
+// The bits above that one mean nothing. Swap is the field of [stringState]. An XOR with it
+// exchanges the quote and the space, so that one subtraction finds the quote along with the
+// control characters.
+func firstStop(word, swap uint64) uint64 {
 	return ((word ^ swap - lowBits*(' '+1)) | (word ^ lowBits*'\\' - lowBits)) & highBits
 }
 
-// skipSpace skips white space, with up to a word of indentation a step.
+// skipSpace returns the index after the JSON white space at b[i]. It skips indentation a word
+// at a time.
 func skipSpace(b []byte, i int) int {
-	for uint(i) < uint(len(b)) && b[i] <= ' ' && space[b[i]] {
+	for uint(i) < uint(len(b)) && b[i] <= ' ' && jsonSpace[b[i]] {
 		i++
 		if i+wordSize <= len(b) && b[i] == ' ' {
 			i += bits.TrailingZeros64(wordAt(b, i)^lowBits*' ') >> 3
@@ -71,13 +77,14 @@ func skipSpace(b []byte, i int) int {
 }
 
 func trimSpaceRight(b []byte) []byte {
-	for len(b) > 0 && space[b[len(b)-1]] {
+	for len(b) > 0 && jsonSpace[b[len(b)-1]] {
 		b = b[:len(b)-1]
 	}
 	return b
 }
 
-// skipWide skips valid multi-byte characters, up to the first curly quote.
+// skipWide returns the index after the valid multi-byte characters at b[i]. It stops at a
+// curly quote, which may end a string.
 func skipWide(b []byte, i int) int {
 	for i < len(b) && b[i] >= utf8.RuneSelf {
 		// U+3000 to U+CFFF, which is most of CJK, needs no range check.
@@ -109,6 +116,8 @@ func isOpener(r rune) bool { return r == '{' || r == '[' }
 
 func isCloser(r rune) bool { return r == '}' || r == ']' }
 
+// isSpace reports whether r is white space of any kind, a byte order mark or a zero-width
+// space.
 func isSpace(r rune) bool {
 	return r == ' ' || r == '\n' || (r < ' ' || r > '~') && isOtherSpace(r)
 }
@@ -147,8 +156,8 @@ func closingQuote(r rune) rune {
 	return 0
 }
 
-// narrow maps full-width JSON punctuation to ASCII.
-func narrow(r rune) rune {
+// toHalfWidth maps full-width JSON punctuation to ASCII.
+func toHalfWidth(r rune) rune {
 	switch r {
 	case '｛', '｝', '［', '］', '：', '，':
 		return r - ('｛' - '{')

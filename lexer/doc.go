@@ -15,13 +15,18 @@
 // A mention is a document in the middle of a sentence, which may be only an example.
 // The lexer tells each document's [Role], and package partial chooses the answer.
 //
-// A repair is a slip that has only one reading, such as a trailing comma. The
-// tokens give that reading and a [Repaired] token reports it. Valid JSON is
-// never repaired.
+// A slip is a small mistake in a document, such as a trailing comma. If it has only
+// one reading, the tokens give that reading and a [Repaired] token reports the repair.
+// A slip with two readings is malformed. Valid JSON is never repaired.
+//
+// An envelope is a tool call that a model wrote in its text as one JSON object, with the
+// name and the arguments. It is a document. In other syntaxes the name stands in a
+// header or a tag, and the arguments alone are no document. See [Call] and [Envelope].
 //
 // Text is held when its meaning depends on what follows: half a character, key,
 // number or literal, a quote or line break that may end its string, an escape that
-// may begin a LaTeX command, or a bracket that may start a document. Held text
-// yields no token until it is settled, so where the text is split changes only
-// how strings and prose are cut into pieces.
+// may begin a LaTeX command, or a bracket that may start a document. So is all
+// that follows a tag of reasoning in the middle of a line, until its closer comes.
+// Held text yields no token until it is settled, so where the text is split changes
+// only how strings and prose are cut into pieces.
 package lexer

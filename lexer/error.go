@@ -7,6 +7,10 @@ import (
 	"github.com/jsondrip/jsondrip/internal/display"
 )
 
+// This file has the errors, and the steps that fail a document. A fault is reported once, at
+// the first place that cannot be read, and its cause does not depend on how the text was
+// split.
+
 // A SyntaxError says why and where a document cannot be read.
 type SyntaxError struct {
 	Position
@@ -27,7 +31,7 @@ const (
 	UnexpectedMark   FaultKind = iota + 1 // punctuation in the wrong place, as in [1,, 2] or [1}
 	UnexpectedWord                        // a word where none can stand, such as NaN
 	BadNumber                             // such as 007, 2/3 or 1 000
-	Ellipsis                              // ... stands where data was left out
+	Ellipsis                              // ... or a comment stands where data was left out
 	BadEscape                             // a backslash has no reading or two, or a strict string holds a control character
 	BadEncoding                           // the text is not UTF-8
 	UnclearQuote                          // a quote may or may not end its string
@@ -65,9 +69,10 @@ func (e *LimitError) Error() string {
 	return fmt.Sprintf("%s is over the limit of %d", e.Limit, e.Max)
 }
 
-const ellipsis = "an ellipsis stands where data was left out"
+// ellipsisCause is the cause of an [Ellipsis] that is written as one.
+const ellipsisCause = "an ellipsis stands where data was left out"
 
-// expected names what the state allows.
+// expected names what the state allows next, for the cause of an error.
 func (l *Lexer) expected() string {
 	switch l.state {
 	case atFirstElement:
@@ -97,15 +102,15 @@ func (l *Lexer) unexpected(expected string) bool {
 	found := p.text[:p.size]
 	kind, cause := UnexpectedMark, ""
 	switch {
-	case r == nothing:
+	case r == noChar:
 		return false
 	case r == utf8.RuneError && len(found) == 1:
 		kind, cause = BadEncoding, invalidUTF8(found[0])
 	case r == '"':
 		cause = fmt.Sprintf("expected %s, found a quote", expected)
 	case p.ellipsis():
-		kind, cause = Ellipsis, ellipsis
-	case l.page.fence.length > 0 && p.takeAll("```"):
+		kind, cause = Ellipsis, ellipsisCause
+	case l.prose.fence.length > 0 && p.takeAll("```"):
 		kind, cause = UnclosedDocument, "the fence closes while the document is open"
 	default:
 		if inWord(r) {

@@ -8,8 +8,11 @@ import (
 	"unicode/utf8"
 )
 
-// unescaped maps the letter of a two-character escape to what it stands for.
-var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+// This file decodes the escapes of JSON. A backslash that begins none, or that may begin a
+// LaTeX command, is left to repair_escape.go and repair_latex.go.
+
+// escapeValue maps the letter of a two-character escape to what it stands for.
+var escapeValue = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
 // unescape decodes the two-character escapes at the position, and the plain text
 // around them, as one piece. It returns where it stopped.
@@ -18,11 +21,11 @@ func (l *Lexer) unescape() int {
 		return l.pos
 	}
 	start := len(l.decoded)
-	l.decoded = slices.Grow(l.decoded, len(l.buf)-l.mark)
-	out, plain := l.decoded[start:cap(l.decoded)], l.pos-l.mark
+	l.decoded = slices.Grow(l.decoded, len(l.buf)-l.contentStart)
+	out, plain := l.decoded[start:cap(l.decoded)], l.pos-l.contentStart
 	n, end := l.decode(out[plain:])
 	if n > 0 {
-		copy(out, l.buf[l.mark:l.pos])
+		copy(out, l.buf[l.contentStart:l.pos])
 		l.decoded = l.decoded[:start+plain+n]
 		l.decodedPiece(start, end)
 	}
@@ -32,15 +35,15 @@ func (l *Lexer) unescape() int {
 // plainEscapes reports whether the escapes in the string are those of JSON.
 func (s *stringState) plainEscapes() bool { return !s.encoded && s.environments == 0 }
 
-// decode writes n bytes to out: the ASCII text and the two-character escapes from the
-// position on. It ends at anything that needs a closer look.
+// decode writes to out the ASCII text and the two-character escapes from the position on. It
+// stops at anything else, which is at buf[end], and has then written n bytes.
 func (l *Lexer) decode(out []byte) (n, end int) {
 	b, i := l.buf, l.pos
 	for ; uint(i) < uint(len(b)); i, n = i+1, n+1 {
 		for i+wordSize < len(b) { // Plain text goes a word at a time.
 			word := wordAt(b, i)
 			binary.LittleEndian.PutUint64(out[n:], word)
-			plain := bits.TrailingZeros64(stops(word, l.str.swap)) >> 3
+			plain := bits.TrailingZeros64(firstStop(word, l.str.swap)) >> 3
 			i, n = i+plain, n+plain
 			if plain < wordSize {
 				break
@@ -49,12 +52,12 @@ func (l *Lexer) decode(out []byte) (n, end int) {
 		c := b[i]
 		if classes[c]&l.str.stops != 0 {
 			rest := b[i+1:]
-			if c != '\\' || len(rest) == 0 || unescaped[rest[0]] == 0 || startsLikeCommand(rest) && l.mayBeCommand(rest) {
+			if c != '\\' || len(rest) == 0 || escapeValue[rest[0]] == 0 || startsLikeCommand(rest) && l.mayBeCommand(rest) {
 				break
 			}
 			i++
-			c = unescaped[rest[0]]
-			l.str.doubts |= doubts[rest[0]]
+			c = escapeValue[rest[0]]
+			l.str.decodedEscapes |= kindOfEscape[rest[0]]
 		}
 		out[n] = c
 	}
@@ -64,14 +67,14 @@ func (l *Lexer) decode(out []byte) (n, end int) {
 // openEscape reports whether the text that decode left is a backslash that the next
 // piece must decide: it stands alone, or before a letter that may begin a command.
 func openEscape(rest []byte) bool {
-	return rest[0] == '\\' && (len(rest) == 1 || len(rest) == 2 && unescaped[rest[1]] != 0)
+	return rest[0] == '\\' && (len(rest) == 1 || len(rest) == 2 && escapeValue[rest[1]] != 0)
 }
 
 // anyEscape decodes the escape of JSON that text begins with. Its results are
 // those of unicodeEscape.
 func anyEscape(text []byte) (r rune, size int) {
-	if len(text) >= 2 && unescaped[text[1]] != 0 {
-		return rune(unescaped[text[1]]), 2
+	if len(text) >= 2 && escapeValue[text[1]] != 0 {
+		return rune(escapeValue[text[1]]), 2
 	}
 	return unicodeEscape(text)
 }
@@ -95,6 +98,7 @@ func unicodeEscape(text []byte) (r rune, size int) {
 	return utf8.RuneError, size
 }
 
+// codeUnit decodes one \uXXXX. Its results are those of unicodeEscape.
 func codeUnit(text []byte) (r rune, size int) {
 	const whole = len(`\uXXXX`)
 	for i, c := range text[:min(len(text), whole)] {

@@ -12,7 +12,7 @@ import (
 // The position and the state live in variables, and each state jumps straight
 // to the next: a call or a dispatch per token would double the cost.
 func (l *Lexer) scan() []Token {
-	l.tokens, l.decoded, l.inText = l.tokens[:0], l.decoded[:0], -1
+	l.tokens, l.decoded, l.plainEnd = l.tokens[:0], l.decoded[:0], -1
 	var c byte
 
 dispatch:
@@ -49,12 +49,12 @@ key:
 		goto slow
 	}
 	i++
-	s, l.from, l.mark = inKey, i, i
+	s, l.tokenStart, l.contentStart = inKey, i, i
 	l.str = doubleQuoted
 
 text:
 	for uint(i) < uint(len(b)) && b[i] != l.str.quote {
-		found := stops(wordAt(b, i), l.str.swap)
+		found := firstStop(wordAt(b, i), l.str.swap)
 		if found == 0 {
 			i += wordSize
 			continue
@@ -63,28 +63,28 @@ text:
 		break
 	}
 	if uint(i) >= uint(len(b)) {
-		i, l.inText = len(b), len(b)
+		i, l.plainEnd = len(b), len(b)
 		goto piece
 	}
 	c = b[i]
-	if c != l.str.quote || l.str.odd {
+	if c != l.str.quote || l.str.slow {
 		goto mark
 	}
 	if s == inKey {
-		l.emit(Key, l.from, b[l.from:i])
+		l.emit(Key, l.tokenStart, b[l.tokenStart:i])
 		i++
 		s = atColon
 		goto colon
 	}
-	if !l.plainlyEnds(b, i) && !l.opts.Strict {
-		switch l.glance(b, i) {
+	if !l.plainlyEndsString(b, i) && !l.opts.Strict {
+		switch l.quickQuote(b, i) {
 		case needsText:
 			goto piece
 		case needsPeek:
 			goto slow
 		}
 	}
-	l.emit(String, l.mark, b[l.mark:i])
+	l.emit(String, l.contentStart, b[l.contentStart:i])
 	i++
 	goto comma
 
@@ -105,9 +105,9 @@ mark:
 	goto slow
 
 piece:
-	if s == inString && (i > l.mark || !l.str.begun) {
-		l.emit(StringPiece, l.mark, b[l.mark:i])
-		l.mark, l.str.begun = i, true
+	if s == inString && (i > l.contentStart || !l.str.begun) {
+		l.emit(StringPiece, l.contentStart, b[l.contentStart:i])
+		l.contentStart, l.str.begun = i, true
 	}
 	goto done
 
@@ -131,11 +131,11 @@ value:
 	switch {
 	case c == '"':
 		i++
-		s, l.mark = inString, i
+		s, l.contentStart = inString, i
 		l.str = doubleQuoted
 		goto text
 	case isDigit(c) || c == '-':
-		s, l.from = inNumber, i
+		s, l.tokenStart = inNumber, i
 		l.announce(i)
 		goto number
 	case c == '{' || c == '[':
@@ -180,10 +180,10 @@ number:
 	if i >= len(b) && !l.ended {
 		goto done
 	}
-	if i >= len(b) || !endsNumber[b[i]] || !validNumber(b[l.from:i]) {
+	if i >= len(b) || !endsNumber[b[i]] || !validNumber(b[l.tokenStart:i]) {
 		goto slow
 	}
-	l.emit(Number, l.from, b[l.from:i])
+	l.emit(Number, l.tokenStart, b[l.tokenStart:i])
 	goto comma
 
 closer:
@@ -204,9 +204,9 @@ comma:
 	}
 	c = b[i]
 	if c == ',' {
-		l.comma = l.base + int64(i)
+		l.lastComma = l.base + int64(i)
 		i++
-		s = l.member()
+		s = l.stateAfterComma()
 		if s == atKey {
 			goto key
 		}
@@ -225,7 +225,7 @@ slow:
 
 done:
 	l.pos, l.state = i, s
-	if l.beyond > 0 {
+	if l.hidden > 0 {
 		l.stopAt(len(l.buf), &LimitError{Limit: LimitSize, Max: l.opts.MaxSize})
 	}
 	return l.tokens

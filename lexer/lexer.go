@@ -7,6 +7,16 @@ import (
 	"github.com/jsondrip/jsondrip/internal/tags"
 )
 
+// This file has the lexer's state and the calls that start and end a text. The package has
+// three jobs, and the names of its files show them. The grammar reads valid JSON: start at
+// grammar.go. The prose_ files read the text around documents, and decide where one begins.
+// The repair_ files read what the grammar does not expect inside a document.
+//
+// All three work in steps. A step looks at the text from "the position", which is buf[pos].
+// Either it moves on and returns true, or it returns false because it needs more text. It is
+// then run again from the start when more has come, so it must not have acted on a guess. To
+// "pass" text is to move over it, and to "report" something is to add a token for it.
+
 // The limits that apply where [Options] leaves them zero.
 const (
 	DefaultMaxDepth = 1000
@@ -35,20 +45,20 @@ type Options struct {
 	// token, for checks that cannot wait for the whole value.
 	Announce bool
 
-	MaxDepth int // of nested objects and arrays
-	MaxSize  int // of one document, in bytes
+	MaxDepth int // how deeply objects and arrays may nest
+	MaxSize  int // the most bytes that one document may have
 }
 
-// Roots is the kinds of root that a caller expects. The zero value expects objects
+// Roots is a set of the kinds of root that a caller expects. The zero value expects objects
 // and arrays, but no array that may be a citation, such as [2, 3] in a sentence.
 type Roots uint8
 
 // The kinds of root. See [Lexer.Expect].
 const (
 	Objects Roots = 1 << iota
-	Arrays        // short ones in a sentence too
+	Arrays        // even a short array in a sentence
 	Scalars       // a string, number or literal on a line of its own
-	Others        // those that the zero value expects
+	Others        // whatever the zero value expects
 )
 
 // A Lexer reads one text, a piece at a time. Make one with [New].
@@ -56,42 +66,43 @@ type Lexer struct {
 	window
 	progress
 
-	tokens  []Token
-	lone    [1]Token // a StringPiece, for when it is the only token
-	short   [16]byte // backs the Text of that token, if it is decoded
-	outer   []byte   // the closers that were innermost before this one
-	decoded []byte   // backs the Text that is not a slice of the window
-	key     []byte   // the open key up to mark, if it has escapes
+	tokens       []Token  // what the current call will return
+	onlyToken    [1]Token // a StringPiece that ScanString returns without touching tokens
+	onlyText     [16]byte // the memory for that token's Text, if it had escapes
+	outerClosers []byte   // the closer of each container around the innermost, with 0 for the top level
+	decoded      []byte   // the memory for each Text that is not a slice of the window
+	key          []byte   // the decoded start of the open key, if it has escapes
 
 	opts  Options
 	roots Roots
 }
 
-// progress is how far the lexer has come in its text.
+// A progress is how far the lexer has come in its text. Reset zeroes it, and keeps the buffers
+// beside it.
 type progress struct {
-	state  state
-	resume state // where a comment returns to
-	closer byte  // of the innermost open container, or 0
-	comma  int64 // offset of the last comma
+	state     state
+	resumeAt  state // the state to go back to after a comment
+	closer    byte  // the bracket that closes the innermost open container, or 0
+	lastComma int64 // the offset of the last comma, written or supplied
 
-	str    stringState
-	inText int // where the last scan ended, if that was in the plain text of a string or key
+	str      stringState
+	plainEnd int // where the last scan ended, if that was in the plain text of a string or key; otherwise negative
 
 	repairs repairState
 
-	page     page
-	recovery recovery
-	start    int64 // offset of the last document
-	bareKeys bool  // the last document had one
+	prose      proseState
+	recovery   recovery
+	docStart   int64 // the offset of the last document
+	hadBareKey bool  // the last document had a key without quotes
 
 	ended bool // no more text will come
-	cut   bool // and the writer had not finished
+	cut   bool // the text ended before its writer had finished
 	err   error
 }
 
 // New returns a lexer at the start of a text.
 func New(opts Options) *Lexer {
-	l := &Lexer{tokens: make([]Token, 0, 8), lone: [1]Token{{Kind: StringPiece}}, outer: make([]byte, 0, 16)}
+	l := &Lexer{tokens: make([]Token, 0, 8), onlyToken: [1]Token{{Kind: StringPiece}}, outerClosers: make([]byte, 0, 16)}
 	l.Reset(opts)
 	return l
 }
@@ -106,12 +117,12 @@ func (l *Lexer) Reset(opts ...Options) {
 	buf := l.buf[:0]
 	l.window = window{}
 	l.progress = progress{}
-	l.buf, l.limit, l.inText, l.state = buf, math.MaxInt64, -1, l.outside()
-	l.clamp()
-	l.outer, l.key = l.outer[:0], l.key[:0]
-	l.page.lineStart, l.page.opening = true, true
+	l.buf, l.limit, l.plainEnd, l.state = buf, math.MaxInt64, -1, l.stateOutside()
+	l.hideExcess()
+	l.outerClosers, l.key = l.outerClosers[:0], l.key[:0]
+	l.prose.lineStart, l.prose.atTextStart = true, true
 	if l.opts.InReasoning {
-		l.page.reasoning.Role = tags.OpensReasoning
+		l.prose.reasoning.Role = tags.OpensReasoning
 	}
 }
 
@@ -127,12 +138,13 @@ func (l *Lexer) Close() []Token {
 	if !l.cut && l.state != stopped {
 		l.endProse()
 	}
-	l.state, l.inText = stopped, -1
+	l.state, l.plainEnd = stopped, -1
 	return l.tokens
 }
 
-// Cut is [Lexer.Close] for a text whose writer had not finished: a number that
-// stands alone at its end might have gone on, so it gets no token.
+// Cut is [Lexer.Close] for a text whose writer had not finished. A number that
+// stands alone at its end might have gone on, so it gets no token. Reasoning that is
+// still open might have closed, so it stays reasoning.
 func (l *Lexer) Cut() []Token {
 	l.cut = true
 	return l.Close()
@@ -142,18 +154,15 @@ func (l *Lexer) Cut() []Token {
 // strict mode a [*SyntaxError]. After one, no more tokens come.
 func (l *Lexer) Err() error { return l.err }
 
-// Depth returns the number of open objects and arrays.
-func (l *Lexer) Depth() int { return len(l.outer) }
-
-// outside is the state between documents.
-func (l *Lexer) outside() state {
+// stateOutside returns the state between documents.
+func (l *Lexer) stateOutside() state {
 	if l.opts.Strict {
 		return between
 	}
 	return inProse
 }
 
-// emit adds a token for buf[at].
+// emit adds a token at buf[at], and returns it for the caller to fill in.
 func (l *Lexer) emit(kind Kind, at int, text []byte) *Token {
 	n := len(l.tokens)
 	if n == cap(l.tokens) {
@@ -169,17 +178,19 @@ func (l *Lexer) emit(kind Kind, at int, text []byte) *Token {
 	return t
 }
 
+// repaired reports a repair at an offset in the text.
 func (l *Lexer) repaired(kind RepairKind, offset int64) {
 	l.emit(Repaired, int(offset-l.base), nil).Repair = kind
 }
 
-// own copies text to a place where it stays until the next scan.
-func (l *Lexer) own(text ...byte) []byte {
+// copyText copies text to memory that stays as it is until the next scan.
+func (l *Lexer) copyText(text ...byte) []byte {
 	start := len(l.decoded)
 	l.decoded = append(l.decoded, text...)
 	return l.decoded[start:]
 }
 
+// stop ends the reading for good.
 func (l *Lexer) stop(err error) {
 	l.err, l.state = err, stopped
 }

@@ -206,14 +206,6 @@ func TestCutHoldsBackALastNumber(t *testing.T) {
 	}
 }
 
-func TestDepth(t *testing.T) {
-	l := lexer.New(lexer.Options{})
-	l.ScanString(`{"a": [{}, ["]"`)
-	if l.Depth() != 3 {
-		t.Errorf("Depth() = %d, want 3", l.Depth())
-	}
-}
-
 func TestNoAllocationPerToken(t *testing.T) {
 	pieces := slices.Collect(slices.Chunk([]byte(`{"k\u00e9y": [1.5, 2 , true, "春\n\ud83c\udf38 “x”"], "b": null}`+"\n"), 3))
 	l := lexer.New(lexer.Options{})

@@ -7,6 +7,9 @@ import (
 	"github.com/jsondrip/jsondrip/internal/display"
 )
 
+// This file checks numbers. A number is reported only once the character after it shows that
+// it is whole, and its digits are never changed.
+
 func startsNumber(r rune) bool { return isDigit(r) || r == '-' || r == '+' || r == '.' }
 
 // validNumber reports whether text is an RFC 8259 number.
@@ -60,10 +63,10 @@ func appendTidyNumber(dst, text []byte) []byte {
 	return append(dst, text...)
 }
 
-// oddNumber settles a number that is loosely written, or that something other
+// slowNumber settles a number that is loosely written, or that something other
 // than a comma, a closer or a newline follows. It must not report the 2 of 2/3.
-func (l *Lexer) oddNumber() bool {
-	written := l.buf[l.from:l.pos]
+func (l *Lexer) slowNumber() bool {
+	written := l.buf[l.tokenStart:l.pos]
 	text := written
 	if !l.opts.Strict && !validNumber(text) {
 		start := len(l.decoded)
@@ -77,7 +80,7 @@ func (l *Lexer) oddNumber() bool {
 	switch {
 	case l.mustWait(&p):
 		return false
-	case !delimited && !p.starved:
+	case !delimited && !p.outOfText:
 		word := l.peekAt(l.pos)
 		tail := word.takeWhile(func(r rune) bool { return inWord(r) || r == '/' || r == ':' || r == '%' })
 		if l.mustWait(&word) {
@@ -87,16 +90,16 @@ func (l *Lexer) oddNumber() bool {
 			return l.unexpected("the end of the number")
 		}
 		return l.notNumber(append(bytes.Clone(written), tail...))
-	case !validNumber(text) && (next != nothing || !validNumber(append(bytes.Clone(text), '0'))):
+	case !validNumber(text) && (next != noChar || !validNumber(append(bytes.Clone(text), '0'))):
 		return l.notNumber(written)
-	case p.starved && (l.closer != 0 || l.cut || !validNumber(text)):
+	case p.outOfText && (l.closer != 0 || l.cut || !validNumber(text)):
 		return false // The number might have gone on.
 	}
 
 	if !bytes.Equal(text, written) {
-		l.repaired(LooseNumber, l.base+int64(l.from))
+		l.repaired(LooseNumber, l.base+int64(l.tokenStart))
 	}
-	l.emit(Number, l.from, text)
+	l.emit(Number, l.tokenStart, text)
 	l.state = atComma
 	if l.closer == ']' && !l.opts.Strict {
 		l.state = afterNumber
@@ -107,16 +110,17 @@ func (l *Lexer) oddNumber() bool {
 // delimits reports whether next, the character at p, can follow a number.
 func (l *Lexer) delimits(next rune, p *peek) bool {
 	if l.opts.Strict {
-		return p.size == 1 && (space[byte(next)] || endsNumber[byte(next)] || l.closer == 0 && (isOpener(next) || next == '"'))
+		return p.size == 1 && (jsonSpace[byte(next)] || endsNumber[byte(next)] || l.closer == 0 && (isOpener(next) || next == '"'))
 	}
 	return isSpace(next) || next == ',' || isCloser(next) || l.closes(next) || next == '`' ||
 		next == '\\' && p.escapedSpace() ||
 		p.atComment() || l.closer == '}' && next == '"' && p.key()
 }
 
+// notNumber fails the document at text that only began like a number.
 func (l *Lexer) notNumber(text []byte) bool {
 	if hasPrefix(text, "...") {
-		return l.fail(l.from, Ellipsis, ellipsis)
+		return l.fail(l.tokenStart, Ellipsis, ellipsisCause)
 	}
-	return l.fail(l.from, BadNumber, fmt.Sprintf(`"%s" is not a JSON number`, display.Head(string(text), 32)))
+	return l.fail(l.tokenStart, BadNumber, fmt.Sprintf(`"%s" is not a JSON number`, display.Head(string(text), 32)))
 }

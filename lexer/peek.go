@@ -2,6 +2,10 @@ package lexer
 
 import "unicode/utf8"
 
+// This file looks ahead. A step makes a peek, asks it what follows, and acts only if
+// [Lexer.mustWait] says that the answers are final. A method that "passes" something moves the
+// peek and never the lexer.
+
 // A look ahead sees at most this many characters other than spaces, in at most
 // this many bytes. An undecided one starts again when more text comes, so these
 // bounds are what keeps the lexer linear.
@@ -10,24 +14,26 @@ const (
 	peekBytes      = 320
 )
 
-// nothing is the character that a peek finds where it cannot see.
-const nothing rune = -1
+// noChar is the character that a peek finds where it cannot see.
+const noChar rune = -1
 
 // A peek looks ahead without reading. Its answers count only if it never ran
 // out of text, or no more will come: see [Lexer.mustWait].
 type peek struct {
 	text []byte
-	spot
-	size    int  // of the last character looked at
-	starved bool // it looked past the text that has arrived
-	spent   bool // it looked past its bounds
+	cursor
+	size       int  // the bytes of the character that char last returned
+	outOfText  bool // the peek looked past the text that has arrived
+	outOfReach bool // the peek looked past its bounds
 }
 
-// A spot is how far a peek has come.
-type spot struct{ at, left int }
+// A cursor is how far a peek has come: at which byte, and how many characters it may yet see.
+// To go back, a caller saves the cursor and restores it.
+type cursor struct{ at, left int }
 
+// peekAt returns a peek at buf[i].
 func (l *Lexer) peekAt(i int) peek {
-	return peek{text: l.buf[i:min(i+peekBytes, len(l.buf))], spot: spot{left: peekCharacters}}
+	return peek{text: l.buf[i:min(i+peekBytes, len(l.buf))], cursor: cursor{left: peekCharacters}}
 }
 
 // char returns the character at the position as a peek would, and its size.
@@ -38,12 +44,14 @@ func (l *Lexer) char() (r rune, size int) {
 	return firstChar(l.buf[l.pos:])
 }
 
+// firstChar returns the first character of text, with full-width punctuation made ASCII. It
+// returns noChar unless the whole character is there.
 func firstChar(text []byte) (r rune, size int) {
 	if !utf8.FullRune(text) {
-		return nothing, 0
+		return noChar, 0
 	}
 	r, size = utf8.DecodeRune(text)
-	return narrow(r), size
+	return toHalfWidth(r), size
 }
 
 func lastChar(text []byte) rune {
@@ -52,12 +60,14 @@ func lastChar(text []byte) rune {
 }
 
 // behind returns the text before buf[i], as far back as the window always reaches.
-// So its length does not depend on how the text was split.
-func (l *Lexer) behind(i int) []byte { return l.buf[max(i-history, 0):i] }
+// Its length therefore does not depend on how the text was split.
+func (l *Lexer) behind(i int) []byte { return l.buf[max(i-lookBehind, 0):i] }
 
-func (l *Lexer) mustWait(p *peek) bool { return p.starved && !l.ended }
+// mustWait reports whether the peek needed text that has not arrived and may still come.
+func (l *Lexer) mustWait(p *peek) bool { return p.outOfText && !l.ended }
 
-func (p *peek) undecided() bool { return p.starved || p.spent }
+// undecided reports whether the peek failed to see something that it looked for.
+func (p *peek) undecided() bool { return p.outOfText || p.outOfReach }
 
 // char returns the next character, with full-width punctuation made ASCII.
 func (p *peek) char() rune {
@@ -68,22 +78,23 @@ func (p *peek) char() rune {
 	return p.wideChar()
 }
 
+// wideChar is the rest of char, apart so that the common case stays short.
 func (p *peek) wideChar() (r rune) {
 	r, p.size = firstChar(p.text[p.at:])
-	if p.left > 0 && r != nothing {
+	if p.left > 0 && r != noChar {
 		return r
 	}
 	p.ranOut()
 	p.size = 0
-	return nothing
+	return noChar
 }
 
 // ranOut records why the peek cannot see what it needs.
 func (p *peek) ranOut() {
 	if p.left <= 0 || len(p.text) == peekBytes {
-		p.spent = true
+		p.outOfReach = true
 	} else {
-		p.starved = true
+		p.outOfText = true
 	}
 }
 
@@ -101,10 +112,10 @@ func (p *peek) take(r rune) bool {
 
 // takeAll passes the characters of s if they are next, and otherwise none.
 func (p *peek) takeAll(s string) bool {
-	start := p.spot
+	start := p.cursor
 	for _, r := range s {
 		if !p.take(r) {
-			p.spot = start
+			p.cursor = start
 			return false
 		}
 	}
@@ -129,9 +140,9 @@ func (p *peek) spaces() (newline bool) {
 	return newline
 }
 
-// blanks is spaces for the white space between tokens, which may be written as
-// \n, \r or \t.
-func (p *peek) blanks() (newline bool) {
+// spacesOrEscapes passes the white space between tokens, which a model may write as \n, \r or
+// \t. It reports whether a line ended in it.
+func (p *peek) spacesOrEscapes() (newline bool) {
 	newline = p.spaces()
 	for p.char() == '\\' && p.escapedSpace() {
 		newline = newline || p.text[p.at-1] == 'n'
@@ -140,6 +151,7 @@ func (p *peek) blanks() (newline bool) {
 	return newline
 }
 
+// escapedSpace passes a literal \n, \r or \t.
 func (p *peek) escapedSpace() bool { return p.takeAll(`\n`) || p.takeAll(`\r`) || p.takeAll(`\t`) }
 
 // lineEnds passes spaces and reports whether the line, a fence or the text ends.
@@ -148,7 +160,7 @@ func (p *peek) lineEnds() bool {
 	for ; r != '\n' && isSpace(r); r = p.char() {
 		p.at += p.size
 	}
-	return r == '\n' || r == nothing || p.takeAll("```")
+	return r == '\n' || r == noChar || p.takeAll("```")
 }
 
 // quoted passes a string that ends on its line.
@@ -159,15 +171,16 @@ func (p *peek) quoted() bool {
 	}
 	for p.skip(); !p.take(quote); p.skip() {
 		p.take('\\')
-		if r := p.char(); r == '\n' || r == nothing {
+		if r := p.char(); r == '\n' || r == noChar {
 			return false
 		}
 	}
 	return true
 }
 
+// colon passes white space and a colon.
 func (p *peek) colon() bool {
-	p.blanks()
+	p.spacesOrEscapes()
 	return p.take(':')
 }
 
@@ -191,7 +204,7 @@ func (p *peek) key() bool {
 
 // valueStart reports whether a value starts after any spaces.
 func (p *peek) valueStart() bool {
-	p.blanks()
+	p.spacesOrEscapes()
 	switch r := p.char(); {
 	case closingQuote(r) != 0 || isOpener(r) || isDigit(r):
 		return true

@@ -6,13 +6,18 @@ import (
 	"github.com/jsondrip/jsondrip/internal/tags"
 )
 
-// page is what the lexer remembers of the text around documents.
-type page struct {
-	lineStart     bool     // only spaces since the line, the fence or the answer began
-	lineAt        int64    // offset of the line, or of the end of the last markup on it
-	opening       bool     // no word or document since the text began, or the reasoning ended
+// This file reads the text outside documents. Each step hands the next character to the first
+// rule that claims it, and the other prose_ files hold those rules. Plain words go in runs,
+// which end at every character that some rule could claim. So the tokens are the same wherever
+// a piece ends.
+
+// A proseState is what the lexer remembers of the text around documents.
+type proseState struct {
+	lineStart     bool     // only spaces have come since the line, the fence or the answer began
+	lineAt        int64    // the offset of the line, or of the end of the last markup on it
+	atTextStart   bool     // no word or document has come since the text began, or the reasoning ended
 	codeSpan      bool     // a single backtick is open on this line
-	byteOrderMark bool     // the text began with one, and no document has reported it
+	byteOrderMark bool     // the text began with a byte order mark, and no document has reported it
 	comment       state    // inLineComment or inBlockComment, in a JSON fence; otherwise 0
 	reasoning     tags.Tag // the opener of the open reasoning, if any
 	searched      int64    // the offset up to which no closer of reasoning has come; see closerFollows
@@ -22,34 +27,35 @@ type page struct {
 	trail         trail
 }
 
-// noticed holds the bytes that end a run of plain prose.
-var noticed = setOf("\n`~<{[]()/#*\\\"'")
+// endsPlainProse holds the bytes that end a run of plain prose.
+var endsPlainProse = setOf("\n`~<{[]()/#*\\\"'")
 
-// toDocument reads prose, and reports whether it came to something else.
-func (l *Lexer) toDocument() bool {
+// readProse takes steps until a document or a recovery begins. It reports false if the text
+// runs out first.
+func (l *Lexer) readProse() bool {
 	for l.state == inProse {
-		if l.pos == len(l.buf) || !l.prose() {
+		if l.pos == len(l.buf) || !l.proseStep() {
 			return false
 		}
 	}
 	return true
 }
 
-// prose reads one mark, or one run of text, outside documents.
-func (l *Lexer) prose() bool {
-	g := &l.page
-	if g.call.quoted && !g.quoting() {
-		g.call.end()
+// proseStep reads one character that matters, or one run of plain text.
+func (l *Lexer) proseStep() bool {
+	ps := &l.prose
+	if ps.call.quoted && !ps.quoting() {
+		ps.call.end()
 	}
-	if g.code.inSpan && !g.codeSpan {
+	if ps.code.inSpan && !ps.codeSpan {
 		l.abandonCode()
 	}
 	r, size := l.char()
 	switch {
-	case r == nothing:
+	case r == noChar:
 		return l.ended && l.halfCharacter(l.buf[l.pos:])
 	case r == '\ufeff' && l.offset() == 0:
-		g.byteOrderMark, g.lineAt = true, int64(size)
+		ps.byteOrderMark, ps.lineAt = true, int64(size)
 		l.pos += size
 		return true
 	case isSpace(r):
@@ -57,82 +63,83 @@ func (l *Lexer) prose() bool {
 			l.endLine()
 		}
 		return l.pass(size, false)
-	case g.fence.foreign:
+	case ps.fence.foreign:
 		return l.foreignCode(r)
-	case g.trail.quote != 0:
+	case ps.trail.quote != 0:
 		return l.trailString(r, size)
 	case tags.CanStart(r) || tags.MayBeStripped(l.buf[l.pos]):
-		return l.tag(r, size)
+		return l.readTag(r, size)
 	}
-	return l.untagged(r, size)
+	return l.readUntagged(r, size)
 }
 
-// untagged goes on from prose, for a character that begins no tag.
-func (l *Lexer) untagged(r rune, size int) bool {
-	g := &l.page
+// readUntagged is the rest of proseStep, for a character that begins no tag.
+func (l *Lexer) readUntagged(r rune, size int) bool {
+	ps := &l.prose
 	switch {
-	case g.inReasoning():
-		return l.words()
-	case g.call.open:
+	case ps.inReasoning():
+		return l.readWords()
+	case ps.call.open:
 		return l.callText(r)
-	case g.code.depth > 0:
+	case ps.code.depth > 0:
 		return l.codeText(r, size)
 	case r == '`' || r == '~':
 		return l.fenceMark(r)
-	case g.comment != 0 || g.fence.json && (r == '/' || r == '#'):
+	case ps.comment != 0 || ps.fence.json && (r == '/' || r == '#'):
 		return l.proseComment()
 	case isOpener(r):
-		if g.trail.comment {
-			g.trail = trail{}
+		if ps.trail.comment {
+			ps.trail = trail{}
 		}
-		return l.opener(r, size)
-	case g.trail.comment:
-		return l.words()
+		return l.readOpener(r, size)
+	case ps.trail.comment:
+		return l.readWords()
 	case r == '(' && !l.opts.Arguments:
-		return l.parenthesis()
-	case g.trail.open && r == '/':
+		return l.readParenthesis()
+	case ps.trail.open && r == '/':
 		return l.trailComment()
-	case g.trail.open && (r == ',' || r == ';'):
+	case ps.trail.open && (r == ',' || r == ';'):
 		return l.trailComma(size)
-	case g.trail.open && isCloser(r):
+	case ps.trail.open && isCloser(r):
 		return l.trailCloser(r, size)
-	case g.lineStart && r == '"' && l.opts.Arguments:
+	case ps.lineStart && r == '"' && l.opts.Arguments:
 		return l.quotedArguments()
-	case g.lineStart && l.roots&Scalars != 0:
+	case ps.lineStart && l.roots&Scalars != 0:
 		return l.bareScalar(r)
-	case g.trail.open:
+	case ps.trail.open:
 		return l.trailText(r, size)
-	case g.lineStart && closingQuote(r) != 0:
+	case ps.lineStart && closingQuote(r) != 0:
 		return l.quotedLine()
 	case closingQuote(r) != 0 && l.afterListMarker():
 		return l.listedMember()
 	}
-	return l.words()
+	return l.readWords()
 }
 
 // endLine acts on the line break at the position.
 func (l *Lexer) endLine() {
-	g := &l.page
-	if g.lineStart { // The line is blank.
+	ps := &l.prose
+	if ps.lineStart { // The line is blank.
 		l.abandonCode()
 	}
-	g.lineStart, g.lineAt, g.codeSpan, g.trail.comment, g.call.inString = true, l.offset()+1, false, false, false
-	if g.comment == inLineComment {
-		g.comment = 0
+	ps.lineStart, ps.lineAt, ps.codeSpan, ps.trail.comment, ps.call.inString = true, l.offset()+1, false, false, false
+	if ps.comment == inLineComment {
+		ps.comment = 0
 	}
-	if g.trail.quote != 0 {
-		g.trail = trail{}
+	if ps.trail.quote != 0 {
+		ps.trail = trail{}
 	}
-	g.fence.endLine()
+	ps.fence.endLine()
 }
 
-// pass hands n bytes on as prose or reasoning.
+// pass reports n bytes as prose or reasoning. They join the last token if that is of the same
+// sort.
 func (l *Lexer) pass(n int, markup bool) bool {
-	g, kind := &l.page, Prose
-	if g.inReasoning() {
+	ps, kind := &l.prose, Prose
+	if ps.inReasoning() {
 		kind = Reasoning
 	}
-	markup = kind == Prose && (markup || g.call.open || g.fence.code)
+	markup = kind == Prose && (markup || ps.call.open || ps.fence.code)
 
 	if last := l.lastToken(); last != nil && last.Kind == kind && last.Markup == markup && !last.ReasoningTag &&
 		last.Offset+int64(len(last.Text)) == l.offset() {
@@ -153,10 +160,10 @@ func (l *Lexer) lastToken() *Token {
 
 // passWords passes n bytes that are more than spacing, and are meant for the reader.
 func (l *Lexer) passWords(n int) bool {
-	g := &l.page
-	g.lineStart, g.opening = false, false
-	if g.comment == 0 && !g.trail.comment {
-		g.trail = trail{}
+	ps := &l.prose
+	ps.lineStart, ps.atTextStart = false, false
+	if ps.comment == 0 && !ps.trail.comment {
+		ps.trail = trail{}
 	}
 	return l.pass(n, false)
 }
@@ -169,54 +176,55 @@ func (l *Lexer) passMarkup(n int) bool {
 
 // markupEnds notes that markup of n bytes is at the position. What follows it starts afresh.
 func (l *Lexer) markupEnds(n int) {
-	g := &l.page
-	if g.code.quote == 0 || g.lineStart {
+	ps := &l.prose
+	if ps.code.quote == 0 || ps.lineStart {
 		l.abandonCode()
 	}
-	g.lineStart, g.lineAt, g.trail = false, l.offset()+int64(n), trail{}
+	ps.lineStart, ps.lineAt, ps.trail = false, l.offset()+int64(n), trail{}
 }
 
 // lineSoFar returns the text between the start of the line, or the last markup on it, and
 // the position. Of a long line it returns only the end.
 func (l *Lexer) lineSoFar() []byte {
-	return l.buf[l.pos-int(min(l.offset()-l.page.lineAt, history)) : l.pos]
+	return l.buf[l.pos-int(min(l.offset()-l.prose.lineAt, lookBehind)) : l.pos]
 }
 
 // endProse reports what only the end of a finished text can settle.
 func (l *Lexer) endProse() {
-	g := &l.page
+	ps := &l.prose
 	switch {
-	case l.state < between && g.trail.mention: // The mention is unfinished.
+	case l.state < between && ps.trail.mention: // The mention is unfinished.
 		l.pos = len(l.buf)
-		l.retellMention()
-	case g.call.inReasoning.family != nil:
-		l.reportCall(Call, g.call.inReasoning)
+		l.repeatMentionAsProse()
+	case ps.call.inReasoning.family != nil:
+		l.reportCall(Call, ps.call.inReasoning)
 	}
 	l.abandonCode()
 }
 
-// words passes a character that proved plain, and the plain ones after it.
-func (l *Lexer) words() bool {
+// readWords passes the character at the position, which no rule has claimed, and the plain
+// text after it.
+func (l *Lexer) readWords() bool {
 	_, size := utf8.DecodeRune(l.buf[l.pos:])
 	end := l.pos + size
-	for !l.afterStrippedFinal(end) && end < len(l.buf) && !noticed[l.buf[end]] && !tags.MayBeStripped(l.buf[end]) {
+	for !l.afterStrippedFinal(end) && end < len(l.buf) && !endsPlainProse[l.buf[end]] && !tags.MayBeStripped(l.buf[end]) {
 		r, size := firstChar(l.buf[end:])
-		if r == nothing || r >= utf8.RuneSelf && (tags.CanStart(r) || closingQuote(r) != 0) || isOpener(r) || isCloser(r) {
+		if r == noChar || r >= utf8.RuneSelf && (tags.CanStart(r) || closingQuote(r) != 0) || isOpener(r) || isCloser(r) {
 			break
 		}
 		end += size
 	}
 	l.passWords(end - l.pos)
-	if l.afterStrippedFinal(end) && !l.page.fence.foreign {
+	if l.afterStrippedFinal(end) && !l.prose.fence.foreign {
 		l.endReasoning(0)
 	}
 	return true
 }
 
-// proseComment reads a comment beside the documents of a JSON fence, where its
-// brackets would otherwise start one.
+// proseComment reads a comment beside the documents of a JSON fence. A bracket in the comment
+// would otherwise start a document.
 func (l *Lexer) proseComment() bool {
-	p, next := l.peekAt(l.pos), l.page.comment
+	p, next := l.peekAt(l.pos), l.prose.comment
 	if next == 0 {
 		if comment, found := p.comment(); found {
 			next = comment
@@ -227,9 +235,9 @@ func (l *Lexer) proseComment() bool {
 	if l.mustWait(&p) {
 		return false
 	}
-	l.page.comment = next
+	l.prose.comment = next
 	if p.at == 0 {
-		return l.words()
+		return l.readWords()
 	}
 	return l.pass(p.at, true)
 }

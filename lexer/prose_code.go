@@ -1,25 +1,25 @@
 package lexer
 
+import "bytes"
+
 // This file reads code that stands in prose with no fence around it: the arguments of
 // find(filter={"stars": 4}), and the subscript of cfg["port"]. Its brackets hold no
 // document. The code ends at its closer, at a blank line, or at a fence or another tag,
 // so a parenthesis that never closes hides no more than its paragraph.
 
-import "bytes"
-
 // A code is what the lexer remembers of the open call or subscript.
 type code struct {
-	depth    int   // of parentheses and square brackets; 0 outside code
-	quote    rune  // that ends the open string, or 0
+	depth    int   // how many parentheses and square brackets are open; 0 outside code
+	quote    rune  // the quote that ends the open string, or 0
 	escaped  int64 // the offset after the last backslash that escapes something
 	inSpan   bool  // the code began between backticks, and ends with them
-	setApart bool  // it holds a bracket that would otherwise have been set apart
+	setApart bool  // a bracket in the code would otherwise have been set apart
 	closedAt int64 // the offset after the closer of the last code
 }
 
-// parenthesis reads a '(', which begins code if it touches a name. Chinese puts no space
-// before an aside, so after other letters than ASCII it takes a keyword argument too.
-func (l *Lexer) parenthesis() bool {
+// readParenthesis reads a '(', which begins code if it touches a name. Chinese puts no space
+// before an aside, so a name that is not ASCII also needs a keyword argument.
+func (l *Lexer) readParenthesis() bool {
 	before, p := bytes.TrimSuffix(l.lineSoFar(), []byte("!")), l.peekAt(l.pos+1)
 	isCall := endsInASCIIWord(before) || isAlphanumeric(lastChar(before)) && len(p.takeWhile(inWord)) > 0 && p.take('=')
 	switch {
@@ -28,7 +28,7 @@ func (l *Lexer) parenthesis() bool {
 	case isCall:
 		return l.beginCode(1)
 	}
-	return l.words()
+	return l.readWords()
 }
 
 // atSubscript reports whether the '[' at the position touches a word, a '!', a ')' or
@@ -36,7 +36,7 @@ func (l *Lexer) parenthesis() bool {
 func (l *Lexer) atSubscript() bool {
 	before := l.lineSoFar()
 	last := lastChar(before)
-	return endsInASCIIWord(before) || last == '!' || last == ')' || last == ']' && l.page.code.closedAt == l.offset()
+	return endsInASCIIWord(before) || last == '!' || last == ')' || last == ']' && l.prose.code.closedAt == l.offset()
 }
 
 // endsInASCIIWord reports whether text ends in a letter or a digit. Underscores alone are
@@ -48,15 +48,15 @@ func endsInASCIIWord(text []byte) bool {
 
 // beginCode passes the opener of size bytes that begins some code.
 func (l *Lexer) beginCode(size int) bool {
-	l.page.code = code{depth: 1, inSpan: l.page.codeSpan}
+	l.prose.code = code{depth: 1, inSpan: l.prose.codeSpan}
 	return l.passWords(size)
 }
 
 // codeText reads one mark of the open code, or a run of its text.
 func (l *Lexer) codeText(r rune, size int) bool {
-	g, c := &l.page, &l.page.code
+	ps, c := &l.prose, &l.prose.code
 	switch {
-	case (r == '`' || r == '~') && (c.quote == 0 || g.lineStart || c.inSpan):
+	case (r == '`' || r == '~') && (c.quote == 0 || ps.lineStart || c.inSpan):
 		return l.fenceMark(r)
 	case c.quote != 0 && c.escaped == l.offset():
 	case c.quote != 0:
@@ -65,7 +65,7 @@ func (l *Lexer) codeText(r rune, size int) bool {
 		} else if r == c.quote {
 			c.quote = 0
 		}
-	case (r == '"' || r == '\'') && !isAlphanumeric(lastChar(l.behind(l.pos))): // Not don't, or 27".
+	case (r == '"' || r == '\'') && !isAlphanumeric(lastChar(l.behind(l.pos))): // The quotes in don't and 27" open no string.
 		c.quote = r
 	case r == '(' || isOpener(r):
 		c.setApart = c.setApart || r != '(' && l.role() != Mention
@@ -78,14 +78,14 @@ func (l *Lexer) codeText(r rune, size int) bool {
 			*c = code{closedAt: l.offset() + int64(size)}
 		}
 	}
-	return l.words()
+	return l.readWords()
 }
 
 // abandonCode ends code that has not come to its closer. It may have been no code at all,
 // and have hidden the answer. An example elsewhere must not take that answer's place.
 func (l *Lexer) abandonCode() {
-	if l.page.code.setApart {
+	if l.prose.code.setApart {
 		l.emit(Unread, l.pos, nil)
 	}
-	l.page.code = code{}
+	l.prose.code = code{}
 }

@@ -2,17 +2,20 @@ package lexer
 
 import "bytes"
 
+// This file follows Markdown's fences and backticks. In a JSON fence every opener starts a
+// document, and in the fence of another language none does.
+
 // A fence is an open Markdown code block. One with no tag is neither json nor
 // foreign: it may hold anything, so the rules for prose apply in it.
 type fence struct {
 	mark      rune // ` or ~
-	length    int  // of the run that opened it; 0 outside fences
-	json      bool
-	foreign   bool // tagged as another language
-	code      bool // it is plainly a code block, and not three backticks in a sentence
-	hasText   bool // it is foreign, and something has come after its opening line
-	firstLine bool // its opening line has not ended
-	inline    bool // it opened in a sentence that goes on, so it ends with the line
+	length    int  // how many marks opened the fence; 0 outside fences
+	json      bool // the fence is tagged as JSON
+	foreign   bool // the fence is tagged as another language
+	code      bool // the fence is plainly a code block, and not three backticks in a sentence
+	hasText   bool // the fence is foreign, and something has come after its opening line
+	firstLine bool // the opening line has not ended
+	inline    bool // the fence opened in a sentence that goes on, so it ends with the line
 }
 
 func (f *fence) endLine() {
@@ -24,14 +27,14 @@ func (f *fence) endLine() {
 
 // fenceMark reads a run of backticks or tildes, which may open or close a fence.
 func (l *Lexer) fenceMark(mark rune) bool {
-	g, open, p := &l.page, l.page.fence, l.peekAt(l.pos)
+	ps, open, p := &l.prose, l.prose.fence, l.peekAt(l.pos)
 	length := len(p.takeWhile(func(r rune) bool { return r == mark }))
 	if l.mustWait(&p) {
 		return false
 	}
-	if length < max(3, open.length) || open.length > 0 && mark != open.mark || mark == '~' && !g.lineStart {
-		if mark == '`' && length < 3 && !open.foreign && (g.codeSpan || !l.isApostrophe(&p)) {
-			g.codeSpan = !g.codeSpan
+	if length < max(3, open.length) || open.length > 0 && mark != open.mark || mark == '~' && !ps.lineStart {
+		if mark == '`' && length < 3 && !open.foreign && (ps.codeSpan || !l.isApostrophe(&p)) {
+			ps.codeSpan = !ps.codeSpan
 		}
 		return l.passWords(length)
 	}
@@ -46,21 +49,21 @@ func (l *Lexer) fenceMark(mark rune) bool {
 	}
 
 	switch {
-	case open.foreign && !open.firstLine && (len(tag) > 0 && g.lineStart || !g.lineStart && (!alone || len(tag) > 0)):
-		return l.passWords(length) // Code that quotes a fence.
+	case open.foreign && !open.firstLine && (len(tag) > 0 && ps.lineStart || !ps.lineStart && (!alone || len(tag) > 0)):
+		return l.passWords(length) // The foreign code only quotes a fence.
 	case json && !open.foreign:
-		g.fence = fence{mark: mark, length: length, json: true, code: true}
+		ps.fence = fence{mark: mark, length: length, json: true, code: true}
 		length = tagEnd
 	case open.length > 0:
-		g.fence, g.comment = fence{}, 0
+		ps.fence, ps.comment = fence{}, 0
 		return l.passMarkup(length)
 	default:
-		foreign := len(tag) > 0 && !isDigit(tag[0]) && (indent == 0 || alone && g.lineStart)
-		g.fence = fence{mark: mark, length: length, foreign: foreign, firstLine: true, inline: foreign && !alone && !g.lineStart}
-		g.fence.code = g.lineStart || alone
+		foreign := len(tag) > 0 && !isDigit(tag[0]) && (indent == 0 || alone && ps.lineStart)
+		ps.fence = fence{mark: mark, length: length, foreign: foreign, firstLine: true, inline: foreign && !alone && !ps.lineStart}
+		ps.fence.code = ps.lineStart || alone
 	}
 	l.passMarkup(length)
-	g.lineStart, g.codeSpan, g.comment = !g.fence.foreign, false, 0
+	ps.lineStart, ps.codeSpan, ps.comment = !ps.fence.foreign, false, 0
 	return true
 }
 
@@ -70,10 +73,10 @@ func (l *Lexer) isApostrophe(after *peek) bool {
 	return isLetter(lastChar(l.behind(l.pos))) && isLetter(after.char())
 }
 
-// foreignCode reads text in another language's fence. That holds no documents, but
-// if it begins as JSON, it may be the answer under the wrong tag.
+// foreignCode reads text in another language's fence, which holds no documents. Text that
+// begins as JSON may be the answer under the wrong tag, so it is reported as [Unread].
 func (l *Lexer) foreignCode(r rune) bool {
-	f := &l.page.fence
+	f := &l.prose.fence
 	if r == '`' || r == '~' {
 		return l.fenceMark(r)
 	}
@@ -88,7 +91,7 @@ func (l *Lexer) foreignCode(r rune) bool {
 		}
 	}
 	f.hasText = !f.firstLine
-	return l.words()
+	return l.readWords()
 }
 
 // namesJSON reports whether a fence's tag is json or a relative, such as JSONC.

@@ -2,39 +2,44 @@ package lexer
 
 import "unicode/utf8"
 
+// This file decides where a document begins. Prose is full of brackets, such as [1] and
+// {name}, so an opener counts only if JSON seems to follow it. What looks like JSON and is no
+// document is skipped whole, so that no child of it begins one.
+
 // shortArray is the length, in bytes, up to which an array of numbers and
 // literals may be a citation or a checkbox.
 const shortArray = 64
 
-// opener decides whether the bracket at the position starts a document.
-func (l *Lexer) opener(r rune, size int) bool {
-	g := &l.page
-	if r == '[' && !g.lineStart && !g.trail.afterDocument() && !l.opts.Arguments && l.atSubscript() {
+// readOpener decides whether the bracket at the position starts a document.
+func (l *Lexer) readOpener(r rune, size int) bool {
+	ps := &l.prose
+	if r == '[' && !ps.lineStart && !ps.trail.afterDocument() && !l.opts.Arguments && l.atSubscript() {
 		return l.beginCode(size)
 	}
-	if g.fence.json || l.opts.Arguments || g.lineStart && l.quotedKeyFollows() && l.admits(r) {
-		return l.found()
+	if ps.fence.json || l.opts.Arguments || ps.lineStart && l.quotedKeyFollows() && l.expectsRoot(r) {
+		return l.beginInProse()
 	}
 	p, members := l.peekAt(l.pos), l.peekAt(l.pos+size)
 	starts, empty := l.startsDocument(r, &p)
-	starts = starts && (!empty || l.role() != Mention) // interface{}
-	broken := !starts && r == '{' && !l.mustWait(&p) && !l.standsInQuotes(&members) && members.members(l.role() != Mention)
+	starts = starts && (!empty || l.role() != Mention) // The braces of interface{} are no document.
+	broken := !starts && r == '{' && !l.mustWait(&p) && !l.standsInQuotes(&members) && members.readsAsMembers(l.role() != Mention)
 	switch {
 	case l.mustWait(&p) || l.mustWait(&members):
 		return false
-	case starts && l.admits(r):
-		return l.found()
+	case starts && l.expectsRoot(r):
+		return l.beginInProse()
 	case broken:
 		return l.skipBroken(size, members.text[:members.at])
 	case starts:
 		return l.skipValue(r, size)
-	case g.trail.open:
+	case ps.trail.open:
 		return l.trailOpener(size)
 	}
-	return l.words()
+	return l.readWords()
 }
 
-// quotedKeyFollows spares the commonest start of a document the look ahead.
+// quotedKeyFollows reports whether the position is at {". That is the commonest start of a
+// document, and needs no peek.
 func (l *Lexer) quotedKeyFollows() bool {
 	next := skipSpace(l.buf, l.pos+1)
 	return l.buf[l.pos] == '{' && next < len(l.buf) && l.buf[next] == '"'
@@ -43,51 +48,53 @@ func (l *Lexer) quotedKeyFollows() bool {
 // startsDocument reports whether the opener at p looks like that of a document,
 // and whether its closer comes next.
 func (l *Lexer) startsDocument(opener rune, p *peek) (starts, empty bool) {
-	g := &l.page
+	ps := &l.prose
 	p.take(opener)
 	inside := *p
 	var quoted bool
 	if opener == '{' {
-		starts, quoted = p.object(g.lineStart)
+		starts, quoted = p.startsObject(ps.lineStart)
 	} else {
-		starts, quoted = l.array(p)
+		starts, quoted = l.startsArray(p)
 	}
-	// Where the text ends first, a likely document is a cut one.
-	starts = starts || p.starved && (quoted || g.lineStart || g.trail.afterDocument())
+	// If the text ends before the peek decides, a likely start counts, as a cut document.
+	starts = starts || p.outOfText && (quoted || ps.lineStart || ps.trail.afterDocument())
 	inside.spaces()
 	return starts, isCloser(inside.char())
 }
 
-// admits reports whether a root with this opener is a document. One of a kind that the
-// caller does not expect is, only where it is plainly the answer.
-func (l *Lexer) admits(opener rune) bool {
+// expectsRoot reports whether a root with this opener is a document. A kind of root that the
+// caller does not expect counts only where it is plainly the answer: at the start of the text,
+// or in a fence.
+func (l *Lexer) expectsRoot(opener rune) bool {
 	kind := Objects
 	if opener == '[' {
 		kind = Arrays
 	}
-	return l.roots == 0 || l.roots&(kind|Others) != 0 || l.page.opening || l.page.fence.length > 0
+	return l.roots == 0 || l.roots&(kind|Others) != 0 || l.prose.atTextStart || l.prose.fence.length > 0
 }
 
-// found starts a document at the position.
-func (l *Lexer) found() bool {
-	g, origin, role := &l.page, Inline, l.role()
+// beginInProse starts a document at the position, with the origin and role that the prose
+// before it gives.
+func (l *Lexer) beginInProse() bool {
+	ps, origin, role := &l.prose, Inline, l.role()
 	switch {
-	case g.fence.length > 0:
+	case ps.fence.length > 0:
 		origin = Fenced
-	case g.lineStart || g.trail.afterDocument():
+	case ps.lineStart || ps.trail.afterDocument():
 		origin = Bare
 	}
 	members, elements := l.siblingsBefore()
 	depth := 0
 	if role == Listed {
-		members, depth = members || g.trail.members, g.trail.depth
+		members, depth = members || ps.trail.members, ps.trail.depth
 	}
-	g.trail = trail{mention: role == Mention, members: members, elements: elements, depth: depth}
-	g.opening = false
+	ps.trail = trail{mention: role == Mention, members: members, elements: elements, depth: depth}
+	ps.atTextStart = false
 
 	l.beginDocument(origin).Role = role
-	if g.byteOrderMark {
-		g.byteOrderMark = false
+	if ps.byteOrderMark {
+		ps.byteOrderMark = false
 		l.repaired(UnicodeSpace, 0)
 	}
 	return true
@@ -100,16 +107,16 @@ func (l *Lexer) standsInQuotes(after *peek) bool {
 	return closingQuote(before) != 0 && after.char() == closingQuote(before)
 }
 
-// members reports whether the text after a '{' reads as members, though it starts no
+// readsAsMembers reports whether the text after a '{' reads as members, though it starts no
 // document: a whole string or a colon comes before any bracket. An equals sign may stand
 // for the colon where the text is set apart, and so is unlikely to be a formula.
-func (p *peek) members(setApart bool) bool {
+func (p *peek) readsAsMembers(setApart bool) bool {
 	p.spaces()
-	start := p.spot
+	start := p.cursor
 	if p.quoted() {
 		return true
 	}
-	p.spot = start
+	p.cursor = start
 	for last := ','; ; p.skip() {
 		newline := p.spaces()
 		if newline && last != ',' {
@@ -119,40 +126,41 @@ func (p *peek) members(setApart bool) bool {
 		if last == '=' && setApart {
 			return true
 		}
-		if last == ':' || last == nothing || isOpener(last) || isCloser(last) {
+		if last == ':' || last == noChar || isOpener(last) || isCloser(last) {
 			return last == ':'
 		}
 	}
 }
 
-// object reports whether the text after a '{' is an object's, and whether it
+// startsObject reports whether the text after a '{' is an object's, and whether it
 // begins with a quote.
-func (p *peek) object(lineStart bool) (starts, quoted bool) {
+func (p *peek) startsObject(lineStart bool) (starts, quoted bool) {
 	brace := p.at
-	p.blanks()
+	p.spacesOrEscapes()
 	r := p.char()
 	quoted = closingQuote(r) != 0
 	switch {
-	case r == '}' || lineStart && (r == '"' || p.escapedQuote()) || p.spent:
+	case r == '}' || lineStart && (r == '"' || p.escapedQuote()) || p.outOfReach:
 		return true, quoted
 	case r == '#' && p.at == brace: // {#anchor} is Markdown.
 		p.skip()
 		return isSpace(p.char()), false
 	}
-	return p.atComment() || p.key() || quoted && p.spent, quoted
+	return p.atComment() || p.key() || quoted && p.outOfReach, quoted
 }
 
-// array is object for the text after a '['.
-func (l *Lexer) array(p *peek) (starts, quoted bool) {
-	lineStart := l.page.lineStart
+// startsArray reports whether the text after a '[' is an array's, and whether it begins with a
+// quote. A short list of numbers may be a citation, so it must have its line alone.
+func (l *Lexer) startsArray(p *peek) (starts, quoted bool) {
+	lineStart := l.prose.lineStart
 	nested, valueDue := false, true
 	for p.left = peekBytes; ; {
-		if p.starved {
+		if p.outOfText {
 			return p.at > shortArray, false
 		}
-		newline := p.blanks()
+		newline := p.spacesOrEscapes()
 		if newline && lineStart || p.at > shortArray {
-			p.starved = false // What has arrived is enough.
+			p.outOfText = false // What has arrived is enough.
 			return true, false
 		}
 		switch r := p.char(); {
@@ -169,17 +177,17 @@ func (l *Lexer) array(p *peek) (starts, quoted bool) {
 			return false, false
 		case r == '"' || closingQuote(r) != 0 && lineStart:
 			return true, true
-		case closingQuote(r) != 0: // Not ['tis] or [“A title” by someone].
-			return p.quoted() && (p.elementEnds() || p.char() == ':') || p.spent, false
+		case closingQuote(r) != 0: // This leaves out ['tis] and [“A title” by someone].
+			return p.quoted() && (p.elementEnds() || p.char() == ':') || p.outOfReach, false
 		case r == '{':
 			p.skip()
-			return p.object(lineStart)
+			return p.startsObject(lineStart)
 		case r == '[':
 			p.skip()
 			nested, valueDue = true, true
 		case r == '(':
-			return l.page.opening && p.valueStart(), false
-		case p.scalar() || p.spent:
+			return l.prose.atTextStart && p.valueStart(), false
+		case p.scalar() || p.outOfReach:
 			valueDue = false
 		default:
 			return false, false
@@ -197,10 +205,10 @@ func (p *peek) closesLine() bool {
 // halfCharacter reads the bytes of a character that the end of the text cut. Where
 // they could have become a full-width opener, they are a cut document.
 func (l *Lexer) halfCharacter(half []byte) bool {
-	g := &l.page
-	likely := (g.lineStart || g.trail.afterDocument() || g.fence.json) && !g.inReasoning() && !g.call.open && g.code.depth == 0 && !g.fence.foreign
+	ps := &l.prose
+	likely := (ps.lineStart || ps.trail.afterDocument() || ps.fence.json) && !ps.inReasoning() && !ps.call.open && ps.code.depth == 0 && !ps.fence.foreign
 	if likely && len(half) > 0 && (hasPrefix([]byte("｛"), string(half)) || hasPrefix([]byte("［"), string(half))) {
-		return l.found()
+		return l.beginInProse()
 	}
 	l.pass(len(half), false)
 	return false
@@ -215,9 +223,9 @@ func (l *Lexer) quotedArguments() bool {
 		return false
 	}
 	if encoded {
-		return l.foundEncoded()
+		return l.beginEncoded()
 	}
-	l.found()
+	l.beginInProse()
 	l.fail(l.pos, UnexpectedMark, "expected the arguments as an object, found a string")
 	l.recovery.quote = '"'
 	l.pos++
@@ -227,35 +235,35 @@ func (l *Lexer) quotedArguments() bool {
 // bareScalar decides whether the line that starts here is a scalar document.
 func (l *Lexer) bareScalar(r rune) bool {
 	p := l.peekAt(l.pos)
-	starts := r == '"' || p.scalar() && p.lineEnds() || startsNumber(r) && p.spent
+	starts := r == '"' || p.scalar() && p.lineEnds() || startsNumber(r) && p.outOfReach
 	if l.mustWait(&p) {
 		return false
 	}
 	if starts {
-		return l.found()
+		return l.beginInProse()
 	}
-	return l.words()
+	return l.readWords()
 }
 
-// quotedLine reads a quote at the start of a line. It may be that of a key, or at the
-// start of the text, that of a string that holds the document.
+// quotedLine reads a quote at the start of a line. The quote may open a key whose object has
+// no opener. At the start of the text, it may open a string that holds the document.
 func (l *Lexer) quotedLine() bool {
 	p, whole := l.peekAt(l.pos), l.peekAt(l.pos)
-	encoded := l.page.opening && whole.encodedDocument()
+	encoded := l.prose.atTextStart && whole.encodedDocument()
 	if l.mustWait(&whole) {
 		return false
 	}
 	if encoded {
-		return l.foundEncoded()
+		return l.beginEncoded()
 	}
 	if p.key() {
 		return l.skipMembers(p.valueStart(), &p)
 	}
-	return !l.mustWait(&p) && l.words()
+	return !l.mustWait(&p) && l.readWords()
 }
 
-// listedMember reads a quote after a list marker. A key and a value there are members with
-// no opener, as in - "a": {"b": 1}. The next line is another item, unless the JSON goes on.
+// listedMember reads a quote after a list marker. A key and a value there are members with no
+// opener, as in - "a": {"b": 1}.
 func (l *Lexer) listedMember() bool {
 	p := l.peekAt(l.pos)
 	isMember := p.key() && p.valueStart()
@@ -263,8 +271,8 @@ func (l *Lexer) listedMember() bool {
 	case l.mustWait(&p):
 		return false
 	case !isMember:
-		return l.words()
+		return l.readWords()
 	}
-	l.state, l.recovery = inRecovery, recovery{depth: 1, rootless: true, listed: true, last: ',', prose: true, unread: true}
+	l.state, l.recovery = inRecovery, recovery{depth: 1, rootless: true, listed: true, last: ',', asProse: true, unread: true}
 	return true
 }

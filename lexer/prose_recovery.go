@@ -5,26 +5,27 @@ import (
 	"unicode/utf8"
 )
 
-// A recovery skips JSON that is no document, so that its children are not taken for
-// documents. That is the rest of a malformed one, members that have no readable root,
-// or a value of a kind that the caller does not expect.
-//
-// The quotes in such text cannot be trusted to pair up, so a string counts only where
-// punctuation agrees, and it ends with its line.
+// This file skips JSON that is no document, so that its children are not taken for documents.
+// Such JSON is the rest of a malformed document, members that have no readable root, or a
+// value of a kind that the caller does not expect. The skipping ends where the brackets
+// balance, or where the text plainly starts afresh.
+
+// A recovery is the state of the skipping. The quotes in such text cannot be trusted to pair
+// up, so a string counts only where punctuation agrees, and it ends with its line.
 type recovery struct {
-	depth      int  // of the open brackets
-	arrayDepth int  // of the outermost open array, or 0
-	quote      byte // of the string being skipped, or 0
+	depth      int  // how many brackets are open
+	arrayDepth int  // the depth of the outermost open array, or 0
+	quote      byte // the quote of the string being skipped, or 0
 	last       rune // the last character other than a space
-	emptyLine  bool // only spaces since a line ended
+	emptyLine  bool // only spaces have come since a line ended
 
 	rootless   bool // the outermost bracket was never written
-	listed     bool // it is an item of a Markdown list, and ends with that item
-	inSentence bool // it began in a sentence, and is still on that line
-	prose      bool // the text is reported, as markup
-	unread     bool // it may have been meant as the answer
+	listed     bool // the JSON is an item of a Markdown list
+	inSentence bool // the JSON began in a sentence, and is still on that line
+	asProse    bool // the skipped text is reported, as markup
+	unread     bool // the JSON may have been meant as the answer
 
-	firstKey string // of an object that is unread
+	firstKey string // the first key of an object that is unread
 }
 
 func (rec *recovery) open(closer byte) {
@@ -44,11 +45,11 @@ func (rec *recovery) close() {
 // skipDocument gives up the open document, and skips the rest of it.
 func (l *Lexer) skipDocument() {
 	inSentence := l.leaveDocument(inRecovery)
-	l.page.trail.whole = false
-	l.recovery = recovery{last: ',', inSentence: inSentence, prose: l.page.trail.mention}
+	l.prose.trail.rootStands = false
+	l.recovery = recovery{last: ',', inSentence: inSentence, asProse: l.prose.trail.mention}
 	for l.closer != 0 {
 		if l.closer == ']' {
-			l.recovery.arrayDepth = len(l.outer)
+			l.recovery.arrayDepth = len(l.outerClosers)
 		}
 		l.recovery.depth++
 		l.pop()
@@ -61,22 +62,22 @@ func (l *Lexer) skipRest() bool {
 	return true
 }
 
-// skipMembers skips members that have no opener, from the quote of a key. The peek
-// has seen whether a value follows that key.
+// skipMembers skips members that have no opener, from the quote of a key. Valued says that the
+// peek found a value after that key.
 func (l *Lexer) skipMembers(valued bool, p *peek) bool {
 	if l.mustWait(p) {
 		return false
 	}
-	unread := valued && l.page.lineStart
-	l.state, l.recovery = inRecovery, recovery{depth: 1, rootless: true, last: ',', prose: true, unread: unread}
+	unread := valued && l.prose.lineStart
+	l.state, l.recovery = inRecovery, recovery{depth: 1, rootless: true, last: ',', asProse: true, unread: unread}
 	return true
 }
 
 // skipValue skips from the opener at the position to its closer.
 func (l *Lexer) skipValue(opener rune, size int) bool {
 	mention := l.role() == Mention
-	l.page.trail = trail{mention: mention}
-	l.state, l.recovery = inRecovery, recovery{last: opener, inSentence: mention, prose: true}
+	l.prose.trail = trail{mention: mention}
+	l.state, l.recovery = inRecovery, recovery{last: opener, inSentence: mention, asProse: true}
 	l.recovery.open(closerOf(byte(opener)))
 	return l.pass(size, true)
 }
@@ -91,14 +92,14 @@ func (l *Lexer) skipBroken(size int, key []byte) bool {
 	return true
 }
 
-// skip reads on until the recovery ends.
-func (l *Lexer) skip() bool {
+// skipJSON reads on until the recovery ends.
+func (l *Lexer) skipJSON() bool {
 	rec := &l.recovery
 	for {
 		p := l.peekAt(l.pos)
 		r := p.char()
 		size, quote := p.size, rec.quote
-		if r == nothing || rec.depth == 0 && (quote == 0 || r == '\n') {
+		if r == noChar || rec.depth == 0 && (quote == 0 || r == '\n') {
 			alone := rec.unread && p.lineEnds()
 			return !l.mustWait(&p) && l.endRecovery(alone)
 		}
@@ -122,7 +123,7 @@ func (l *Lexer) skip() bool {
 				quote = byte(r)
 			}
 		default:
-			over = l.interrupts(r, &p)
+			over = l.interruptsRecovery(r, &p)
 		}
 		if l.mustWait(&p) {
 			return false
@@ -135,8 +136,9 @@ func (l *Lexer) skip() bool {
 	}
 }
 
-// endsWithLine reports whether the recovery ends at a line break. A sentence's line
-// ends it unless the JSON plainly goes on. A blank line ends members with no opener.
+// endsWithLine reports whether the recovery ends at a line break. An item of a list ends with
+// its value's last line. A sentence's line ends the recovery unless the JSON plainly goes on.
+// A blank line ends members with no opener.
 func (rec *recovery) endsWithLine(p *peek) bool {
 	if rec.listed {
 		return rec.depth == 1 && rec.last != ':'
@@ -154,51 +156,54 @@ func (p *peek) indentedKey() bool {
 	return len(indent) > 0 && p.key()
 }
 
-// interrupts reports whether the character at p, outside strings, ends the recovery
+// interruptsRecovery reports whether the character at p, outside strings, ends the recovery
 // before the brackets balance.
-func (l *Lexer) interrupts(r rune, p *peek) bool {
+func (l *Lexer) interruptsRecovery(r rune, p *peek) bool {
 	rec := &l.recovery
 	switch {
 	case r == '`' || r == '~':
-		return r == '`' && l.page.codeSpan && rec.inSentence || p.takeAll("```") || p.takeAll("~~~")
+		return r == '`' && l.prose.codeSpan && rec.inSentence || p.takeAll("```") || p.takeAll("~~~")
 	case isOpener(r) && rec.arrayDepth == 0 && rec.last != ':' && l.buf[l.pos-1] == '\n':
 		return true
 	}
 	return p.atReasoningEnd() || r == 'l' && l.afterStrippedFinal(l.pos+1)
 }
 
+// skipCharacter passes one character, and counts it if it is a bracket.
 func (l *Lexer) skipCharacter(r rune, size int) {
 	rec := &l.recovery
 	switch {
 	case r == '\n':
-		rec.inSentence, rec.emptyLine, l.page.codeSpan = false, true, false
+		rec.inSentence, rec.emptyLine, l.prose.codeSpan = false, true, false
 	case rec.quote != 0:
 	case isOpener(r):
 		rec.open(closerOf(byte(r)))
 	case isCloser(r):
 		rec.close()
 		if rec.depth == 0 && rec.rootless && r == '}' {
-			l.reopen(closedEarly)
+			l.reopen(closedEarlyCause)
 		}
 	}
 	if !isSpace(r) {
 		rec.last, rec.emptyLine = r, false
 	}
-	if rec.prose {
+	if rec.asProse {
 		l.pass(size, true)
 	} else {
 		l.pos += size
 	}
 }
 
+// endRecovery goes back to prose. With unread, it reports that the skipped text may have been
+// the answer.
 func (l *Lexer) endRecovery(unread bool) bool {
 	if unread {
-		_, size := utf8.DecodeLastRune(l.buf[:l.pos]) // Point at its own text, not at what follows.
+		_, size := utf8.DecodeLastRune(l.buf[:l.pos]) // The token points at the skipped text, not at what follows.
 		l.emit(Unread, l.pos-size, []byte(l.recovery.firstKey))
 	}
-	g := &l.page
+	ps := &l.prose
 	l.state = inProse
-	g.lineStart, g.opening = l.pos > 0 && l.buf[l.pos-1] == '\n', false
-	g.trail = trail{open: true, empty: true, mention: g.trail.mention}
+	ps.lineStart, ps.atTextStart = l.pos > 0 && l.buf[l.pos-1] == '\n', false
+	ps.trail = trail{open: true, empty: true, mention: ps.trail.mention}
 	return true
 }

@@ -7,20 +7,23 @@ import (
 	"unicode/utf8"
 )
 
+// This file tells JSON that is set apart from JSON that a sentence only mentions. It judges by
+// the text before the opener alone, so the role is known when a document begins.
+
 // MaxMention is the length, in bytes, past which JSON in a sentence has outgrown
 // a [Mention]. A line break in it has the same effect.
 const MaxMention = 256
 
 // role says how the text presents a document that starts at the position.
 func (l *Lexer) role() Role {
-	g, t := &l.page, &l.page.trail
+	ps, t := &l.prose, &l.prose.trail
 	follows := t.open && (t.empty || t.valueDue) && !t.mention
 	switch {
-	case g.fence.json || l.opts.Arguments || g.lineStart:
-	case g.codeSpan, !follows && !l.isIntroduced():
+	case ps.fence.json || l.opts.Arguments || ps.lineStart:
+	case ps.codeSpan, !follows && !l.isIntroduced():
 		return Mention
 	}
-	if follows && t.valueDue && t.whole {
+	if follows && t.valueDue && t.rootStands {
 		return Listed
 	}
 	return SetApart
@@ -36,15 +39,15 @@ func (l *Lexer) isIntroduced() bool {
 	line := trimEmphasis(l.lineSoFar())
 	last, size := utf8.DecodeLastRune(line)
 	rest := line[:len(line)-size]
-	switch narrow(last) {
+	switch toHalfWidth(last) {
 	case ':':
 		return true
-	case '>': // Not an arrow or a comparison.
+	case '>': // It ends a tag, unless it is an arrow or a comparison.
 		return len(rest) > 0 && !strings.ContainsRune("-= ", rune(rest[len(rest)-1]))
-	case ']': // [TOOL_CALLS]
+	case ']': // It may end a label such as [ANSWER].
 		opened := bytes.TrimRightFunc(rest, func(r rune) bool { return 'A' <= r && r <= 'Z' || r == '_' || r == '/' })
 		return len(rest)-len(opened) > 1 && bytes.HasSuffix(opened, []byte("["))
-	case '】': // 【答案】
+	case '】': // It ends a label such as 【答案】.
 		return true
 	}
 	return false
@@ -58,7 +61,7 @@ func trimEmphasis(text []byte) []byte {
 // afterListMarker reports whether the line so far holds nothing but marks such as "-" or
 // "1.", and stray braces.
 func (l *Lexer) afterListMarker() bool {
-	if l.offset()-l.page.lineAt > history {
+	if l.offset()-l.prose.lineAt > lookBehind {
 		return false
 	}
 	line := bytes.TrimRight(trimEmphasis(l.lineSoFar()), "{ ")
@@ -86,10 +89,10 @@ func isListMarker(word string) bool {
 	return counter != word && counter != "" && (isLetter || strings.TrimFunc(counter, isNumeral) == "")
 }
 
-// retellMention reports a mention that ends at the position as prose, since that is
+// repeatMentionAsProse reports a mention that ends at the position as prose, since that is
 // what it may turn out to be. It reports false if the mention is too long for that.
-func (l *Lexer) retellMention() bool {
-	length := l.offset() - l.start
+func (l *Lexer) repeatMentionAsProse() bool {
+	length := l.offset() - l.docStart
 	if length > MaxMention {
 		return false
 	}

@@ -1,26 +1,26 @@
 package lexer
 
-// This file reads tags, which package tags matches, and the reasoning between them.
-// Reasoning holds no documents. A tag is held until its match is decided, so it is never
-// split between tokens.
-
 import (
 	"bytes"
 
 	"github.com/jsondrip/jsondrip/internal/tags"
 )
 
+// This file reads tags, which package tags matches, and the reasoning between them.
+// Reasoning holds no documents. A tag is held until its match is decided, so it is never
+// split between tokens.
+
 // maxUnclosed is how many bytes are held after an opener of reasoning in the middle of a
 // line, while it is unknown whether a closer comes. A longer text counts as reasoning.
 const maxUnclosed = 256 << 10
 
 // inReasoning reports whether a block of reasoning is open.
-func (g *page) inReasoning() bool { return g.reasoning.Role != 0 }
+func (ps *proseState) inReasoning() bool { return ps.reasoning.Role != 0 }
 
-// tag reads a character that may begin a tag, or the header of a call that has lost its
+// readTag reads a character that may begin a tag, or the header of a call that has lost its
 // special tokens.
-func (l *Lexer) tag(r rune, size int) bool {
-	g := &l.page
+func (l *Lexer) readTag(r rune, size int) bool {
+	ps := &l.prose
 	var tag tags.Tag
 	var undecided bool
 	if tags.CanStart(r) {
@@ -32,15 +32,15 @@ func (l *Lexer) tag(r rune, size int) bool {
 	case undecided && !l.ended:
 		return false
 	case tag.Size == 0:
-		return l.untagged(r, size)
-	case g.inReasoning() && tag.Closes(g.reasoning):
+		return l.readUntagged(r, size)
+	case ps.inReasoning() && tag.Closes(ps.reasoning):
 		return l.endReasoning(tag.Size)
-	case g.inReasoning():
+	case ps.inReasoning():
 		l.noteCallInReasoning(tag)
 		return l.pass(tag.Size, false)
-	case g.call.open:
+	case ps.call.open:
 		return l.tagInCall(tag)
-	case g.codeSpan && l.buf[l.pos-1] == '`' && tag.Role != tags.Header && tag.Role != tags.Wrapper:
+	case ps.codeSpan && l.buf[l.pos-1] == '`' && tag.Role != tags.Header && tag.Role != tags.Wrapper:
 		return l.passWords(tag.Size) // The text only speaks of the tag.
 	case tag.Role == tags.OpensReasoning:
 		return l.beginReasoning(tag)
@@ -54,8 +54,8 @@ func (l *Lexer) tag(r rune, size int) bool {
 // a word itself, as in "the prompt has a <reasoning> section". It is one if the writer
 // finishes the text and never closes it.
 func (l *Lexer) beginReasoning(opener tags.Tag) bool {
-	g := &l.page
-	if !g.lineStart && len(trimSpaceRight(l.lineSoFar())) > 0 && !l.closerFollows(opener) {
+	ps := &l.prose
+	if !ps.lineStart && len(trimSpaceRight(l.lineSoFar())) > 0 && !l.closerFollows(opener) {
 		if !l.ended {
 			return false
 		}
@@ -64,7 +64,7 @@ func (l *Lexer) beginReasoning(opener tags.Tag) bool {
 		}
 	}
 	l.passReasoningTag(opener.Size)
-	g.reasoning = opener
+	ps.reasoning = opener
 	return true
 }
 
@@ -72,9 +72,9 @@ func (l *Lexer) beginReasoning(opener tags.Tag) bool {
 // position, or more text than may be held. The search goes on from where it last stopped,
 // so no text is searched twice.
 func (l *Lexer) closerFollows(opener tags.Tag) bool {
-	g := &l.page
-	for g.searched = max(g.searched, l.offset()); g.searched < l.Offset(); g.searched++ {
-		i := int(g.searched - l.base)
+	ps := &l.prose
+	for ps.searched = max(ps.searched, l.offset()); ps.searched < l.Offset(); ps.searched++ {
+		i := int(ps.searched - l.base)
 		tag, undecided := tags.Match(l.buf[i:])
 		if undecided && !l.ended {
 			return false
@@ -89,15 +89,15 @@ func (l *Lexer) closerFollows(opener tags.Tag) bool {
 // endReasoning passes a closer of n bytes. If no reasoning is open, the chat template
 // wrote the opener, so all the text so far was reasoning.
 func (l *Lexer) endReasoning(n int) bool {
-	g := &l.page
-	if !g.inReasoning() {
+	ps := &l.prose
+	if !ps.inReasoning() {
 		l.emit(Drafts, l.pos, nil)
 		l.forgetDraftCalls()
-		g.fence, g.comment = fence{}, 0
+		ps.fence, ps.comment = fence{}, 0
 	}
-	g.reasoning, g.codeSpan, g.code, g.call.inReasoning = tags.Tag{}, false, code{}, marker{}
+	ps.reasoning, ps.codeSpan, ps.code, ps.call.inReasoning = tags.Tag{}, false, code{}, marker{}
 	l.passReasoningTag(n)
-	g.lineStart, g.opening = true, true
+	ps.lineStart, ps.atTextStart = true, true
 	return true
 }
 

@@ -7,34 +7,38 @@ import (
 	"github.com/jsondrip/jsondrip/internal/tags"
 )
 
-const closedEarly = "the JSON goes on after the root's closer, so it closed too early or its opener is missing"
+// This file watches the text after a root. A model may close its root too early and go on with
+// more members, as in {"a": 1}, "b": 2}. The first part must not pass for the whole, so it is
+// then taken back with a [Reopened] token.
+
+const closedEarlyCause = "the JSON goes on after the root's closer, so it closed too early or its opener is missing"
 
 // A trail is the text after a root, for as long as that reads as more members or
 // elements. If it comes to a closer with no opener, the root was not the whole.
 type trail struct {
-	open    bool
-	whole   bool // the root was well formed, and still stands
-	mention bool // the root was one
-	empty   bool // it holds only spaces, commas, closers and comments
-	comment bool // a // comment is open, outside a JSON fence
+	open       bool // a root has ended, and no plain word has come since
+	rootStands bool // the root was well formed, and still stands
+	mention    bool // the root was a mention
+	empty      bool // the trail holds only spaces, commas, closers and comments
+	comment    bool // a // comment is open, outside a JSON fence
 
-	members  bool // there are others, before the root or after it
-	elements bool // the same
-	valueDue bool // after a comma, a key or an opener
-	depth    int  // of the brackets that opened in the trail
-	quote    rune // that ends the string being passed, or 0
+	members  bool // the root has members beside it, before or after
+	elements bool // the root has elements beside it, before or after
+	valueDue bool // the last thing was a comma, a key or an opener
+	depth    int  // how many brackets that opened in the trail are still open
+	quote    rune // the quote that ends the string being passed, or 0
 }
 
 // afterDocument reports whether a whole document is the last thing in the text.
-func (t *trail) afterDocument() bool { return t.open && t.whole && t.empty }
+func (t *trail) afterDocument() bool { return t.open && t.rootStands && t.empty }
 
 // siblingsBefore returns what the text before the position says of a root that starts
 // there: it is an element after a comma, and a member after a key.
 func (l *Lexer) siblingsBefore() (members, elements bool) {
 	before := trimSpaceRight(l.behind(l.pos))
 	last, size := utf8.DecodeLastRune(before)
-	if narrow(last) != ':' {
-		return false, narrow(last) == ','
+	if toHalfWidth(last) != ':' {
+		return false, toHalfWidth(last) == ','
 	}
 	// One word and a colon is a label, unless a comma comes before it.
 	key := trimSpaceRight(before[:len(before)-size])
@@ -44,32 +48,34 @@ func (l *Lexer) siblingsBefore() (members, elements bool) {
 
 // trailComma reads a comma or a semicolon. A key after it shows at once that the root goes on.
 func (l *Lexer) trailComma(size int) bool {
-	t, p := &l.page.trail, l.peekAt(l.pos+size)
+	t, p := &l.prose.trail, l.peekAt(l.pos+size)
 	p.left = peekBytes
 	p.spaces()
-	member := t.depth == 0 && t.empty && (l.bareKeys || closingQuote(p.char()) != 0) && p.key()
+	member := t.depth == 0 && t.empty && (l.hadBareKey || closingQuote(p.char()) != 0) && p.key()
 	switch {
 	case l.mustWait(&p):
 		return false
 	case member:
-		l.reopen(closedEarly)
+		l.reopen(closedEarlyCause)
 		return l.skipRest()
 	}
 	t.valueDue = true
 	return l.pass(size, false)
 }
 
+// trailCloser reads a closer. With no opener in the trail, it either closes the container that
+// the root was a part of, or is only one too many.
 func (l *Lexer) trailCloser(r rune, size int) bool {
-	t := &l.page.trail
+	t := &l.prose.trail
 	switch {
 	case t.depth > 0:
 		t.depth--
 		return l.passInTrail(size, false)
 	case t.members || t.elements && r == ']':
-		l.reopen(closedEarly)
+		l.reopen(closedEarlyCause)
 	case !t.empty:
-		return l.words()
-	case t.whole:
+		return l.readWords()
+	case t.rootStands:
 		l.repaired(ExtraCloser, l.offset())
 	}
 	l.pos += size
@@ -78,7 +84,7 @@ func (l *Lexer) trailCloser(r rune, size int) bool {
 
 // trailOpener passes a bracket that starts no document, as in [[1]], [2]].
 func (l *Lexer) trailOpener(size int) bool {
-	t := &l.page.trail
+	t := &l.prose.trail
 	t.elements = t.elements || t.valueDue && t.depth == 0
 	t.depth++
 	return l.passInTrail(size, true)
@@ -88,26 +94,26 @@ func (l *Lexer) trailOpener(size int) bool {
 // members may go on in the next line.
 func (l *Lexer) trailComment() bool {
 	p := l.peekAt(l.pos)
-	l.page.trail.comment = p.takeAll("//")
-	return !l.mustWait(&p) && l.words()
+	l.prose.trail.comment = p.takeAll("//")
+	return !l.mustWait(&p) && l.readWords()
 }
 
 // trailText reads a key or a value. Anything else ends the trail.
 func (l *Lexer) trailText(r rune, size int) bool {
-	t := &l.page.trail
-	if t.empty && !t.whole && r == '"' && isCloser(rune(l.buf[l.pos-1])) {
+	t := &l.prose.trail
+	if t.empty && !t.rootStands && r == '"' && isCloser(rune(l.buf[l.pos-1])) {
 		return l.skipRest() // The brackets that balanced were in a string.
 	}
 	rest, p := l.peekAt(l.pos), l.peekAt(l.pos)
 	inString := t.afterDocument() && l.touchesQuotedCloser() && rest.stringEnds()
 	quoted := closingQuote(r) != 0
-	word := quoted && (p.quoted() || p.spent) || !quoted && len(p.takeWhile(inWord)) > 0
+	word := quoted && (p.quoted() || p.outOfReach) || !quoted && len(p.takeWhile(inWord)) > 0
 	length := p.at
 	key := word && p.colon()
-	if key && !quoted && l.page.lineStart && !l.bareKeys && !t.valueDue {
-		after := p.spot
+	if key && !quoted && l.prose.lineStart && !l.hadBareKey && !t.valueDue {
+		after := p.cursor
 		key = p.valueStart() // A line such as "Note: it needs a }" is prose.
-		p.spot = after
+		p.cursor = after
 	}
 	value := word && (t.valueDue || startsNumber(r) || quoted && isSpace(rune(l.buf[l.pos-1])))
 
@@ -118,14 +124,14 @@ func (l *Lexer) trailText(r rune, size int) bool {
 		l.reopen("a string goes on after the root's closer, so an inner quote is not escaped")
 		return l.skipRest()
 	case !quoted && bytes.Contains(p.text[:length], []byte(tags.StrippedFinal)):
-		return l.words()
+		return l.readWords()
 	case key && quoted:
 		return l.skipMembers(p.valueStart(), &p)
 	case key:
 		t.members = t.members || t.depth == 0
 		return l.passInTrail(p.at, true)
 	case !value:
-		return l.words()
+		return l.readWords()
 	}
 	t.elements = t.elements || t.depth == 0
 	if quoted {
@@ -137,7 +143,7 @@ func (l *Lexer) trailText(r rune, size int) bool {
 
 // trailString passes one character of a string, or an escape.
 func (l *Lexer) trailString(r rune, size int) bool {
-	t, p := &l.page.trail, l.peekAt(l.pos)
+	t, p := &l.prose.trail, l.peekAt(l.pos)
 	switch {
 	case r == t.quote:
 		t.quote = 0
@@ -150,9 +156,11 @@ func (l *Lexer) trailString(r rune, size int) bool {
 	return !l.mustWait(&p) && l.passInTrail(size, false)
 }
 
+// passInTrail passes n bytes that keep the trail open. ValueDue says whether a value should
+// follow them.
 func (l *Lexer) passInTrail(n int, valueDue bool) bool {
-	g := &l.page
-	g.lineStart, g.trail.empty, g.trail.valueDue = false, false, valueDue
+	ps := &l.prose
+	ps.lineStart, ps.trail.empty, ps.trail.valueDue = false, false, valueDue
 	return l.pass(n, false)
 }
 
@@ -164,27 +172,27 @@ func (l *Lexer) touchesQuotedCloser() bool {
 
 // stringEnds reports whether a string seems to end further along the line.
 func (p *peek) stringEnds() (ends bool) {
-	for r := p.char(); !ends && r != nothing && r != '\n' && !isOpener(r); r = p.char() {
+	for r := p.char(); !ends && r != noChar && r != '\n' && !isOpener(r); r = p.char() {
 		p.skip()
 		if r != '"' {
 			continue
 		}
-		after := p.spot
+		after := p.cursor
 		p.spaces()
 		ends = isCloser(p.char())
 		if !ends && p.take(',') {
 			p.spaces()
 			ends = p.char() == '"' && p.key()
 		}
-		p.spot = after
+		p.cursor = after
 	}
 	return ends
 }
 
 // reopen takes back the root before the trail, if it still stands.
 func (l *Lexer) reopen(cause string) {
-	if l.page.trail.whole {
+	if l.prose.trail.rootStands {
 		l.emit(Reopened, l.pos, []byte(cause)).Fault = ClosedEarly
 	}
-	l.page.trail.whole = false
+	l.prose.trail.rootStands = false
 }

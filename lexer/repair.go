@@ -2,13 +2,17 @@ package lexer
 
 import "slices"
 
-// repairState is what the repairs remember beside the open string's own state.
+// This file repairs the slips between tokens: punctuation, bare keys, Python's literals and
+// tuples. A repair gives the tokens that the valid text would have given, and a [Repaired]
+// token. Whatever could be read in two ways fails the document.
+
+// A repairState is what the repairs remember beside the open string's own state.
 type repairState struct {
-	runKind  RepairKind // of the last repair that can be part of a run
+	runKind  RepairKind // the kind of the last repair that can be part of a run
 	inQuotes bool       // the open document is inside a JSON string
-	runEnd   int64      // the offset after that repair
+	runEnd   int64      // the offset after the last repair of that kind
 	validTo  int64      // the offset up to which a held string is valid JSON
-	indent   int        // of the line on which a string of several lines began
+	indent   int        // the indentation of the line on which a string of several lines began
 
 	lastString endedString // the last string value that the grammar's loop did not end by itself
 	valueDue   bool        // a comment may stand for data, unless a value follows it in its container
@@ -32,20 +36,20 @@ func (l *Lexer) repairedRun(kind RepairKind, size int) {
 	r.runKind, r.runEnd = kind, l.offset()+int64(size)
 }
 
-// slip reads a character between tokens that RFC 8259 does not allow there.
-func (l *Lexer) slip() bool {
+// readSlip reads a character between tokens that RFC 8259 does not allow there.
+func (l *Lexer) readSlip() bool {
 	if l.opts.Strict {
 		return l.unexpected(l.expected())
 	}
 	r, size := l.char()
 	switch {
-	case r == nothing:
+	case r == noChar:
 		return false
 	case r == '\'' && l.atAnyValue():
-		l.openOddString(inString, r, size)
+		l.openNonJSONString(inString, r, size)
 		return true
 	case l.atAnyKey() && startsWord(r):
-		return l.bareKey()
+		return l.readBareKey()
 	case l.state == afterNumber:
 		if startsNumber(r) {
 			return l.fail(l.pos, BadNumber, "two numbers share a line with no comma between them")
@@ -58,7 +62,7 @@ func (l *Lexer) slip() bool {
 
 	switch {
 	case isSpace(r):
-		if !space[l.buf[l.pos]] {
+		if !jsonSpace[l.buf[l.pos]] {
 			l.repairedRun(UnicodeSpace, size)
 		}
 		l.pos += size
@@ -66,33 +70,33 @@ func (l *Lexer) slip() bool {
 	case r == '/' || r == '#':
 		return l.beginComment()
 	case r == '\\':
-		return l.backslash()
+		return l.backslashBetweenTokens()
 	case r == ')' && l.closer == tupleBeforeComma && l.state == atComma:
 		return l.fail(l.pos, UnexpectedMark, "one value in parentheses may or may not be a tuple")
-	case l.punctuation(r, size):
+	case l.readPunctuation(r, size):
 		return true
 	case l.state == atComma && !isTuple(l.closer): // In Python, ("a" "b") is one string.
 		return l.missingComma()
 	case l.atAnyKey() && closingQuote(r) != 0:
-		l.openOddString(inKey, r, size)
+		l.openNonJSONString(inKey, r, size)
 		return true
 	case l.atAnyValue():
-		return l.oddValue(r, size)
+		return l.nonJSONValue(r, size)
 	}
 	return l.unexpected(l.expected())
 }
 
-// oddValue starts a value at a character that starts none in JSON.
-func (l *Lexer) oddValue(r rune, size int) bool {
+// nonJSONValue starts a value at a character that starts none in JSON.
+func (l *Lexer) nonJSONValue(r rune, size int) bool {
 	switch {
 	case closingQuote(r) != 0:
-		l.openOddString(inString, r, size)
+		l.openNonJSONString(inString, r, size)
 		return true
 	case r == '(' && l.closer != 0:
 		return l.openTuple()
 	case startsNumber(r):
 		l.announce(l.pos)
-		l.state, l.from = inNumber, l.pos
+		l.state, l.tokenStart = inNumber, l.pos
 		return true
 	case r == 'T' || r == 'F' || r == 'N':
 		l.state = inLiteral
@@ -101,23 +105,24 @@ func (l *Lexer) oddValue(r rune, size int) bool {
 	return l.unexpected(l.expected())
 }
 
+// betweenTokens reports whether a document is open, and no string, key, number or literal is.
 func (l *Lexer) betweenTokens() bool { return atValue <= l.state && l.state <= atComma }
 
 func (l *Lexer) atAnyValue() bool { return atValue <= l.state && l.state <= atElement }
 
 func (l *Lexer) atAnyKey() bool { return l.state == atKey || l.state == atFirstKey }
 
-// punctuation reads full-width punctuation, that of a tuple, or a closer after a
+// readPunctuation reads full-width punctuation, that of a tuple, or a closer after a
 // comma. It reports false if r is none of them, or does not fit here.
-func (l *Lexer) punctuation(r rune, size int) bool {
+func (l *Lexer) readPunctuation(r rune, size int) bool {
 	closes := l.closes(r) && l.state != atColon && l.state != atValue
 	opens := isOpener(r) && l.atAnyValue()
 	separates := r == ',' && l.state == atComma || r == ':' && l.state == atColon
 	if !closes && !opens && !separates {
 		return false
 	}
-	if l.state == l.member() && closes {
-		l.repaired(TrailingComma, l.comma)
+	if l.state == l.stateAfterComma() && closes {
+		l.repaired(TrailingComma, l.lastComma)
 	}
 	if size > 1 {
 		l.repaired(FullWidth, l.offset())
@@ -132,7 +137,7 @@ func (l *Lexer) punctuation(r rune, size int) bool {
 			return true
 		}
 	case r == ',':
-		l.state, l.comma = l.member(), l.offset()
+		l.state, l.lastComma = l.stateAfterComma(), l.offset()
 		if l.closer == tupleBeforeComma {
 			l.closer = tupleAfterComma
 		}
@@ -150,7 +155,7 @@ func (l *Lexer) missingComma() bool {
 	before := lastChar(l.buf[:l.pos])
 	var follows bool
 	switch {
-	case inWord(before) && (inWord(r) || r == '+'): // trueish
+	case inWord(before) && (inWord(r) || r == '+'): // The value goes on as a word, such as trueish.
 	case l.closer == ']':
 		follows = p.valueStart()
 	case closingQuote(r) != 0:
@@ -161,16 +166,17 @@ func (l *Lexer) missingComma() bool {
 	if l.mustWait(&p) {
 		return false
 	}
-	if !follows && !p.starved {
+	if !follows && !p.outOfText {
 		return l.unexpected(l.expected())
 	}
 	return follows && l.supplyComma(r)
 }
 
-// supplyComma supplies the comma before the member that begins with next.
+// supplyComma supplies the comma before the member that begins with next. It refuses to after
+// "Oslo,", where the writer more likely swapped the comma and the quote.
 func (l *Lexer) supplyComma(next rune) bool {
 	last := l.repairs.lastString
-	afterString := last.end > max(l.comma, l.start) && last.depth == len(l.outer)
+	afterString := last.end > max(l.lastComma, l.docStart) && last.depth == len(l.outerClosers)
 	if afterString && last.endsInComma {
 		return l.fail(l.pos, UnclearQuote, "a string ends in a comma and none follows it, so its closing quote may be misplaced")
 	}
@@ -178,13 +184,14 @@ func (l *Lexer) supplyComma(next rune) bool {
 	if afterString && l.closer == ']' && closingQuote(next) != 0 {
 		l.repaired(AdjacentStrings, l.offset())
 	}
-	l.state, l.comma = l.member(), l.offset()
+	l.state, l.lastComma = l.stateAfterComma(), l.offset()
 	return true
 }
 
-func endsInComma(text []byte) bool { return narrow(lastChar(trimSpaceRight(text))) == ',' }
+func endsInComma(text []byte) bool { return toHalfWidth(lastChar(trimSpaceRight(text))) == ',' }
 
-func (l *Lexer) bareKey() bool {
+// readBareKey reads a key without quotes. A colon or a comment must follow it.
+func (l *Lexer) readBareKey() bool {
 	b, end := l.buf, l.pos
 	for uint(end) < uint(len(b)) && asciiWord[b[end]] {
 		end++
@@ -195,7 +202,7 @@ func (l *Lexer) bareKey() bool {
 		p.left = peekBytes
 		key = p.takeWhile(inWord)
 		isKey := p.colon() || p.atComment()
-		if p.starved {
+		if p.outOfText {
 			return false
 		}
 		if !isKey {
@@ -205,15 +212,15 @@ func (l *Lexer) bareKey() bool {
 	l.repaired(BareKey, l.offset())
 	l.emit(Key, l.pos, key)
 	l.pos += len(key)
-	l.state, l.bareKeys = atColon, true
+	l.state, l.hadBareKey = atColon, true
 	return true
 }
 
-// oddLiteral reads a word that is not, or not yet, true, false or null.
-func (l *Lexer) oddLiteral() bool {
+// slowLiteral reads a word that is not, or not yet, true, false or null.
+func (l *Lexer) slowLiteral() bool {
 	p := l.peekAt(l.pos)
 	kind := p.literal()
-	if p.starved {
+	if p.outOfText {
 		return false
 	}
 	if kind == 0 {
@@ -228,7 +235,7 @@ func (l *Lexer) oddLiteral() bool {
 
 // A tuple is an array in parentheses. Until its first comma it may be just a value
 // in parentheses, and the lexer's closer tells the two stages apart. Both are below
-// ']', which is how the grammar's loop knows to leave their commas to slip.
+// ']', which is how the grammar's loop knows to leave their commas to readSlip.
 const (
 	tupleBeforeComma = '('
 	tupleAfterComma  = ')'
@@ -247,6 +254,7 @@ func (l *Lexer) closes(r rune) bool {
 // inArray reports whether the innermost open container is an array or a tuple.
 func (l *Lexer) inArray() bool { return l.closer == ']' || isTuple(l.closer) }
 
+// openTuple reads a '(' as the start of an array.
 func (l *Lexer) openTuple() bool {
 	if l.push(tupleBeforeComma, l.pos) {
 		l.repaired(Tuple, l.offset())
@@ -260,7 +268,7 @@ func (l *Lexer) openTuple() bool {
 // dropTuples forgets the open tuples of a malformed document, whose rest is skipped
 // by its brackets alone.
 func (l *Lexer) dropTuples() {
-	l.outer = slices.DeleteFunc(l.outer, isTuple)
+	l.outerClosers = slices.DeleteFunc(l.outerClosers, isTuple)
 	if isTuple(l.closer) {
 		l.pop()
 	}

@@ -2,17 +2,21 @@ package lexer
 
 import "bytes"
 
+// This file drops the comments in a document. A model also writes a comment in place of data,
+// as in [1, // ... 47 more. To drop that would make a part look whole, so such a comment fails
+// the document.
+
 // comment passes the mark that starts a comment, and returns the state in it. A '#'
 // needs a space after it, since #ff0000 is more likely a value.
 func (p *peek) comment() (state, bool) {
-	start := p.spot
+	start := p.cursor
 	switch {
 	case p.takeAll("/*"):
 		return inBlockComment, true
 	case p.takeAll("//") || p.take('#') && isSpace(p.char()):
 		return inLineComment, true
 	}
-	p.spot = start
+	p.cursor = start
 	return 0, false
 }
 
@@ -21,30 +25,31 @@ func (p *peek) atComment() bool {
 	return found
 }
 
+// beginComment reads a '/' or a '#' between tokens.
 func (l *Lexer) beginComment() bool {
 	p := l.peekAt(l.pos)
 	next, found := p.comment()
 	size := p.at
 	omits := found && p.commentIsEllipsis()
 	switch {
-	case p.starved:
+	case p.outOfText:
 		return false
 	case !found:
 		return l.unexpected(l.expected())
 	case omits:
-		return l.fail(l.pos, Ellipsis, ellipsis)
+		return l.fail(l.pos, Ellipsis, ellipsisCause)
 	}
-	at := l.placeOf(l.pos)
+	at := l.locationOf(l.pos)
 	ownsLine := at.column == at.indent && l.state != atColon && l.state != atValue
 	l.repairs.valueDue = l.repairs.valueDue || ownsLine || l.state == atFirstKey || l.state == atFirstElement
 	l.repairedRun(Comment, size)
 	l.pos += size
-	l.state, l.resume = next, l.state
+	l.state, l.resumeAt = next, l.state
 	return true
 }
 
-// comment skips the text of a comment.
-func (l *Lexer) comment() bool {
+// skipComment skips the text of a comment.
+func (l *Lexer) skipComment() bool {
 	rest := l.buf[l.pos:]
 	end, mark := bytes.IndexByte(rest, '\n'), 0
 	if l.state == inBlockComment {
@@ -55,7 +60,7 @@ func (l *Lexer) comment() bool {
 		return false
 	}
 	l.pos += end + mark
-	l.state, l.repairs.runEnd = l.resume, l.offset()
+	l.state, l.repairs.runEnd = l.resumeAt, l.offset()
 	if l.repairs.valueDue {
 		l.state = afterComment
 	}
@@ -68,21 +73,22 @@ func (p *peek) commentIsEllipsis() bool {
 	return p.ellipsis()
 }
 
+// ellipsis passes three points, or the character for them.
 func (p *peek) ellipsis() bool { return p.take('…') || p.takeAll("...") }
 
 // afterComment reads on from a comment that may stand for data: it has its own line, or
 // is the first thing in its container. The container must not close before another value.
 func (l *Lexer) afterComment() bool {
-	l.state = l.resume
+	l.state = l.resumeAt
 	p := l.peekAt(l.pos)
 	r := p.char()
 	switch {
 	case l.closes(r):
 		return l.fail(l.pos, Ellipsis, "no value follows a comment, so the comment may stand for data that was left out")
-	case isSpace(r) || r == ',' || r == '/' || r == '#' || p.escapedSpace() || p.starved:
-		stepped := !p.starved && l.slip()
+	case isSpace(r) || r == ',' || r == '/' || r == '#' || p.escapedSpace() || p.outOfText:
+		stepped := !p.outOfText && l.readSlip()
 		if l.betweenTokens() || l.state == afterNumber {
-			l.state, l.resume = afterComment, l.state
+			l.state, l.resumeAt = afterComment, l.state
 		}
 		return stepped
 	}
@@ -90,16 +96,16 @@ func (l *Lexer) afterComment() bool {
 	return true
 }
 
-// quoteBeforeComment decides a quote that the mark of a comment follows, at p. The
-// mark may be text, as in "a "/*.go" glob", and then another quote is near.
-func (l *Lexer) quoteBeforeComment(quote rune, before []byte, p *peek) reading {
+// quoteBeforeComment decides a quote that is followed, at p, by what may start a comment. That
+// may be text instead, as in "a "/*.go" glob", and then another quote is near.
+func (l *Lexer) quoteBeforeComment(quote rune, before []byte, p *peek) quoteReading {
 	touches := p.at == 0
 	kind, found := p.comment()
 	opening := isSpace(lastChar(before)) || lastChar(before) == '('
 	switch {
 	case !found || touches && l.str.unpaired:
 		return inner
-	case l.str.needed(InnerQuote) && (l.str.needed(ControlCharacter) || bytes.HasSuffix(before, []byte(`""`))):
+	case l.str.hasRepair(InnerQuote) && (l.str.hasRepair(ControlCharacter) || bytes.HasSuffix(before, []byte(`""`))):
 		// The string may be code, with comments of its own.
 		return beforeQuotedComment
 	case !touches && (kind == inBlockComment || !opening):
@@ -107,12 +113,12 @@ func (l *Lexer) quoteBeforeComment(quote rune, before []byte, p *peek) reading {
 	}
 
 	spaced := isSpace(p.char())
-	rest := *p // Running past its bounds must not count as a closing quote.
+	rest := *p // It is a copy, because a peek that is out of reach would end the string.
 	rest.left = peekBytes
 	ends := rest.commentEndsBefore(quote, kind)
-	p.starved = p.starved || rest.starved
+	p.outOfText = p.outOfText || rest.outOfText
 	switch {
-	case ends || rest.spent && spaced:
+	case ends || rest.outOfReach && spaced:
 		return closing
 	case spaced && kind == inLineComment:
 		return beforeQuotedComment
@@ -120,15 +126,15 @@ func (l *Lexer) quoteBeforeComment(quote rune, before []byte, p *peek) reading {
 	return inner
 }
 
-// commentEndsBefore reports whether a comment or its line ends before the next quote
-// and apart from it.
+// commentEndsBefore reports whether the comment at p, or its line, ends before the next quote.
+// A quote that touches the end of the comment counts as part of it.
 func (p *peek) commentEndsBefore(quote rune, kind state) bool {
 	for {
 		if kind == inBlockComment && p.takeAll("*/") {
 			return p.char() != quote
 		}
 		r := p.char()
-		if r == quote || r == '\n' || r == nothing {
+		if r == quote || r == '\n' || r == noChar {
 			return r == '\n'
 		}
 		p.skip()

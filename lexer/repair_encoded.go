@@ -2,13 +2,13 @@ package lexer
 
 import "unicode/utf8"
 
-// A document inside a JSON string, such as "{\"a\": 1}", is read where it stands,
-// so that offsets stay true. Its strings open and close with \", and each escape
-// in them is decoded twice.
+// This file reads a document inside a JSON string, such as "{\"a\": 1}". The document is read
+// where it stands, so that offsets stay true. Its strings open and close with \", and each
+// escape in them is decoded twice.
 
-// foundEncoded starts a document inside the string that opens at the position.
-func (l *Lexer) foundEncoded() bool {
-	l.found()
+// beginEncoded starts a document inside the string that opens at the position.
+func (l *Lexer) beginEncoded() bool {
+	l.beginInProse()
 	l.repaired(DoubleEncoded, l.offset())
 	l.repairs.inQuotes = true
 	l.pos++
@@ -22,14 +22,14 @@ func (p *peek) encodedDocument() bool {
 	if !p.take('"') {
 		return false
 	}
-	p.blanks()
+	p.spacesOrEscapes()
 	if !isOpener(p.char()) {
 		return false
 	}
 	for {
-		p.blanks()
+		p.spacesOrEscapes()
 		switch r := p.char(); {
-		case r == nothing || p.escapedQuote():
+		case r == noChar || p.escapedQuote():
 			return true
 		case p.take('"'):
 			return isCloser(rune(p.text[p.at-2])) && p.lineEnds()
@@ -46,28 +46,28 @@ func (p *peek) escapedQuote() bool { return p.takeAll(`\"`) || p.takeAll(`\u0022
 // closeEncodedDocument passes the quote after the root's closer.
 func (l *Lexer) closeEncodedDocument() bool {
 	p := l.peekAt(l.pos)
-	p.blanks()
+	p.spacesOrEscapes()
 	switch {
 	case p.take('"'):
 		l.pos += p.at
 		l.repairs.inQuotes = false
 		return true
-	case p.starved:
+	case p.outOfText:
 		return false
 	}
 	return l.fail(l.pos, UnexpectedMark, "expected the end of the string that holds the document")
 }
 
-// backslash reads a backslash between tokens: escaped white space, or the escaped
+// backslashBetweenTokens reads a backslash between tokens: escaped white space, or the escaped
 // quote that opens a string or key.
-func (l *Lexer) backslash() bool {
+func (l *Lexer) backslashBetweenTokens() bool {
 	r, size := anyEscape(l.buf[l.pos:])
 	switch {
 	case size == 0:
 		return false
-	case size == 2 && space[r] && l.repairs.inQuotes:
+	case size == 2 && jsonSpace[r] && l.repairs.inQuotes:
 		l.pos += size
-	case size == 2 && space[r]:
+	case size == 2 && jsonSpace[r]:
 		l.repairedRun(EscapedSpace, size)
 		l.pos += size
 	case r == '"' && l.atAnyKey():
@@ -80,14 +80,15 @@ func (l *Lexer) backslash() bool {
 	return true
 }
 
+// openEncodedString starts a string or key at an escaped quote of size bytes.
 func (l *Lexer) openEncodedString(next state, size int) {
 	if !l.repairs.inQuotes {
 		l.repaired(DoubleEncoded, l.offset())
 	}
 	l.str = doubleQuoted
-	l.str.encoded, l.str.odd = true, true
+	l.str.encoded, l.str.slow = true, true
 	l.pos += size
-	l.state, l.from, l.mark = next, l.pos, l.pos
+	l.state, l.tokenStart, l.contentStart = next, l.pos, l.pos
 }
 
 // encodedEscape reads a backslash in a string that \" opened.
@@ -101,11 +102,11 @@ func (l *Lexer) encodedEscape() bool {
 	case r == '\\':
 		r, size = twiceEscaped(l.buf[l.pos:])
 	case size > 0 && r < ' ':
-		l.report(ControlCharacter)
+		l.reportOnce(ControlCharacter)
 	}
 	switch {
 	case size == 0:
-		return l.hold()
+		return l.waitInString()
 	case size < 0:
 		return l.failInString(BadEscape, "a document inside a string has an invalid escape")
 	}

@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// JSON reads \frac as a form feed and "rac", and \times as a tab and "imes". In a
-// string that is valid JSON, that reading stands. In any other, the writer was not
-// escaping, and a whole LaTeX command keeps its backslash.
+// This file keeps LaTeX commands whole. JSON reads \frac as a form feed and "rac", and \times
+// as a tab and "imes". In a string that is valid JSON, that reading stands. In any other
+// string the writer was not escaping, so a whole command keeps its backslash.
 
-// validity says whether a string is valid JSON from its first quote to its last.
+// A validity says whether a string is valid JSON from its first quote to its last.
 type validity uint8
 
 const (
@@ -29,8 +29,8 @@ func (l *Lexer) escapeOrCommand() bool {
 	word := p.takeWhile(isLetter)
 	next := p.char()
 	command := isCommand(word) && !beginsLine(l.behind(l.pos), word, &p)
-	if l.mustWait(&p) || p.starved && s.validity == invalid {
-		return l.hold()
+	if l.mustWait(&p) || p.outOfText && s.validity == invalid {
+		return l.waitInString()
 	}
 	if command && s.validity == unknown {
 		s.validity = l.restOfValidity()
@@ -39,14 +39,14 @@ func (l *Lexer) escapeOrCommand() bool {
 	case !command || s.validity == valid:
 		return l.shortEscape()
 	case s.validity == unknown:
-		return l.hold()
+		return l.waitInString()
 	}
 	if l.mayBeEscape(word, next) {
-		s.unescaped = true // If other escapes come with it, only other LaTeX can tell them apart.
+		s.keptBackslash = true // If other escapes come with it, only other LaTeX can tell them apart.
 	} else {
 		l.noteLaTeX(word, next)
 	}
-	l.keep(LaTeX, 1+len(word))
+	l.keepAsText(LaTeX, 1+len(word))
 	return true
 }
 
@@ -76,9 +76,9 @@ func (l *Lexer) mayBeEscape(word []byte, next rune) bool {
 	return listed && !l.opts.LaTeX && next != '{' && before[len(before)-1] != ' ' && !bytes.ContainsAny(before, "$")
 }
 
-// restOfValidity looks from the position to the end of a string that has been valid
-// JSON so far. That can be any distance, so it goes on from where it last stopped.
-// Where the text ends first, JSON's reading stands.
+// restOfValidity decides whether a string that has been valid JSON so far stays so to its end.
+// That end can be at any distance, so the search goes on from where it last stopped. If the
+// text ends first, JSON's reading stands.
 func (l *Lexer) restOfValidity() validity {
 	b, i := l.buf, max(l.pos, int(l.repairs.validTo-l.base))
 	for size := 1; i < len(b) && size > 0; i += size {
@@ -150,18 +150,19 @@ func (l *Lexer) rowBreak() bool {
 	doubled := p.takeAll(`\\`)
 	command := !doubled && isCommand(p.takeWhile(isLetter))
 	switch {
-	case p.starved:
-		return l.hold()
+	case p.outOfText:
+		return l.waitInString()
 	case doubled:
 		l.shortEscape()
 		return l.shortEscape()
 	case command:
 		return l.shortEscape()
 	}
-	l.keep(LaTeX, 2)
+	l.keepAsText(LaTeX, 2)
 	return true
 }
 
+// isCommand reports whether a word is the name of a LaTeX command, or begins with a stem.
 func isCommand(word []byte) bool {
 	return slices.ContainsFunc(commandsLike(word), func(command string) bool {
 		return command == string(word) || hasPrefix(word, command) && isStem(command)

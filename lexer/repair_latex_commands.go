@@ -2,6 +2,8 @@ package lexer
 
 import "strings"
 
+// This file lists the LaTeX commands that the lexer knows.
+
 // The names of LaTeX commands are grouped by their first two letters. groupOf gives the
 // index of a group, or 0 for the empty one. The low six bits tell letters apart.
 var commandGroups, groupOf = indexCommands()

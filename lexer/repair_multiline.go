@@ -5,17 +5,21 @@ import (
 	"strings"
 )
 
+// This file reads strings that span lines: those with raw line breaks, and those in Python's
+// triple quotes. A line break is text unless the next line proves that the closing quote is
+// missing.
+
 // controlCharacter reads a raw line break, tab or the like in a string. A line break
 // and the white space after it are text, unless the object's next key follows and shows
 // that the string lacks its closing quote.
 func (l *Lexer) controlCharacter(r rune) bool {
 	s := &l.str
-	if !s.needed(ControlCharacter) { // The string is still on its first line.
-		l.repairs.indent = l.placeOf(l.pos).indent
+	if !s.hasRepair(ControlCharacter) { // The string is still on its first line.
+		l.repairs.indent = l.locationOf(l.pos).indent
 	}
 	mayEnd := (r == '\n' || r == '\r') && l.state == inString && l.closer == '}' && !s.unpaired && !s.triple && !s.encoded
 	if !mayEnd {
-		l.keep(ControlCharacter, 1)
+		l.keepAsText(ControlCharacter, 1)
 		return true
 	}
 
@@ -25,37 +29,37 @@ func (l *Lexer) controlCharacter(r rune) bool {
 	ends := closingQuote(p.char()) == s.closer && l.linesUp(gap) && canEndValue(l.behind(l.pos)) && p.key() && p.valueStart()
 	switch {
 	case l.mustWait(&p):
-		return l.hold()
+		return l.waitInString()
 	case ends:
-		l.report(MissingQuote)
+		l.reportOnce(MissingQuote)
 		return l.endString(0)
 	}
-	l.keep(ControlCharacter, len(gap))
+	l.keepAsText(ControlCharacter, len(gap))
 	return true
 }
 
-// linesUp reports whether a key after this white space would be a sibling of the
-// open string's key: it is indented alike, or begins a paragraph at the margin,
-// where the writer of a long text has drifted to.
+// linesUp reports whether a key after this white space would be a sibling of the open string's
+// key. It would if it is indented alike. It also would if it begins a paragraph at the margin,
+// because the writer of a long text drifts there.
 func (l *Lexer) linesUp(gap []byte) bool {
 	lines := bytes.Count(gap, []byte{'\n'})
 	indent := len(gap) - 1 - bytes.LastIndexByte(gap, '\n')
 	return lines > 0 && indent == l.repairs.indent || lines > 1 && indent == 0
 }
 
-// canEndValue reports whether a string can end with this text. After an opener or
-// a comma, a key may belong to JSON that the string quotes. A comma could also be
-// either the last of the text or the one between members.
+// canEndValue reports whether a string can end with this text. After an opener or a comma, the
+// next key may belong to JSON that the string quotes. A comma could also be the one between
+// members.
 func canEndValue(text []byte) bool {
 	text = trimSpaceRight(text)
-	return len(text) > 0 && !strings.ContainsRune("{[(,", narrow(lastChar(text)))
+	return len(text) > 0 && !strings.ContainsRune("{[(,", toHalfWidth(lastChar(text)))
 }
 
 // openingQuotes returns how many quotes in a row open the string, if the one at the position
 // is the second of three or more. Otherwise it returns 0. The peek is after that quote.
 func (l *Lexer) openingQuotes(quote rune, p *peek) int {
 	before := l.behind(l.pos)
-	second := !l.str.odd && rune(before[len(before)-1]) == quote && (len(before) < 2 || before[len(before)-2] != '\\')
+	second := !l.str.slow && rune(before[len(before)-1]) == quote && (len(before) < 2 || before[len(before)-2] != '\\')
 	if !second || p.char() != quote {
 		return 0
 	}
@@ -68,9 +72,9 @@ func (l *Lexer) openingQuotes(quote rune, p *peek) int {
 
 // openTriple passes the second and third quotes of an opening three.
 func (l *Lexer) openTriple() bool {
-	l.report(TripleQuotes)
+	l.reportOnce(TripleQuotes)
 	l.pos += 2
-	l.mark, l.str.triple, l.str.odd = l.pos, true, true
+	l.contentStart, l.str.triple, l.str.slow = l.pos, true, true
 	return true
 }
 
@@ -81,8 +85,8 @@ func (l *Lexer) quoteInTriple(quote rune) bool {
 	three := p.takeAll(string(quote)+string(quote)) && p.char() != quote
 	closes := three && l.readQuote(quote, l.behind(l.pos), &p) == closing
 	switch {
-	case l.mustWait(&p) || p.starved && !three:
-		return l.hold()
+	case l.mustWait(&p) || p.outOfText && !three:
+		return l.waitInString()
 	case !three:
 		l.pos++
 		return true

@@ -6,30 +6,35 @@ import (
 	"unicode/utf8"
 )
 
-// innerQuotes is what the lexer remembers of the quotes inside the open string.
+// This file decides whether a quote ends its string, or is an inner quote that the writer did
+// not escape. The text after the quote decides, and the quote is held until that has come. A
+// quote in valid JSON always ends its string. Inner quotes must pair up, which catches most
+// wrong guesses.
+
+// An innerQuotes is what the lexer remembers of the quotes inside the open string.
 type innerQuotes struct {
-	curly     uint8 // how many “ or „ are still open
-	low       bool  // the last of them is „, which “ closes
-	unpaired  bool  // an inner quote waits for its partner
-	backwards bool  // it looks more like a closing quote than an opening one
-	lenient   bool  // one may have been an inch mark, so they need not pair up
+	curly          uint8 // how many “ or „ are still open
+	lowCurly       bool  // the last open one is „, which “ closes
+	unpaired       bool  // an inner quote waits for its partner
+	facesBackwards bool  // the unpaired quote looks more like a closing quote than an opening one
+	maybeInchMark  bool  // an inner quote may have been an inch mark, so the quotes need not pair up
 }
 
-// A reading is what a quote in a string value turns out to be.
-type reading uint8
+// A quoteReading is what a quote in a string value turns out to be.
+type quoteReading uint8
 
 const (
-	closing             reading = iota
-	inner                       // part of the text
-	beforeColon                 // it seems to end a key
-	beforeQuote                 // "left""right"
-	beforeQuotedComment         // "split on " # " here"
-	besideJoiner                // "left " + name + "right"
-	beforeDocstring             // """"Text."""", which is in triple quotes or quotes them
+	closing             quoteReading = iota
+	inner                            // the quote is part of the text
+	beforeColon                      // the quote seems to end a key
+	beforeQuote                      // "left""right"
+	beforeQuotedComment              // "split on " # " here"
+	besideJoiner                     // "left " + name + "right"
+	beforeDocstring                  // """"Text."""", which is in triple quotes or quotes them
 )
 
-// unclear gives the cause for each reading that makes the document malformed.
-var unclear = [...]string{
+// unclearCauses gives the cause for each reading that makes the document malformed.
+var unclearCauses = [...]string{
 	closing:             "the string's unescaped inner quotes do not pair up, so its end is unclear",
 	beforeColon:         "a colon follows this quote, so a closing quote is missing or inner quotes are not escaped",
 	beforeQuote:         "two quotes touch, so a comma is missing or an inner quote is not escaped",
@@ -38,31 +43,32 @@ var unclear = [...]string{
 	beforeQuotedComment: "what follows this quote may be a comment or the rest of the string",
 }
 
-func closingIf(yes bool) reading {
+func closingIf(yes bool) quoteReading {
 	if yes {
 		return closing
 	}
 	return inner
 }
 
-// plainlyEnds reports whether the quote at b[i] ends a string that has had no
+// plainlyEndsString reports whether the quote at b[i] ends a string that has had no
 // doubtful quote. It is the commonest case of readQuote, decided by the next byte.
-func (l *Lexer) plainlyEnds(b []byte, i int) bool {
+func (l *Lexer) plainlyEndsString(b []byte, i int) bool {
 	return i+1 < len(b) && l.closer >= ']' && (b[i+1] == l.closer || b[i+1] == ',' && b[i-1]-'0' > 9 && l.str.curly == 0)
 }
 
-// A sighting is what a glance makes of a quote.
-type sighting uint8
+// A quickReading is what quickQuote makes of a quote.
+type quickReading uint8
 
 const (
-	endsString sighting = iota
-	needsText           // the text so far ends before it decides
-	needsPeek           // readQuote must decide
+	endsString quickReading = iota
+	needsText               // the text so far ends too soon to tell
+	needsPeek               // readQuote must decide
 )
 
-// glance is plainlyEnds for the other everyday cases: white space follows the quote,
-// or it could be an inch mark, and a comma and the next string follow it.
-func (l *Lexer) glance(b []byte, i int) sighting {
+// quickQuote decides, without a peek, the other everyday quotes that end a string. One is a
+// quote before white space and then a comma or the closer. Another could be an inch mark, but
+// a comma and the next string follow it.
+func (l *Lexer) quickQuote(b []byte, i int) quickReading {
 	next, wanted := skipSpace(b, i+1), l.closer
 	if next < len(b) && b[next] == ',' {
 		wanted = ','
@@ -81,8 +87,8 @@ func (l *Lexer) glance(b []byte, i int) sighting {
 	return needsPeek
 }
 
-// quoteMark reads a quote of any style in a string or key.
-func (l *Lexer) quoteMark(r rune, size int) bool {
+// quoteInString reads a quote of any style in a string or key.
+func (l *Lexer) quoteInString(r rune, size int) bool {
 	s := &l.str
 	switch {
 	case s.encoded && r == '"':
@@ -90,15 +96,15 @@ func (l *Lexer) quoteMark(r rune, size int) bool {
 	case s.triple && r == s.closer:
 		return l.quoteInTriple(r)
 	case s.encoded || s.triple:
-	case s.curly > 0 && (r == '”' || r == '“' && s.low):
-		s.curly, s.low = s.curly-1, false
+	case s.curly > 0 && (r == '”' || r == '“' && s.lowCurly):
+		s.curly, s.lowCurly = s.curly-1, false
 	case r == s.closer || s.closer == '“' && (r == '”' || r == '"') || s.closer == '”' && r == '"' && l.state == inKey:
 		if l.state == inKey {
 			return l.keyQuote(r, size)
 		}
 		return l.valueQuote(r, size)
 	case r == '“' || r == '„':
-		s.curly, s.low = max(s.curly, s.curly+1), r == '„' // The count must not wrap around.
+		s.curly, s.lowCurly = max(s.curly, s.curly+1), r == '„' // The count must not wrap around.
 	case r == '”' && s.unpaired:
 		s.unpaired = false
 	case r == '”' && s.closer == '"' && l.state == inString && l.closer == '}':
@@ -110,6 +116,8 @@ func (l *Lexer) quoteMark(r rune, size int) bool {
 
 func isApostrophe(r rune) bool { return r == '\'' || r == '’' }
 
+// keyQuote reads the closing kind of quote in a key. It ends the key, unless it is an
+// apostrophe inside a word.
 func (l *Lexer) keyQuote(r rune, size int) bool {
 	if isApostrophe(r) && (l.pos+size >= len(l.buf) || l.buf[l.pos+size] != ':') {
 		p := l.peekAt(l.pos + size)
@@ -118,29 +126,31 @@ func (l *Lexer) keyQuote(r rune, size int) bool {
 			return false
 		}
 		if inWord {
-			l.keep(InnerQuote, size)
+			l.keepAsText(InnerQuote, size)
 			return true
 		}
 	}
 	return l.endString(size)
 }
 
+// valueQuote reads the closing kind of quote in a string value, and acts on what that quote
+// turns out to be.
 func (l *Lexer) valueQuote(r rune, size int) bool {
 	p := l.peekAt(l.pos + size)
-	start, before := p.spot, l.behind(l.pos)
+	start, before := p.cursor, l.behind(l.pos)
 	run := l.openingQuotes(r, &p)
 	triple := run == 3 || run == 6
 	verdict := beforeDocstring
 	if run == 0 {
-		p.spot = start
+		p.cursor = start
 		verdict = l.readQuote(r, before, &p)
 	}
 	if verdict == inner && lastChar(trimSpaceRight(before)) == '+' {
 		verdict = besideJoiner
 	}
 	switch {
-	case l.mustWait(&p) || p.starved && (l.str.unpaired || run > 0):
-		return l.hold()
+	case l.mustWait(&p) || p.outOfText && (l.str.unpaired || run > 0):
+		return l.waitInString()
 	case triple:
 		return l.openTriple()
 	case p.undecided() && run == 0:
@@ -150,25 +160,25 @@ func (l *Lexer) valueQuote(r rune, size int) bool {
 	switch {
 	case verdict == inner:
 		l.pairQuote(r, size)
-		l.keep(InnerQuote, size)
+		l.keepAsText(InnerQuote, size)
 		return true
-	case verdict == closing && (!l.str.unpaired || l.str.lenient):
+	case verdict == closing && (!l.str.unpaired || l.str.maybeInchMark):
 		return l.endString(size)
 	}
-	return l.failInString(UnclearQuote, unclear[verdict])
+	return l.failInString(UnclearQuote, unclearCauses[verdict])
 }
 
 // readQuote decides a quote by the text before it and by what follows it, at p.
-func (l *Lexer) readQuote(quote rune, before []byte, p *peek) reading {
+func (l *Lexer) readQuote(quote rune, before []byte, p *peek) quoteReading {
 	if l.closer == 0 {
 		return closingIf(p.lineEnds())
 	}
 	newline := p.spaces()
 	if newline {
-		p.blanks()
+		p.spacesOrEscapes()
 	} else if p.char() == '\\' && !l.str.unpaired {
 		// Either "a"\n} with a literal \n between tokens, or text as in print("\n").
-		p.blanks()
+		p.spacesOrEscapes()
 		return closingIf(l.closes(p.char()) || p.char() == ',' || l.closer == '}' && p.key())
 	}
 	gap := p.at > 0
@@ -195,7 +205,7 @@ func (l *Lexer) readQuote(quote rune, before []byte, p *peek) reading {
 		}
 		return beforeQuote
 	case r == '`' || r == '<':
-		return closingIf(!l.str.unpaired && (newline || l.page.fence.length > 0) && (p.takeAll("```") || p.atReasoningEnd()))
+		return closingIf(!l.str.unpaired && (newline || l.prose.fence.length > 0) && (p.takeAll("```") || p.atReasoningEnd()))
 	case r == '/' || r == '#':
 		return l.quoteBeforeComment(quote, before, p)
 	case r == '+' || !l.str.unpaired && l.separatesStrings(quote, before, p):
@@ -205,7 +215,7 @@ func (l *Lexer) readQuote(quote rune, before []byte, p *peek) reading {
 	case isOpener(r) && (newline || l.inArray()):
 		return closing
 	case l.closer == '}':
-		// In x + " failed: " the quote opens a quotation, and the word is no key.
+		// In print x " failed: " the quote opens a quotation, and the word is no key.
 		opens := lastChar(before) == ' ' && !newline && closingQuote(r) == 0
 		return closingIf(!opens && p.key())
 	default:
@@ -213,9 +223,9 @@ func (l *Lexer) readQuote(quote rune, before []byte, p *peek) reading {
 	}
 }
 
-// quotesCode reports whether two quotes that touch, which p is after, are an empty string
-// or the end of three that open one, as in code. In an array they could end one element
-// and begin the next.
+// quotesCode reports whether two quotes that touch belong to code that the string quotes. They
+// do if they are an empty string, or the last two of three that open one. The peek is after
+// them. In an array they never do, because they could end one element and begin the next.
 func (l *Lexer) quotesCode(before []byte, p *peek) bool {
 	last := lastChar(before)
 	isEmpty := !l.str.unpaired && strings.ContainsRune(" (=", last) && !isAlphanumeric(p.char())
@@ -228,11 +238,11 @@ func (l *Lexer) separatesStrings(quote rune, before []byte, p *peek) bool {
 	if !l.inArray() || !strings.ContainsRune("、;；|", p.char()) || isSpace(lastChar(before)) {
 		return false
 	}
-	start := p.spot
+	start := p.cursor
 	p.skip()
 	p.spaces()
 	separates := p.char() == quote
-	p.spot = start
+	p.cursor = start
 	return separates
 }
 
@@ -252,10 +262,10 @@ func (l *Lexer) commaSeparates(quote rune, before []byte, p *peek) bool {
 	}
 	newline := p.spaces()
 	if !s.unpaired {
-		newline = p.blanks() || newline
+		newline = p.spacesOrEscapes() || newline
 	}
 	switch r := p.char(); {
-	case r == quote && s.unpaired && !s.lenient && l.closer == '}':
+	case r == quote && s.unpaired && !s.maybeInchMark && l.closer == '}':
 		return p.key() // Otherwise the string quotes a list, as in f("a", "b").
 	case r == '"' || r == quote || l.closes(r) || r == ',' || p.ellipsis() || p.atComment():
 		return true
@@ -291,25 +301,25 @@ func endsInNumber(text []byte) bool {
 
 var inNumeral = setOf("0123456789./-")
 
-// pairQuote records the inner quote at the position. The character after it has
-// arrived, since that is what made it inner.
+// pairQuote notes the inner quote at the position, which opens a quotation or closes one. The
+// character after it has arrived, since that character made it an inner quote.
 func (l *Lexer) pairQuote(quote rune, size int) {
 	s, text := &l.str, l.behind(l.pos)
 	before := lastChar(text)
 	after, _ := utf8.DecodeRune(l.buf[l.pos+size:])
-	s.odd = true
+	s.slow = true
 	switch {
 	case isApostrophe(quote) && isAlphanumeric(before): // baker's, or boys' toys
 		s.unpaired = s.unpaired && isAlphanumeric(after)
 	case s.unpaired:
-		// In "a" + "b" the two face away from each other, so they are no pair.
-		s.unpaired = s.backwards && isSpace(before)
+		// In "a" or "b" the two inner ones face away from each other, so they are no pair.
+		s.unpaired = s.facesBackwards && isSpace(before)
 	case quote == '"' && s.curly > 0:
-		s.curly, s.low = s.curly-1, false
+		s.curly, s.lowCurly = s.curly-1, false
 	case endsInNumber(text): // 27" wide; but 第3"章" opens a quotation
-		s.lenient = s.lenient || isAlphanumeric(after)
+		s.maybeInchMark = s.maybeInchMark || isAlphanumeric(after)
 	default:
-		s.unpaired, s.backwards = true, isAlphanumeric(before) && isSpace(after)
+		s.unpaired, s.facesBackwards = true, isAlphanumeric(before) && isSpace(after)
 	}
 }
 
@@ -322,23 +332,23 @@ func (l *Lexer) strayCurlyQuote(size int) bool {
 	ends := p.take(',')
 	if ends {
 		p.spaces()
-		key := p.spot
+		key := p.cursor
 		ends = p.take('"')
 		if ends {
 			p.spaces()
 			next := p.char()
-			p.spot = key
+			p.cursor = key
 			ends = next != ',' && next != '}' && p.key()
 		}
 	}
-	if p.starved {
-		return l.hold()
+	if p.outOfText {
+		return l.waitInString()
 	}
 	if !ends {
 		l.pos += size
 		return true
 	}
-	l.report(CurlyQuotes)
-	l.report(MissingQuote)
+	l.reportOnce(CurlyQuotes)
+	l.reportOnce(MissingQuote)
 	return l.endString(size)
 }

@@ -2,7 +2,11 @@ package lexer
 
 import "math"
 
-// state is what the lexer expects next. Each comment shows text that leads to it.
+// This file has the grammar's states, and the steps that open and close documents and
+// containers. The open containers are a stack of their closers, so depth costs a byte a level
+// and no recursion.
+
+// A state is what the lexer expects next. Each comment shows text that leads to it.
 type state uint8
 
 const (
@@ -37,30 +41,30 @@ const (
 func (l *Lexer) slowPath() bool {
 	switch l.state {
 	case atValue, atFirstElement, atElement, atFirstKey, atKey, atColon, atComma, afterNumber:
-		return l.slip()
+		return l.readSlip()
 	case inString, inKey:
-		return l.stringMark()
+		return l.specialInString()
 	case inNumber:
-		return l.oddNumber()
+		return l.slowNumber()
 	case inLiteral:
-		return l.oddLiteral()
+		return l.slowLiteral()
 	case atEnd:
 		if l.repairs.inQuotes {
 			return l.closeEncodedDocument()
 		}
 		l.emit(End, l.pos, nil)
-		l.leaveDocument(l.outside())
-		return l.opts.Strict || l.toDocument()
+		l.leaveDocument(l.stateOutside())
+		return l.opts.Strict || l.readProse()
 	case inLineComment, inBlockComment:
-		return l.comment()
+		return l.skipComment()
 	case afterComment:
 		return l.afterComment()
 	case between:
 		return l.nextValue()
 	case inProse:
-		return l.toDocument()
+		return l.readProse()
 	case inRecovery:
-		return l.skip()
+		return l.skipJSON()
 	default:
 		l.pos = len(l.buf)
 		return false
@@ -77,37 +81,39 @@ func (l *Lexer) nextValue() bool {
 	return true
 }
 
-// beginDocument returns the Begin token.
+// beginDocument starts a document at the position, and returns its Begin token. From here the
+// size limit applies.
 func (l *Lexer) beginDocument(origin Origin) *Token {
 	begin := l.emit(Begin, l.pos, nil)
 	begin.Origin = origin
-	l.state, l.start, l.bareKeys = atValue, l.offset(), false
-	l.setLimit(l.start + min(int64(l.opts.MaxSize), math.MaxInt64-l.start))
+	l.state, l.docStart, l.hadBareKey = atValue, l.offset(), false
+	l.setLimit(l.docStart + min(int64(l.opts.MaxSize), math.MaxInt64-l.docStart))
 	return begin
 }
 
-// leaveDocument reports whether the document was a mention that has not outgrown one.
+// leaveDocument ends the open document, whole or not, and goes on in the state next. It
+// reports whether the document was a mention that is short enough to be repeated as prose.
 func (l *Lexer) leaveDocument(next state) bool {
-	t := &l.page.trail
-	l.state, l.page.lineStart = next, false
-	t.open, t.whole, t.empty = true, true, true
+	t := &l.prose.trail
+	l.state, l.prose.lineStart = next, false
+	t.open, t.rootStands, t.empty = true, true, true
 	l.setLimit(math.MaxInt64)
-	return t.mention && l.retellMention()
+	return t.mention && l.repeatMentionAsProse()
 }
 
 // push opens a container. It reports false if that passes the depth limit.
 func (l *Lexer) push(closer byte, at int) bool {
-	if len(l.outer) >= l.opts.MaxDepth {
+	if len(l.outerClosers) >= l.opts.MaxDepth {
 		l.stopAt(at, &LimitError{Limit: LimitDepth, Max: l.opts.MaxDepth})
 		return false
 	}
-	l.outer, l.closer = append(l.outer, l.closer), closer
+	l.outerClosers, l.closer = append(l.outerClosers, l.closer), closer
 	return true
 }
 
 func (l *Lexer) pop() {
-	top := len(l.outer) - 1
-	l.outer, l.closer = l.outer[:top], l.outer[top]
+	top := len(l.outerClosers) - 1
+	l.outerClosers, l.closer = l.outerClosers[:top], l.outerClosers[top]
 }
 
 // open reports the opener at buf[at] and returns the state after it.
@@ -133,20 +139,21 @@ func (l *Lexer) close(at int) {
 	l.pop()
 }
 
-// closerOf relies on ASCII, which puts each closer two after its opener.
+// closerOf returns the bracket that closes an opener. ASCII puts each closer two after its
+// opener.
 func closerOf(opener byte) byte { return opener + 2 }
 
-// member is the state after a comma.
-func (l *Lexer) member() state {
+// stateAfterComma returns the state after a comma in the innermost container.
+func (l *Lexer) stateAfterComma() state {
 	if l.closer == '}' {
 		return atKey
 	}
 	return atElement
 }
 
-// stopAt ends the reading for a limit that buf[at] passed.
+// stopAt ends the reading because buf[at] passed a limit. The text from there on is forgotten.
 func (l *Lexer) stopAt(at int, err *LimitError) {
-	l.buf, l.pos, l.beyond, l.limit = l.buf[:at], at, 0, math.MaxInt64
-	l.inText = -1
+	l.buf, l.pos, l.hidden, l.limit = l.buf[:at], at, 0, math.MaxInt64
+	l.plainEnd = -1
 	l.stop(err)
 }

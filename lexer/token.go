@@ -3,20 +3,20 @@ package lexer
 // A Token is one step through the text.
 type Token struct {
 	Kind   Kind
-	Origin Origin     // of a Begin token
-	Role   Role       // of a Begin token
-	Repair RepairKind // of a Repaired token
-	Fault  FaultKind  // of a Malformed or Reopened token
+	Origin Origin     // set in a Begin token
+	Role   Role       // set in a Begin token
+	Repair RepairKind // set in a Repaired token
+	Fault  FaultKind  // set in a Malformed or Reopened token
 
 	// Markup marks a Prose token that is not words for the reader: a fence and what is
-	// in it, a special token, the tags of a tool call, or JSON that is no document.
+	// in it, a special token, a tool call that is no document, or JSON that is no document.
 	Markup bool
 
 	// ReasoningTag marks the Markup that is one whole opener or closer of reasoning.
 	ReasoningTag bool
 
-	// Offset counts the bytes of text before the token. For a key or a piece of
-	// a string it is that of the content, and for End that of the next byte.
+	// Offset counts the bytes of text before the token. A key or a piece of a string
+	// begins at its content, and End stands at the byte after the document.
 	Offset int64
 
 	// Text is decoded content, as each Kind describes. It is borrowed: it must
@@ -48,7 +48,7 @@ const (
 	Repaired                    // a slip was repaired at Offset
 	Malformed                   // the document cannot be read; Text is the cause
 	Reopened                    // the last document, and those that it is [Listed] with, were only a part; Text is the cause
-	Drafts                      // a lone </think>: everything so far was reasoning
+	Drafts                      // a </think> had no opener, so everything so far was reasoning
 	Unread                      // JSON was set apart but is no document, so a [Mention] is not the answer; Text is its first key, if known
 	Call                        // a tool call is written here, and its arguments are no document; Text names its syntax
 	Envelope                    // a tool call is written here as a document, with its name and arguments; Text names its syntax

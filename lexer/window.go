@@ -7,40 +7,45 @@ import (
 	"unicode/utf8"
 )
 
+// This file keeps the text that the lexer can still see, and turns offsets into lines and
+// columns. The window always holds the unread text, the open key or number, and lookBehind
+// bytes before those. No step may look further back, or its result would depend on how the
+// text was split.
+
 const (
-	minWindow = 1024
-	slack     = 16 // spare bytes after the text, so that a word can be read or written at its end
-	history   = 48 // bytes kept behind the held text, for excerpts
+	minWindow  = 1024
+	slack      = 16 // spare bytes after the text, so that a word can be read or written at its end
+	lookBehind = 48 // bytes kept behind the held text, for excerpts and for looking back
 )
 
 // A window is the part of the text that the lexer can still see. Every piece is
 // copied into it, so that a token or a look ahead never spans two buffers.
 type window struct {
-	buf  []byte
-	pos  int   // the next byte to read
-	mark int   // where the unreported content of the open string or key starts
-	from int   // where the open key or number starts
-	room int   // how long buf may grow before makeRoom and clamp must run
-	base int64 // offset of buf[0] in the text
+	buf          []byte
+	pos          int   // the next byte to read
+	contentStart int   // where the unreported content of the open string or key starts
+	tokenStart   int   // where the open key or number starts
+	room         int   // how long buf may grow before makeRoom and hideExcess must run
+	base         int64 // the offset of buf[0] in the text
 
 	limit  int64 // the offset that the open document may not pass
-	beyond int   // bytes past limit, hidden behind len(buf)
+	hidden int   // how many bytes past limit wait behind len(buf)
 
-	origin place // of buf[0]
-	latest place // the last one located
+	bufStart    location // the location of buf[0]
+	lastLocated location // where the next count of lines can go on from
 }
 
 // makeRoom drops what has been read, so that n more bytes fit.
 func (l *Lexer) makeRoom(n int) {
 	held := l.pos
 	if l.state == inKey || l.state == inNumber {
-		held = l.from
+		held = l.tokenStart
 	}
-	drop := max(held-history, 0)
-	if l.page.trail.mention { // Its text is reported again at its end.
+	drop := max(held-lookBehind, 0)
+	if l.prose.trail.mention { // A mention's text is reported again at its end.
 		drop = max(held-MaxMention, 0)
 	}
-	l.origin = l.placeOf(drop)
+	l.bufStart = l.locationOf(drop)
 
 	kept := l.buf[drop:]
 	need := len(kept) + n + slack
@@ -49,15 +54,15 @@ func (l *Lexer) makeRoom(n int) {
 	}
 	l.buf = append(l.buf[:0], kept...)
 	l.base += int64(drop)
-	l.pos, l.mark, l.from = l.pos-drop, l.mark-drop, l.from-drop
+	l.pos, l.contentStart, l.tokenStart = l.pos-drop, l.contentStart-drop, l.tokenStart-drop
 }
 
-// clamp hides the text past the size limit, so that a document that is too
+// hideExcess hides the text past the size limit, so that a document that is too
 // large gives the same tokens however it was split.
-func (w *window) clamp() {
+func (w *window) hideExcess() {
 	w.room = int(min(int64(cap(w.buf)-slack), w.limit-w.base))
 	if over := w.base + int64(len(w.buf)) - w.limit; over > 0 {
-		w.beyond += int(over)
+		w.hidden += int(over)
 		w.buf = w.buf[:len(w.buf)-int(over)]
 	}
 }
@@ -65,27 +70,29 @@ func (w *window) clamp() {
 // setLimit moves the size limit, and shows or hides text to match.
 func (w *window) setLimit(limit int64) {
 	w.limit = limit
-	if w.beyond > 0 {
-		w.buf, w.beyond = w.buf[:len(w.buf)+w.beyond], 0
+	if w.hidden > 0 {
+		w.buf, w.hidden = w.buf[:len(w.buf)+w.hidden], 0
 	}
-	w.clamp()
+	w.hideExcess()
 }
 
+// offset returns the offset of the position in the whole text.
 func (w *window) offset() int64 { return w.base + int64(w.pos) }
 
-// A place is an offset with the newlines before it, and the characters since
+// A location is an offset with the newlines before it, and the characters since
 // the last of them. Lines are counted as text leaves the window, in bulk, which
 // keeps the count out of the grammar's loop.
-type place struct {
+type location struct {
 	offset       int64
 	line, column int
 	indent       int // the spaces and tabs that begin its line
 }
 
-func (w *window) placeOf(i int) place {
-	p := w.latest
+// locationOf returns the location of buf[i].
+func (w *window) locationOf(i int) location {
+	p := w.lastLocated
 	if p.offset > w.base+int64(i) {
-		p = w.origin
+		p = w.bufStart
 	}
 	text := w.buf[p.offset-w.base : i]
 	if lines := bytes.Count(text, []byte{'\n'}); lines > 0 {
@@ -96,7 +103,7 @@ func (w *window) placeOf(i int) place {
 		p.indent++
 	}
 	p.offset, p.column = w.base+int64(i), p.column+characters(text)
-	w.latest = p
+	w.lastLocated = p
 	return p
 }
 
@@ -133,8 +140,8 @@ type Position struct {
 // returned, or [Lexer.Offset].
 func (l *Lexer) Locate(offset int64) Position {
 	i := int(min(max(offset-l.base, 0), int64(len(l.buf))))
-	p := l.placeOf(i)
-	start := max(i-history, 0)
+	p := l.locationOf(i)
+	start := max(i-lookBehind, 0)
 	for start < i && !utf8.RuneStart(l.buf[start]) {
 		start++
 	}
