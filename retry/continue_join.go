@@ -34,9 +34,9 @@ var (
 	errAmbiguous = fmt.Errorf("%w: its start may be a repeat or chat, or may be new data", ErrNoJoin)
 )
 
-// Sizes in bytes.
+// These sizes, in bytes, tune the checks of a join.
 const (
-	// How much new text must be seen before the stream gets any. A line of chat is
+	// This much new text must be seen before the stream gets any. A line of chat is
 	// shorter than prefillProbe, so inside a string its line break shows.
 	anchorProbe  = 16
 	prefillProbe = 256
@@ -44,7 +44,7 @@ const (
 	// A prefilled model that writes this much of the prefill's end again may have gone back.
 	minOverlap, maxOverlap = 2, 4096
 
-	// An answer that is shorter, such as [[, may well come twice in a row.
+	// A text shorter than this, such as [[, may well come twice in a row.
 	minRepeat = 8
 )
 
@@ -235,7 +235,7 @@ func (c *continuation) checkPrefilled(reply string, end progress) error {
 	case overlaps(c.shown, reply) || leadIn.MatchString(reply):
 		return errAmbiguous
 	case joined.open && c.startsOver(reply):
-		return undecided(end) // Only a nested value goes on to close the answer.
+		return undecided(end) // The reply may yet prove to be a nested value, by closing the answer.
 	}
 	return nil
 }
@@ -281,6 +281,7 @@ func (c *continuation) resume(rest string, end progress) (string, error) {
 const maxChat = 2048
 
 var (
+	// These match a last line that opens a fence, a first line that closes one, and whole lines of sentences.
 	fenceLine    = regexp.MustCompile("(?m)^[ \t]*```+[A-Za-z0-9]*\\s*\\z")
 	closingFence = regexp.MustCompile("^```+[ \t\r]*\n")
 	sentences    = regexp.MustCompile(`^(?:\s*[^\n]*\pL[\pN)）*` + "`" + `]*[.:!…。：！]+\**[ \t\r]*\n)*\s*\z`)
@@ -290,6 +291,7 @@ var (
 	leadIn = regexp.MustCompile(`^(?:\p{Lu}[^"\\]{0,80}\pL[:!] |\p{Han}[^"\\]{0,15}：|好的|当然|继续|\.\.\.|…|[(\[（](?i:cont|续|继续|接上))`)
 )
 
+// isChat reports whether a text is only chat.
 func isChat(text string) bool {
 	return !strings.ContainsAny(text, "{}[]｛｝［］<◁") && (fenceLine.MatchString(text) || sentences.MatchString(text))
 }

@@ -17,7 +17,14 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// A manner is how a model that means to write text answers a request for the rest.
+// A manner is how a model that means to write text answers a request for the rest:
+//
+//	rest       goes straight on from the cut
+//	anchored   copies the anchor, and goes on
+//	echoed     writes all of the text again
+//	undressed  writes the JSON again, without the prose around it
+//
+// In the templates of this file, @ is the place that a generator fills.
 type manner func(text string, req retry.Request) string
 
 func rest(text string, req retry.Request) string { return text[len(req.Messages[0].Content):] }
@@ -34,6 +41,7 @@ func wrapped(before string, m manner, after string) manner {
 	return func(text string, req retry.Request) string { return before + m(text, req) + after }
 }
 
+// ways lists the honest ways to go on, each with how often it must be joined.
 var ways = []struct {
 	name    string
 	prefill bool

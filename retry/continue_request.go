@@ -30,7 +30,7 @@ type continuation struct {
 	needed string // the start of the answer that a reply may not change
 	anchor string // the end of shown, in a follow-up
 
-	mayNest func() bool // whether a copy of the answer could come next in it
+	mayNest func() bool // reports whether a copy of the open answer could be its next value
 }
 
 // newContinuation returns nil if the answer cannot be continued, or has nothing

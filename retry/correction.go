@@ -44,11 +44,7 @@ func (s *source) correct(result *stream.Result, whole bool) *repair {
 	if s.config.repairer == nil || !mendable || !whole || !s.reply.continuable() || len(text) > maxQuoted {
 		return nil
 	}
-	var faults []error
-	for _, p := range result.Parts {
-		faults = append(faults, p.Faults()...)
-	}
-	bad := newOriginal(s.config.reader, text, faults)
+	bad := newOriginal(s.config.reader, text, result)
 	if bad == nil {
 		return nil
 	}

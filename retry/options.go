@@ -8,11 +8,12 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// The bounds that apply unless an option changes them.
+// DefaultAttempts is the limit that [Attempts] changes.
+const DefaultAttempts = 3
+
 const (
-	DefaultAttempts = 3
-	DefaultTimeout  = 10 * time.Minute
-	DefaultMaxBytes = 64 << 20
+	defaultTimeout  = 10 * time.Minute
+	defaultMaxBytes = 64 << 20
 )
 
 // LimitBytes is the limit that [MaxBytes] sets.
@@ -21,6 +22,7 @@ const LimitBytes partial.Limit = "size of all attempts' text in bytes"
 // An Option changes how [New] retries.
 type Option = engine.Option[config]
 
+// A config is what the options of one stream say.
 type config struct {
 	attempts int
 	timeout  time.Duration
@@ -36,7 +38,7 @@ type config struct {
 
 // newConfig applies this package's options, and returns the rest for the stream.
 func newConfig(opts []stream.Option) (c config, rest []stream.Option) {
-	c = config{attempts: DefaultAttempts, timeout: DefaultTimeout, maxBytes: DefaultMaxBytes}
+	c = config{attempts: DefaultAttempts, timeout: defaultTimeout, maxBytes: defaultMaxBytes}
 	var parsing []partial.Option
 	for _, opt := range opts {
 		switch opt := opt.(type) {
@@ -72,7 +74,7 @@ func Timeout(d time.Duration) Option { return func(c *config) { c.timeout = d } 
 // MaxBytes limits the model's text over all attempts, and so the memory that holds
 // it. Passing it fails the stream with a [*partial.LimitError]. The default is 64 MiB.
 func MaxBytes(n int) Option {
-	return func(c *config) { c.maxBytes = engine.Limit(n, DefaultMaxBytes) }
+	return func(c *config) { c.maxBytes = engine.Limit(n, defaultMaxBytes) }
 }
 
 // Prefill continues a cut answer by sending it as the start of the model's reply.

@@ -1,5 +1,8 @@
 package retry
 
+// Text that the stream has read can be taken back only by a restart. So a join or a repair is
+// first tried on a parser of its own, which has the stream's options but not its schema.
+
 import (
 	"errors"
 	"slices"
@@ -18,7 +21,7 @@ type reader struct {
 
 // A reading is what the parser makes of a text that may go on.
 type reading struct {
-	docs        []*partial.Document // drafts left out
+	docs        []*partial.Document // those that have not been withdrawn
 	open        bool                // the last document has not closed
 	malformed   bool
 	inReasoning bool // the text ends inside reasoning
@@ -28,10 +31,11 @@ type reading struct {
 	cut         *partial.TruncatedError // where the text stops
 }
 
+// read parses a text as one that has been cut.
 func (r reader) read(text string) reading {
 	p := engine.NewParser(r.options...)
 	p.Listen()
-	_, _ = p.WriteString(wholeCharacters(text)) // Faults has any error.
+	_, _ = p.WriteString(wholeCharacters(text)) // An error shows in Faults below.
 	got := reading{cut: p.Cut("")}
 	var event partial.Event
 	for p.Step(true, &event) {

@@ -17,6 +17,7 @@ import (
 	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/stream"
 )
 
 // An original is a bad answer, as its repair is compared with it.
@@ -32,7 +33,14 @@ type original struct {
 }
 
 // newOriginal returns nil if no repair of the text could be shown to keep its good values.
-func newOriginal(r reader, text string, faults []error) *original {
+func newOriginal(r reader, text string, result *stream.Result) *original {
+	var faults []error
+	for _, p := range result.Parts {
+		faults = append(faults, p.Faults()...)
+	}
+	if len(faults) == 0 {
+		return nil // The objection is to the response, not to any value in it.
+	}
 	o := &original{reader: r, text: text, problems: map[string]int{}}
 	for _, fault := range faults {
 		if errors.Is(fault, partial.ErrExtraDocument) {
@@ -49,7 +57,7 @@ func newOriginal(r reader, text string, faults []error) *original {
 		}
 	}
 	got := r.read(text)
-	if slices.ContainsFunc(faults, func(err error) bool { return errors.Is(err, partial.ErrMalformed) }) {
+	if result.Outcome == partial.Malformed {
 		got = readPatched(r, text)
 	}
 	if got.malformed || len(got.docs) == 0 {
@@ -71,9 +79,9 @@ func readPatched(r reader, text string) reading {
 			break
 		}
 		// Of the patches for one error, the best leaves the least text unread.
-		least := len(text) - int(got.syntax.Offset)
-		best := ""
-		for _, patched := range patchesAt(text, len(text)-max(least, 0)) {
+		at := min(int(got.syntax.Offset), len(text))
+		best, least := "", len(text)-at
+		for _, patched := range patchesAt(text, at) {
 			switch next := r.read(patched); {
 			case readsWhole(r, patched, next):
 				return next
@@ -118,6 +126,7 @@ func patchesAt(text string, at int) (patched []string) {
 	return patched
 }
 
+// standsForData matches an ellipsis or the start of a comment.
 var standsForData = regexp.MustCompile(`\.\.\.|…|//|/\*|^\s*#`)
 
 // checkRepair returns an error unless a repair keeps every value that had no problem.

@@ -63,6 +63,7 @@ func TestWhatIsRepaired(t *testing.T) {
 		{"invalid", whole(badCount), true},
 		{"malformed", whole(`{"n":one}`), true},
 		{"no JSON", whole("One."), false},
+		{"invalid only by the provider's word", says(goodCount, stream.FinishInvalid), false},
 		{"left open", whole(`{"n":`), false},
 		{"malformed and cut", cut(`{"n":one,"m`), false},
 		{"a call", of(stream.Delta{Text: goodCount}, call(`{"n":one}`), finish(stream.FinishComplete)), false},

@@ -139,7 +139,7 @@ func (s *source) open(request func(context.Context) (stream.Source, error)) {
 	default:
 		// The turn is always kept, because the correction of a bad call sends it back.
 		if messenger, ok := sources.Find[sources.Messenger](source); ok {
-			messenger.KeepMessages(max(s.config.maxBytes, DefaultMaxBytes))
+			messenger.KeepMessages(max(s.config.maxBytes, defaultMaxBytes))
 		}
 		s.response.attach(s.prepare(source))
 	}
