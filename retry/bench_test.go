@@ -33,13 +33,16 @@ func BenchmarkOverhead(b *testing.B) {
 				}, opts...)
 			}
 		}
+		asked := script(cut(text[:half]))
+		retry.New(b.Context(), asked.ask).Wait()
+		fromAnchor := whole(anchored(text, asked.requests[1])).deltas
 		for _, job := range []struct {
 			name string
 			open func() *stream.Stream
 		}{
 			{"plain", func() *stream.Stream { return stream.New(stream.FromDeltas(uncut...), stream.Context(b.Context())) }},
 			{"uncut", through(nil, uncut)},
-			{"follow-up", through(nil, first, whole(text[half-33:]).deltas)},
+			{"follow-up", through(nil, first, fromAnchor)},
 			{"prefill", through(options(2, true), first, whole(text[half-1:]).deltas)},
 			{"started-over", through(nil, first, uncut)},
 		} {

@@ -212,7 +212,7 @@ func TestWhatAContinuationAsksFor(t *testing.T) {
 
 func TestAContinuationIsPassedOnWhileItArrives(t *testing.T) {
 	text := `{"items":[` + strings.Repeat(`{"name":"春天","tags":[1,2]},`, 9) + `{"name":"last but many"},` + strings.Repeat(`{"name":"x"},`, 500) + "{}]}"
-	at := strings.Index(text, "but many")
+	start, _, _ := strings.Cut(text, "but many")
 	for name, test := range map[string]struct {
 		prefill bool
 		reply   manner
@@ -223,7 +223,7 @@ func TestAContinuationIsPassedOnWhileItArrives(t *testing.T) {
 		"started over": {false, echoed},
 	} {
 		t.Run(name, func(t *testing.T) {
-			latest := cut(text[:at])
+			latest := cut(start)
 			s := retry.New(t.Context(), func(_ context.Context, req retry.Request) (stream.Source, error) {
 				if req.Attempt == 2 {
 					latest = whole(test.reply(text, req))

@@ -117,7 +117,7 @@ func patchesAt(text string, at int) (patched []string) {
 	if isMark {
 		patched = append(patched, text[:at]+text[at+1:])
 	}
-	for _, mark := range strings.Split(marks, "") {
+	for mark := range strings.SplitSeq(marks, "") {
 		patched = append(patched, text[:at]+mark+text[at:])
 		if isMark {
 			patched = append(patched, text[:at]+mark+text[at+1:])
