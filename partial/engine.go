@@ -13,8 +13,6 @@ import (
 // engineDoor is embedded in [Parser], where it takes no room.
 type engineDoor = bridge.Field[internals]
 
-var _ bridge.Holder[internals] = (*Parser)(nil)
-
 // internals has, as its methods, the functions that are only for this module.
 type internals struct{}
 

@@ -25,7 +25,7 @@ type Parser struct {
 
 // NewParser returns a parser at the start of a text.
 func NewParser(opts ...Option) *Parser {
-	p := &Parser{}
+	p := &Parser{engineDoor: bridge.NewField(internals{})}
 	p.state.start(streamLexers, opts)
 	return p
 }
