@@ -26,7 +26,7 @@ func (d *Decoder) checkKeys(f *frame) error {
 
 // checkUnknownKeys is the rare part of checkKeys, kept apart so that the compiler inlines the rest.
 func (d *Decoder) checkUnknownKeys(f *frame) error {
-	if d.keys == bridge.AnyKeys || d.root.plan.anyKeys || len(f.plan.fields) == 0 {
+	if d.keys == bridge.AnyKeys || len(f.plan.fields) == 0 {
 		return nil
 	}
 	object, isDocument := d.now.move(f.node), f.node == 0

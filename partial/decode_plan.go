@@ -25,8 +25,6 @@ type plan struct {
 	keys   *gotype.Keys // finds the field that a key fills
 	union  *union       // of a union, or of a pointer to one
 
-	anyKeys bool // the type is a gotype.AnyKeys
-
 	// waits says that an open value may be of no use yet. Half a time or half of some
 	// base64 means nothing, and a union needs its tag.
 	waits bool
@@ -71,13 +69,7 @@ func planOf(t reflect.Type) *plan {
 	if known, ok := plans.Load(t); ok {
 		return known.(*plan)
 	}
-	var p *plan
-	if inner := gotype.InsideAnyKeys(t); inner != nil {
-		p = planner{}.plan(inner) // The wrapper has the layout of what it wraps.
-		p.anyKeys = true
-	} else {
-		p = planner{}.plan(t)
-	}
+	p := planner{}.plan(t)
 	plans.Store(t, p)
 	return p
 }

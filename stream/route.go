@@ -8,7 +8,6 @@ import (
 
 	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/internal/engine"
-	"github.com/jsondrip/jsondrip/internal/gotype"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -47,13 +46,13 @@ func On[T any](tag string, handle func(T) error) Handler {
 // closed until the document has. The value grows in place, as with [Into]. See [Tagged].
 func Watch[T any](tag string, handle func(*T, partial.Value) error) Handler {
 	start := func() snapshotHandler {
-		dst := new(gotype.AnyKeys[T])
-		decoder := partial.NewDecoder(dst)
+		dst := new(T)
+		decoder := engine.NewDecoder(dst, engine.AnyKeys)
 		return func(snapshot partial.Value) (fault, err error) {
 			if fault := decoder.Update(snapshot); fault != nil {
 				return fault, nil
 			}
-			return nil, handle(&dst.Value, snapshot)
+			return nil, handle(dst, snapshot)
 		}
 	}
 	return routed(func(r *routes) {
@@ -84,11 +83,11 @@ type snapshotHandler func(snapshot partial.Value) (fault, err error)
 
 func decoding[T any](handle func(T) error) snapshotHandler {
 	return func(snapshot partial.Value) (fault, err error) {
-		value, fault := partial.Decode[gotype.AnyKeys[T]](snapshot)
+		value, fault := engine.Decode[T](snapshot, engine.AnyKeys)
 		if fault != nil {
 			return fault, nil
 		}
-		return nil, handle(value.Value)
+		return nil, handle(value)
 	}
 }
 

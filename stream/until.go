@@ -4,7 +4,7 @@ import (
 	"errors"
 	"reflect"
 
-	"github.com/jsondrip/jsondrip/internal/gotype"
+	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -42,12 +42,12 @@ func Until[T any](r Reader, paths ...string) (T, error) {
 			doc := event.Document
 			var fault error
 			if moment, found := fields.look(doc, event.Value); found {
-				var value gotype.AnyKeys[T] // The paths have shown that it is the right document.
-				value, fault = partial.Decode[gotype.AnyKeys[T]](moment.Root())
+				var value T // The paths have shown that it is the right document.
+				value, fault = engine.Decode[T](moment.Root(), engine.AnyKeys)
 				if fault == nil {
 					p.hand(doc)
 					p.position.putBack(*event)
-					return value.Value, nil
+					return value, nil
 				}
 			} else if event.Kind == partial.DocumentClosed {
 				fault = fields.missing(doc)
