@@ -62,8 +62,10 @@ func (l *Lexer) slowEscape() bool {
 		l.substitute(r, size)
 	case l.opts.Strict:
 		return l.failInString(BadEscape, `expected one of "\/bfnrt, or u and four hex digits, after the backslash`)
-	case text[1] == '\'' || text[1] == '_' && (l.state == inKey || l.isMarkdownEscape()):
-		l.str.markdown = l.str.markdown || text[1] == '_' && l.state == inString
+	case text[1] == '_' && l.state == inString && l.isMarkdownEscape():
+		l.str.markdown, l.str.slow = true, true
+		fallthrough
+	case text[1] == '\'' || text[1] == '_' && l.state == inKey:
 		l.reportOnce(ForeignEscape)
 		l.substitute(rune(text[1]), 2)
 	default:
