@@ -31,40 +31,9 @@ func Example() {
 	// 2,} gives number(12) repaired() object_end() end()
 }
 
-// read returns the tokens of a text given size bytes at a time, with the pieces
-// of strings and prose joined.
+// read spells the tokens of a text that is given size bytes at a time. See spell for the notation.
 func read(l *lexer.Lexer, text string, size int) string {
-	var words []string
-	var run string
-	var last lexer.Kind
-	take := func(tokens []lexer.Token) {
-		for _, t := range tokens {
-			switch t.Kind {
-			case lexer.StringPiece:
-				run += string(t.Text)
-				continue
-			case lexer.Prose, lexer.Reasoning:
-				if t.Kind != last {
-					words = append(words, t.Kind.String()+":")
-				}
-				words[len(words)-1] += string(t.Text)
-			case lexer.Begin:
-				words = append(words, fmt.Sprint(t.Origin, "@", t.Offset))
-			case lexer.Repaired:
-				words = append(words, fmt.Sprint(t.Repair, "@", t.Offset))
-			case lexer.Key, lexer.String, lexer.Number, lexer.Scalar:
-				words, run = append(words, fmt.Sprintf("%s:%s%s", t.Kind, run, t.Text)), ""
-			default:
-				words = append(words, t.Kind.String())
-			}
-			last = t.Kind
-		}
-	}
-	for piece := range slices.Chunk([]byte(text), size) {
-		take(l.Scan(piece))
-	}
-	take(l.Close())
-	return strings.Join(words, " ")
+	return spell(scanAll(l, chunks(text, size)...))
 }
 
 func TestTokens(t *testing.T) {
@@ -83,22 +52,22 @@ func TestTokens(t *testing.T) {
 		{"a number that may go on", `[12`, strict, "bare@0 array_start"},
 		{"announced", `[12,true]`, lexer.Options{Announce: true}, "bare@0 array_start scalar:1 number:12 scalar:t true array_end end"},
 		{"origins", "a: {}\n{}\n```json\n{}```", lexer.Options{},
-			"prose:a:  inline@3 object_start object_end end prose:\n bare@6 object_start object_end end prose:\n```json\n " +
-				"fenced@17 object_start object_end end prose:```"},
+			"prose:a:  inline@3 object_start object_end end prose:\n bare@6 object_start object_end end prose:\n markup:```json\n " +
+				"fenced@17 object_start object_end end markup:```"},
 		{"a mention comes again as prose", "a [[]] b", lexer.Options{},
-			"prose:a  inline@2 array_start array_start array_end array_end end prose:[[]] b"},
-		{"members with no root", `"a": {}}`, lexer.Options{}, `prose:"a": {}} unread`},
-		{"reasoning", "<think>{}</think>好", lexer.Options{}, "prose:<think> reasoning:{} prose:</think>好"},
-		{"starting in reasoning", "{}</think>", lexer.Options{InReasoning: true}, "reasoning:{} prose:</think>"},
-		{"drafts", "{}</think>", lexer.Options{}, "bare@0 object_start object_end end drafts prose:</think>"},
+			"prose:a  inline@2 array_start array_start array_end array_end end markup:[[]] prose: b"},
+		{"members with no root", `"a": {}}`, lexer.Options{}, `markup:"a": {}} unread`},
+		{"reasoning", "<think>{}</think>好", lexer.Options{}, "markup:<think> reasoning:{} markup:</think> prose:好"},
+		{"starting in reasoning", "{}</think>", lexer.Options{InReasoning: true}, "reasoning:{} markup:</think>"},
+		{"drafts", "{}</think>", lexer.Options{}, "bare@0 object_start object_end end drafts markup:</think>"},
 		{"reopened", `{}, "a": []}`, lexer.Options{}, "bare@0 object_start object_end end reopened"},
 		{"arguments", `x [1] {y}`, lexer.Options{Arguments: true},
 			"prose:x  inline@2 array_start number:1 array_end end prose:  bare@6 object_start malformed"},
 		{"repairs have offsets", "\ufeff{a：'b' /**/ “c”:\u3000[+1,None,],\"d\":\"\\d\t\"e\" f\"}}", lexer.Options{},
 			"bare@3 unicode_space@0 object_start bare_key@4 key:a full_width@5 single_quotes@8 string:b comment@12 " +
 				"missing_comma@17 curly_quotes@17 key:c unicode_space@25 array_start loose_number@29 number:1 python_literal@32 null " +
-				"trailing_comma@36 array_end key:d invalid_escape@44 control_character@46 inner_quote@47 " +
-				"string:\\d\t\"e\" f object_end end extra_closer@54"},
+				"trailing_comma@36 array_end key:d string_piece: invalid_escape@44 string_piece:\\d control_character@46 " +
+				"string_piece:\t inner_quote@47 string:\"e\" f object_end end extra_closer@54"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

@@ -12,7 +12,18 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
-// TestTheAnswer has the corners that the manual's rows and the reports do not reach.
+// summary gives the outcome of a text and its documents, on one line.
+func summary(text string, opts ...partial.Option) string {
+	docs, err := partial.Documents(text, opts...)
+	line := partial.OutcomeOf(err).String()
+	for _, doc := range docs {
+		line += " " + doc.Value.String()
+	}
+	return line
+}
+
+// TestTheAnswer has the corners of choosing among mentions that the manual's rows do not reach.
+// Each row wants the outcome and then the documents. The lexer's tests have the other reading rules.
 func TestTheAnswer(t *testing.T) {
 	const example = `Like {"x":0} or so. `
 	long := strings.Repeat("word ", 60)
@@ -48,49 +59,6 @@ func TestTheAnswer(t *testing.T) {
 		{`{"a":1} I meant {"a":2`, `truncated {"a":1}`},
 		{`{"a":1} Not {"b":2`, `complete {"a":1}`},
 		{`["a","b"] I left out ["c"], and meant ["a","d"].`, `complete ["a","b"] ["a","d"]`},
-
-		// Pieces.
-		{`Result {status: error, data: {"id":7}}`, `no_json`},
-		{`So {"a" {"id":7}}`, `no_json`},
-		{`{first name: "A", boss: {"id":7}}`, `no_json`},
-		{`So [name: "f", args: {"id":7}]`, `malformed`},
-		{`So [abc, {"id":7}, 3]`, `malformed`},
-		{`Sure "boss": {"id":7}}`, `malformed`},
-		{`{"id":1}, {"id":2}]`, `malformed`},
-		{"{\"a\":1}\n[[1,2]], [3,4]]", `malformed {"a":1}`},
-		{`["a"], "` + long + `]", 5, null]`, `malformed`},
-		{`{"a":"x"}"b":true}`, `malformed`},
-		{`{"a":1}, b: no}`, `malformed`},
-		{"{\"a\":{}}\nb: 2\n}", `malformed`},
-		{example + "\n{approved: no}", `no_json`},
-		{"\"a\": 1,\n\"b\":\n{\"id\":7}\n\nSo: {\"c\":1}", `complete {"c":1}`},
-		{"{\"a\":1}\n\"a\": the count", `complete {"a":1}`},
-		{`{"a":1}, then: {"b":2}}`, `malformed`},
-		{`{"a":1}, then: {"b":2}`, `complete {"a":1} {"b":2}`},
-		{`{"a":1}, {"b":2}}`, `complete {"a":1} {"b":2}`},
-		{`{"a":1}, see [2] and "c"]`, `complete {"a":1}`},
-		{`Start with "{" like so: {"a":1}`, `complete {"a":1}`},
-		{`With the keys "a", "b": {"a":1}`, `complete {"a":1}`},
-
-		// Blocks.
-		{"<scratchpad>\n{\"x\":0}</scratchpad><思考>{\"x\":0}</思考>{\"a\":1}", `complete {"a":1}`},
-		{example + "```js {\"a\":1}```", `no_json`},
-		{"<seed:think>\n{\"x\":0}</seed:think>{\"a\":1}", `complete {"a":1}`},
-		{"<think><thought></thought>\n{\"x\":0}</think>{\"a\":1}", `complete {"a":1}`},
-		{"{\"x\":0}[/THINK]{\"a\":1}", `complete {"a":1}`},
-		{"{\"x\":? ◁/think▷{\"a\":1}", `complete {"a":1}`},
-		{"analysis\n{\"x\":0}assistantfinal{\"a\":1}", `complete {"a":1}`},
-		{"{\"x\":0}<|end|><|start|>assistant<|channel|>final<|message|>{\"a\":1}<|end|>", `complete {"a":1}`},
-		{"<invoke name=\"f\"><parameter name=\"p\">{\"x\":0}</parameter></invoke>{\"a\":1}", `malformed {"a":1}`},
-		{"{\"a\":1} I drop `<think>` and `</think>`: {\"b\":2}", `complete {"a":1} {"b":2}`},
-		{`<longcat_think>{"x":0}</longcat_think><|DSML|parameter name="p">{"x":0}</|DSML|parameter>{"a":1}`, `malformed {"a":1}`},
-
-		// Members or prose, on the next line.
-		{"It is {ok: no\n  old: {\"x\":0}}", `no_json`},
-		{"{\"a\":1}\nNote: use } to close it.", `complete {"a":1}`},
-		{"{\"a\":1}\nconfirm: false}", `malformed`},
-		{"```json\n{\"a\":1} // a note\n, \"b\":2}\n```", `malformed`},
-		{`{"a":1}; "b":2}`, `malformed`},
 	}
 	for _, test := range tests {
 		if got := summary(test.text); got != test.want {
@@ -208,45 +176,6 @@ func TestAnAnswerInProseReadsAsThatAnswerAlone(t *testing.T) {
 		events := strings.Join(transcript(bytesOf(text)), "\n")
 		if n := strings.Count(events, string(partial.DocumentOpened)); n != 1 {
 			t.Fatalf("%s\nopened %d documents:\n%s", text, n, events)
-		}
-	})
-}
-
-func TestNoDamageToARootMakesAChildADocument(t *testing.T) {
-	const child = `{"child": true}`
-	roots := []struct{ head, rest string }{ // The head is the opener and the first member.
-		{`{"approved": false`, `, "previous": ` + child + `}`},
-		{"{\n  \"approved\": \"no\"", ",\n  \"previous\": [\n    " + child + "\n  ]\n}"},
-		{`{approved: 1`, `, previous: ` + child + `, n: 2}`},
-		{`{'approved': 'no'`, `, 'previous': ` + child + `}`},
-		{`["no"`, `, ` + child + `]`},
-		{"[\n  12", ",\n  " + child + ",\n  " + child + "\n]"},
-	}
-	slips := []string{"", "", "no", "?", "...", " ", `"`, `\`, "'", ":", ",", "=", "是", "{", "\n"}
-	check := func(t *rapid.T, text string) {
-		docs, _ := partial.Documents(text)
-		for _, doc := range docs {
-			if doc.Value.Member("child").Bool() || doc.Value.Index(0).Member("child").Bool() && strings.Contains(text, "previous") {
-				t.Fatalf("%s\ngave the child %s", text, doc.Value)
-			}
-		}
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		for _, root := range roots {
-			from := rapid.IntRange(0, len(root.head)).Draw(t, "from")
-			to := rapid.IntRange(from, len(root.head)).Draw(t, "to")
-			lead := rapid.SampledFrom([]string{"", "Here: ", "It is ", "```json\n"}).Draw(t, "lead")
-			check(t, lead+root.head[:from]+rapid.SampledFrom(slips).Draw(t, "slip")+root.head[to:]+root.rest)
-
-			// While a key and its colon are left, not even a cut before the closer gives the child.
-			key, _, isObject := strings.Cut(root.head, ":")
-			rest := root.rest[:len(root.rest)-1]
-			if isObject {
-				check(t, lead+key+": "+rapid.SampledFrom(slips).Draw(t, "value")+rest)
-			}
-			if isObject && strings.ContainsAny(key, `"'`) {
-				check(t, root.head[1:]+rest)
-			}
 		}
 	})
 }

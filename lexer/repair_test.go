@@ -1,4 +1,4 @@
-package partial_test
+package lexer_test
 
 import (
 	"strings"
@@ -10,19 +10,59 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
-// A reading is a text, in which ⏎ is a line break, and its summary.
-type reading struct{ text, want string }
+func TestSlipsWithOneReading(t *testing.T) {
+	checkReadings(t, []reading{
+		{`[{"a":1}{"b":2} [3] "x" true]`, `complete [{"a":1},{"b":2},[3],"x",true]`},
+		{"{a: 1\n b: 'x'\n c: 2 d: 3\"e\":4}", `complete {"a":1,"b":"x","c":2,"d":3,"e":4}`},
+		{"{\"a\": [1\n2 // c\n3/* c */, 4 ]}", `complete {"a":[1,2,3,4]}`},
+		{"[\"a\"\n null // c\n]", `complete ["a",null]`},
+		{"{a: 1\n b: /* c */ 2}", `complete {"a":1,"b":2}`},
+		{`{1: 'one', 'it's': 'rock 'n' roll', ‘k’: ‘the boys’ toys’}`, `complete {"1":"one","it's":"rock 'n' roll","k":"the boys’ toys"}`},
+		{`{"a": "x = """, "b": ""Hi" she said"}`, `complete {"a":"x = \"\"","b":"\"Hi\" she said"}`},
+		{`{"a": "3"x5" card", "b": "第3"章"完", "c": "27", wide"}`, `complete {"a":"3\"x5\" card","b":"第3\"章\"完","c":"27\", wide"}`},
+		{`{"a": "他说"注意"：别动", "b": "说"好”了"}`, `complete {"a":"他说\"注意\"：别动","b":"说\"好”了"}`},
+		{`["said "yes", then left", "f("}x")"]`, `complete ["said \"yes\", then left","f(\"}x\")"]`},
+		{`{"a": "say "hi" ` + long + `"}`, `complete {"a":"say \"hi\" ` + long + `"}`},
+		{`{"a": "s.join(" ") or " x " y"}`, `complete {"a":"s.join(\" \") or \" x \" y"}`},
+		{`{"a": "\d \"x\" \u0041"}`, `complete {"a":"\\d \"x\" A"}`},
+	})
+}
 
-func checkReadings(t *testing.T, readings []reading, opts ...partial.Option) {
-	t.Helper()
-	for _, r := range readings {
-		text := strings.ReplaceAll(r.text, "⏎", "\n")
-		if got := summary(text, opts...); got != r.want {
-			_, err := partial.Documents(text, opts...)
-			t.Errorf("%s\n got %s (%v)\nwant %s", r.text, got, err, r.want)
-		}
-		checkEverySplit(t, text, opts...)
-	}
+func TestSlipsWithTwoReadingsOrNone(t *testing.T) {
+	checkReadings(t, []reading{
+		{`{"a": "low" | "mid" | "high"}`, `malformed`},
+		{`["a", b, "c"]`, `malformed`},
+		{`["a1", b, "c"]`, `malformed`},
+		{`{a: "x1", b: undefined, c: "y"}`, `malformed`},
+		{`{'a': 'x', b: undefined, c: 'y'}`, `malformed`},
+		{`{"a"："x，"b"：2}`, `malformed`},
+		{`{"a": ["x"}`, `malformed`},
+		{`{"a": [1 2]}`, `malformed`},
+		{`{"a": [1 /* c */ 2]}`, `malformed`},
+		{`{"a": [truefalse]}`, `malformed`},
+		{`{"a": 5 kg}`, `malformed`},
+		{`{"a": 2031-04-05}`, `malformed`},
+		{`{"a": 10:30}`, `malformed`},
+		{`{"a": 27", "b": 1}`, `malformed`},
+		{`{"a": 1, …}`, `malformed`},
+		{`{"a": 1 / 2}`, `malformed`},
+		{`{"a": "\\server\share"}`, `malformed`},
+		{`{"a": "say "hi"}`, `malformed`},
+		{"```json\n{\"a\": \"x\"\n```\n{\"b\":1}", `malformed {"b":1}`},
+		{"{\"a\": \"\xff\"}", `malformed`},
+	})
+}
+
+func TestACutIsNoSlip(t *testing.T) {
+	checkReadings(t, []reading{
+		{`{"a": "press "Save"`, `truncated`},
+		{"{\"a\":1}\n\xef\xbd", `truncated {"a":1}`},
+		{`{"a": Tr`, `truncated`},
+		{`{"a": 1 /`, `truncated`},
+		{`{"a": 1e`, `truncated`},
+		{`{"a": 1, b`, `truncated`},
+		{"{\"a\": \"\xe6\x98", `truncated`},
+	})
 }
 
 func TestLaTeXAndOtherBackslashes(t *testing.T) {
@@ -67,17 +107,32 @@ func TestLaTeXAndOtherBackslashes(t *testing.T) {
 }
 
 func TestLaTeXOption(t *testing.T) {
+	const text = `{"\beta": "x\times\ny \\frac \to"}`
+	if got, err := summary(text, partial.LaTeX()); got != `complete {"\\beta":"x\\times\ny \\frac \\to"}` {
+		t.Errorf("got %s (%v)", got, err)
+	}
+	checkEverySplit(t, text, lexer.Options{LaTeX: true})
+	if got, err := summary(`["\times"]`, partial.LaTeX(), partial.Strict()); got != `complete ["\times"]` {
+		t.Errorf("in strict mode, got %s (%v)", got, err)
+	}
+}
+
+func TestMarkdownsUnderscore(t *testing.T) {
 	checkReadings(t, []reading{
-		{`{"\beta": "x\times\ny \\frac \to"}`, `complete {"\\beta":"x\\times\ny \\frac \\to"}`},
-	}, partial.LaTeX())
-	checkReadings(t, []reading{{`["\times"]`, `complete ["\times"]`}}, partial.LaTeX(), partial.Strict())
+		{`["get\_time", "\_\_init\_\_\n"]`, `complete ["get_time","__init__\n"]`},
+		{`["C:\_build", "\alpha\_1"]`, `complete ["C:\\_build","\\alpha\\_1"]`},
+		{`["src\_build\dist"]`, `malformed`},
+		{`["a\_b \times c"]`, `malformed`},
+	})
 }
 
 func TestAStringIsHeldFromACommandUntilItsReadingIsKnown(t *testing.T) {
 	p := partial.NewParser()
 	var got []string
 	for _, piece := range []string{`["a\n`, `b \fr`, `ac{1}`, `{2} \p`, `i x`, `", "c\tan`, ` d`, `"]`} {
-		write(t, p, piece)
+		if _, err := p.WriteString(piece); err != nil {
+			t.Fatal(err)
+		}
 		got = append(got, p.Snapshot().Last().Text())
 	}
 	want := []string{"a", "a\nb ", "a\nb ", "a\nb \\frac{1}{2} ", "a\nb \\frac{1}{2} \\pi x", "c", "c", "c\tan d"}
@@ -126,6 +181,22 @@ func TestQuotes(t *testing.T) {
 		{`{"a": "say ""hi"""}`, `malformed`},
 		{`["a "" b"]`, `malformed`},
 
+		// Four quotes may be a string that begins with a docstring.
+		{`{"a": """"Doc.""""}`, `malformed`},
+		{`{"a": """"⏎Doc.⏎"""⏎x = """y""""}`, `malformed`},
+		{`{"a": """", "b": 1}`, `complete {"a":"\"\"","b":1}`},
+
+		// A quote may belong after the comma.
+		{`{"a": "Oslo," "b": 1}`, `malformed`},
+		{`["甲，" // c⏎ "乙"]`, `malformed`},
+		{`["a,", 1⏎"b", ["c," ] "d"]`, `complete ["a,",1,"b",["c,"],"d"]`},
+
+		// A mark may join two strings.
+		{`{"a": "Hi " + name + "!"}`, `malformed`},
+		{`{'a': 'Hi '+name}`, `malformed`},
+		{`{"a": "x".upper() + "!"}`, `malformed`},
+		{`{"a": "1 + 2 is "three" +"}`, `malformed`},
+		{`{"a": "1 +", "b": "say "x" to 1 + 2"}`, `complete {"a":"1 +","b":"say \"x\" to 1 + 2"}`},
 		{`["甲"、"乙"、"丙"]`, `malformed`},
 		{`["x"; "y"]`, `malformed`},
 		{`{"a": "First. " +⏎ "Second."}`, `malformed`},
@@ -143,6 +214,24 @@ func TestCommentsBesideQuotes(t *testing.T) {
 		{`{"a": "write "// x" here",⏎"b": 2}`, `malformed`},
 		{`{"a": "f("x")⏎"⏎# more",⏎"b": 2}`, `malformed`},
 		{`{"a": 1 #c⏎}`, `malformed`},
+	})
+}
+
+func TestACommentThatMayStandForData(t *testing.T) {
+	checkReadings(t, []reading{
+		{`{"a": [100,⏎// ... 47 more⏎]}`, `malformed`},
+		{`{"a": [1, /* … */ 9]}`, `malformed`},
+		{`{"a": [1, # (...)⏎ 9]}`, `malformed`},
+		{`{"a": [/* ids */]}`, `malformed`},
+		{`{"a": { // none⏎ // at all⏎}}`, `malformed`},
+		{`{"a": (1, 2,⏎ // more⏎)}`, `malformed`},
+		{`{"a": [1⏎ /* more */ ,\n]}`, `malformed`},
+		{`{"a": 1,⏎ // "b": 2⏎}⏎{"c": [1]}`, `malformed {"c":[1]}`},
+
+		{`{"a": [ // first⏎ 1,⏎ // wait...⏎ [] // last⏎]}`, `complete {"a":[1,[]]}`},
+		{`{"a":⏎ // none⏎ [], "b"⏎ /* c */ : {}}`, `complete {"a":[],"b":{}}`},
+		{`{"a": [1⏎ // two⏎ , 2]}`, `complete {"a":[1,2]}`},
+		{`{"a": [1,⏎ // more`, `truncated`},
 	})
 }
 
@@ -187,20 +276,30 @@ func TestADocumentInsideAString(t *testing.T) {
 	})
 }
 
-func TestAStringOrARunReportsEachKindOfRepairOnce(t *testing.T) {
-	docs, err := partial.Documents(`["` + strings.Repeat("a\n\\d \"b\" \\x41 \\frac ", 1000) + `", "C:\apps", "\033" /**/ /**/, /**/ 1]`)
-	if err != nil {
-		t.Fatal(err)
+func TestWhichRepairsAreReported(t *testing.T) {
+	tests := []struct{ text, want string }{
+		// A string, or a run of comments, reports each kind once.
+		{`["` + strings.Repeat("a\n\\d \"b\" \\x41 \\frac ", 1000) + `"]`, "control_character invalid_escape inner_quote foreign_escape latex"},
+		{`["C:\apps", "\033" /**/ /**/, /**/ 1]`, "invalid_escape foreign_escape comment comment"},
+
+		// Two kinds mark the slips whose reading is only likely, and come beside the usual kind.
+		{`["app\[id]\route.ts"]`, "invalid_escape mixed_escapes"},
+		{`["\d\u000d"]`, "invalid_escape mixed_escapes"},
+		{`["\d \" \u0041", "\r"]`, "invalid_escape"},
+		{`["/tmp/" "cache"]`, "missing_comma adjacent_strings"},
+		{`['a' /* c */⏎'b']`, "single_quotes comment missing_comma adjacent_strings single_quotes"},
+		{`["a" 1⏎"b"⏎["c"] "d"]`, "missing_comma missing_comma missing_comma missing_comma"},
+		{`{"a": "x" "b": "y"}`, "missing_comma"},
 	}
-	var got []lexer.RepairKind
-	for _, repair := range docs[0].Repairs {
-		got = append(got, repair.Kind)
-	}
-	want := []lexer.RepairKind{
-		lexer.ControlCharacter, lexer.InvalidEscape, lexer.InnerQuote, lexer.ForeignEscape, lexer.LaTeX,
-		lexer.InvalidEscape, lexer.ForeignEscape, lexer.Comment, lexer.Comment,
-	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("repairs (-want +got):\n%s", diff)
+	for _, test := range tests {
+		var kinds []string
+		for _, token := range scanAll(lexer.New(lexer.Options{Arguments: true}), lineBreaks(test.text)) {
+			if token.Kind == lexer.Repaired {
+				kinds = append(kinds, token.Repair.String())
+			}
+		}
+		if diff := cmp.Diff(test.want, strings.Join(kinds, " ")); diff != "" {
+			t.Errorf("%.40s (-want +got):\n%s", test.text, diff)
+		}
 	}
 }

@@ -1,4 +1,4 @@
-package partial_test
+package lexer_test
 
 import (
 	"os"
@@ -8,18 +8,17 @@ import (
 
 func TestTheManualsRules(t *testing.T) {
 	for _, name := range []string{"reading-rules.md", "repairs.md"} {
-		t.Run(name, func(t *testing.T) { checkRules(t, "../docs/"+name) })
+		t.Run(name, func(t *testing.T) { checkReadings(t, manualRows(t, "../docs/"+name)) })
 	}
 }
 
-// checkRules runs each row of a page's tables that has an input and a result.
-func checkRules(t *testing.T, name string) {
+// manualRows returns the rows of a page's tables that have a rule, an input and a result.
+func manualRows(t *testing.T, name string) (rows []reading) {
 	t.Helper()
 	page, err := os.ReadFile(name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	rows := 0
 	for line := range strings.Lines(string(page)) {
 		cells := strings.Split(strings.Trim(line, "| \n"), " | ")
 		if len(cells) != 3 || cells[1] == "Input" {
@@ -30,12 +29,10 @@ func checkRules(t *testing.T, name string) {
 		if !fenced {
 			input = strings.Trim(input, "`")
 		}
-		if got, want := summary(strings.ReplaceAll(input, "⏎", "\n")), strings.Trim(cells[2], "`"); got != want {
-			t.Errorf("%s\n got %s\nwant %s", input, got, want)
-		}
-		rows++
+		rows = append(rows, reading{input, strings.Trim(cells[2], "`")})
 	}
-	if rows < 20 {
-		t.Errorf("found only %d rules", rows)
+	if len(rows) < 20 {
+		t.Errorf("found only %d rules", len(rows))
 	}
+	return rows
 }

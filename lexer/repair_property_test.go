@@ -1,4 +1,4 @@
-package partial_test
+package lexer_test
 
 import (
 	"encoding/json"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/internal/proptest"
+	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -169,7 +170,7 @@ func TestSlipsParseBackAndTheirCutsDoNot(t *testing.T) {
 		if err != nil || got.String() != want.String() {
 			t.Fatalf("%s\n got %s, %v\nwant %s", text, got, err, want)
 		}
-		checkEverySplit(t, text)
+		checkEverySplit(t, text, lexer.Options{})
 		for n := range len(text) {
 			if docs, err := partial.Documents(text[:n]); len(docs) > 0 || !errors.Is(err, partial.ErrTruncated) && !errors.Is(err, partial.ErrNoJSON) {
 				t.Fatalf("%q gives %d documents and %v", text[:n], len(docs), err)
@@ -190,8 +191,8 @@ func TestAnyStringReadsAlikeAtEverySplitAndAValidOneIsNotRepaired(t *testing.T) 
 	rapid.Check(t, func(t *rapid.T) {
 		frame := rapid.SampledFrom(frames).Draw(t, "frame")
 		text := frame[0] + strings.Join(rapid.SliceOfN(rapid.SampledFrom(stringParts), 1, 8).Draw(t, "parts"), "") + frame[1]
-		checkEverySplit(t, text)
-		checkEverySplit(t, text, partial.LaTeX())
+		checkEverySplit(t, text, lexer.Options{})
+		checkEverySplit(t, text, lexer.Options{LaTeX: true})
 		if !json.Valid([]byte(text)) || text[0] == '"' {
 			return
 		}
@@ -199,7 +200,13 @@ func TestAnyStringReadsAlikeAtEverySplitAndAValidOneIsNotRepaired(t *testing.T) 
 		if err != nil || len(docs) != 1 || len(docs[0].Repairs) > 0 {
 			t.Fatalf("%s gives %d documents and %v, or was repaired", text, len(docs), err)
 		}
-		if diff := cmp.Diff(oracle(t, text), docs[0].Value.Untyped()); diff != "" {
+		var want any
+		decoder := json.NewDecoder(strings.NewReader(text))
+		decoder.UseNumber()
+		if err := decoder.Decode(&want); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(want, docs[0].Value.Untyped()); diff != "" {
 			t.Fatalf("%s (-want +got):\n%s", text, diff)
 		}
 	})
