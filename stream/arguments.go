@@ -17,8 +17,7 @@ type arguments struct {
 	root *partial.Document // nil until it has closed
 	tail
 
-	number   int   // its place among the attempt's parts, from 1
-	nextCall *Part // the one that began after this
+	followed bool // a later call has begun in its choice
 
 	ran      bool  // an OnCall handler has had it
 	reported bool  // a failure of it has been reported
@@ -31,11 +30,8 @@ const maxHeld = 64
 // parseArguments gives the parser as much of a call's raw text as is settled.
 func (p *Part) parseArguments() error {
 	args, raw := p.arguments, p.Raw()
-	if args.fed == 0 && args.root == nil {
-		if mayBeNoArguments(raw) {
-			return nil
-		}
-		p.choice.lastWithArguments = max(p.choice.lastWithArguments, args.number)
+	if args.fed == 0 && args.root == nil && mayBeNoArguments(raw) {
+		return nil
 	}
 	if p.FreeText || p.Name == "" && p.stream.config.tools != nil {
 		return nil // The name decides which options the parser gets.
@@ -142,10 +138,10 @@ func (p *Part) settleArguments() {
 // endArguments gives the parser all that is left of a call's text. It returns what cut
 // the call, which for empty arguments may be something that cut nothing else.
 func (p *Part) endArguments(cutBy string) string {
-	args, raw := p.arguments, p.Raw()
+	raw := p.Raw()
 	finished := cutBy == "" && p.choice.Reason().Class != 0
 	switch {
-	case p.isEmpty() && !finished && args.nextCall == nil:
+	case p.isEmpty() && !finished:
 		_ = p.feedSpaces(len(raw))
 		if cutBy == "" {
 			return "an end with no finish reason"

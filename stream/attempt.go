@@ -1,6 +1,8 @@
 package stream
 
 import (
+	"strings"
+
 	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/partial"
 )
@@ -48,9 +50,9 @@ type partKey struct {
 type choice struct {
 	begun bool
 	ending
+	finishSize int // the bytes of the longest finish, which the budget counts
 
-	lastCall          *Part
-	lastWithArguments int // the number of the latest call whose arguments have begun
+	lastCall *Part
 }
 
 type ending = sources.Ending[FinishClass]
@@ -123,6 +125,11 @@ func (a *attempt) apply(d *Delta) error {
 			return err
 		}
 		c.AddFinish(*d.Finish)
+		size := len(d.Finish.Reason) + len(d.Finish.Message)
+		if err := a.hold(max(size-c.finishSize, 0)); err != nil {
+			return err
+		}
+		c.finishSize = max(size, c.finishSize)
 	}
 	if d.Usage != nil {
 		a.usage = *d.Usage
@@ -181,7 +188,9 @@ func (a *attempt) partOf(d *Delta) (*Part, error) {
 		a.recent = p
 	}
 	if d.Call != nil {
-		p.merge(d.Call)
+		if size := p.merge(d.Call); size > 0 {
+			return p, a.hold(size)
+		}
 	}
 	return p, nil
 }
@@ -211,9 +220,9 @@ func (a *attempt) begin(p *Part) error {
 		return err
 	}
 	if p.Kind == ToolPart {
-		p.arguments = &arguments{number: len(a.parts) + 1}
+		p.arguments = &arguments{}
 		if c.lastCall != nil {
-			c.lastCall.arguments.nextCall = p
+			c.lastCall.arguments.followed = true
 		}
 		c.lastCall = p
 	}
@@ -223,19 +232,22 @@ func (a *attempt) begin(p *Part) error {
 	return nil
 }
 
-// merge adds what a later delta says about the same call.
-func (c *Call) merge(later *Call) {
-	if c.ID == "" {
-		c.ID = later.ID
-	}
-	if c.Name == "" {
-		c.Name = later.Name
-	}
-	if c.Namespace == "" {
-		c.Namespace = later.Namespace
-	}
+// merge adds what a later delta says about the same call, and returns how many bytes that is.
+func (c *Call) merge(later *Call) (size int) {
+	size = fill(&c.ID, later.ID) + fill(&c.Name, later.Name) + fill(&c.Namespace, later.Namespace)
 	c.Server = c.Server || later.Server
 	c.FreeText = c.FreeText || later.FreeText
 	c.Ambiguous = c.Ambiguous || later.Ambiguous
 	c.Retracted = c.Retracted || later.Retracted
+	return size
+}
+
+// fill sets a string that is still empty, and returns the bytes that it added. It makes a
+// copy, since the value may be a small piece of a large event.
+func fill(field *string, value string) int {
+	if *field != "" {
+		return 0
+	}
+	*field = strings.Clone(value)
+	return len(value)
 }

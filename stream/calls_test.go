@@ -19,7 +19,13 @@ func TestSafeCalls(t *testing.T) {
 		{"interleaved", deltas{call(0, "f", `{"a"`), call(1, "g", `{b:`), call(0, "", `:1}`), call(1, "", `2}`), stop}, `f{"a":1} g{"b":2} complete`},
 		{"no arguments", deltas{call(0, "f", ""), call(1, "g", " nu"), call(1, "", "ll"), stop}, `f{} g{} complete`},
 		{"no arguments yet", deltas{good, call(1, "g", ""), length}, `f{"a":1} truncated`},
-		{"null before a cut", deltas{call(0, "f", "null"), call(1, "g", "{"), length}, `f{} truncated`},
+		{"null before a cut", deltas{call(0, "f", "null"), call(1, "g", "{"), length}, `truncated`},
+		{"names first, and then a cut", deltas{call(0, "f", ""), call(1, "g", "")}, `truncated`},
+		{"placeholders first, and then a cut", deltas{call(0, "f", "{}"), call(1, "g", "{}"), length}, `truncated`},
+		{"free text before a cut", deltas{{Call: &stream.Call{Name: "sh", FreeText: true}, Text: "rm -r /"}, call(1, "g", "{"), length}, `truncated`},
+		{"markup in a name", deltas{call(0, "f<|channel|>x", `{"a":1}`), stop}, `invalid`},
+		{"a space in a name", deltas{call(0, "f\n", `{"a":1}`), stop}, `invalid`},
+		{"marks in a name", deltas{call(0, "mcp.files/读_1", `{"a":1}`), stop}, `mcp.files/读_1{"a":1} complete`},
 		{"closed but last before a cut", deltas{good, length}, `truncated`},
 		{"cut though it says stop", deltas{call(0, "f", `{"a":[1,2`), stop}, `truncated`},
 		{"a filter", deltas{good, call(1, "g", "{}"), finish(stream.FinishFiltered)}, `filtered`},
@@ -31,7 +37,7 @@ func TestSafeCalls(t *testing.T) {
 		{"words alone", deltas{text("It is sunny."), stop}, `complete`},
 		{"words cut", deltas{text("Let me"), length}, `truncated`},
 		{"only an end marker", deltas{call(0, "f", ""), {End: true}}, `truncated`},
-		{"an end marker after a later call", deltas{call(0, "f", ""), call(1, "g", "{}"), {End: true}}, `f{} g{} complete`},
+		{"an end marker after a later call", deltas{call(0, "f", ""), call(1, "g", "{}"), {End: true}}, `g{} truncated`},
 		{"the finish came before the call", deltas{stop, call(0, "f", ""), {End: true}}, `truncated`},
 		{"the finish came before the arguments", deltas{call(0, "f", ""), stop, good}, `truncated`},
 		{"a better finish comes later", deltas{good, length, stop}, `truncated`},
@@ -115,6 +121,22 @@ func TestEachCallKeepsItsOwnPlace(t *testing.T) {
 func TestAskingTheTextForACallsArguments(t *testing.T) {
 	_, err := stream.Decode[pair](open(deltas{call(0, "f", `{"a":1}`), stop}))
 	expect(t, fmt.Sprint(err), "no JSON document: the text is empty; the response has tool calls, which SafeCalls returns")
+}
+
+func TestATypedCallGetsWhatTheModelMeant(t *testing.T) {
+	for arguments, want := range map[string]string{
+		`{"a":1,"bb":2}`:      "invalid",
+		`{"a":1}`:             "{1 0}",
+		`{"a":1,"b":2,"c":3}`: "{1 2}",
+	} {
+		response := deltas{call(0, "f", arguments), stop}
+		var got pair
+		err := stream.Handle(open(response), stream.OnCall("f", func(_ *stream.Part, v pair) error { got = v; return nil }))
+		expect(t, show(got, err), want)
+
+		calls, _ := open(response).SafeCalls()
+		expect(t, show(stream.Decode[pair](calls[0])), want)
+	}
 }
 
 func TestToolOptions(t *testing.T) {

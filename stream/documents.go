@@ -90,7 +90,7 @@ func Decode[T any](r Reader) (T, error) {
 		if err := cmp.Or(p.CheckSafe(), p.fault()); err != nil {
 			return zero, err
 		}
-		return partial.Decode[T](p.snapshot())
+		return engine.Decode[T](p.snapshot(), engine.NoMistakenKey)
 	}
 
 	d := &decision[T]{part: p, attempt: p.attempt}

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,9 +81,18 @@ func (e *StopError) Is(target error) bool { return errors.Is(e.sentinel(), targe
 
 func (e *StopError) Unwrap() error { return e.Err }
 
+// withExcerpt returns a copy of e that shows the end of the text, unless e has an excerpt.
+func (e StopError) withExcerpt(text string) *StopError {
+	e.Excerpt = cmp.Or(e.Excerpt, text)
+	return &e
+}
+
 // failureOf returns the verdict of a stream that an error has ended. It is no failure, but a
 // stop, if the error says that the caller closed the stream or cancelled its request.
 func failureOf(err error) *StopError {
+	if end, ok := err.(*StopError); ok { //nolint:errorlint // Only a bare one is the whole story.
+		return end
+	}
 	if errors.Is(err, partial.ErrStopped) {
 		return &StopError{Outcome: partial.Stopped, Err: err}
 	}

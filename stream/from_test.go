@@ -25,6 +25,26 @@ func TestSources(t *testing.T) {
 	expect(t, each("")(stream.New(stream.FromText(broken))), "{1 0} truncated")
 }
 
+// failsOnce gives some bytes together with an error, and then a normal end.
+type failsOnce struct{ text string }
+
+func (r *failsOnce) Read(buf []byte) (int, error) {
+	if r.text == "" {
+		return 0, io.EOF
+	}
+	n := copy(buf, r.text)
+	r.text = ""
+	return n, errors.New("the disk is gone")
+}
+
+func TestBytesThatComeWithAnErrorAreReadAndTheErrorCounts(t *testing.T) {
+	s := stream.New(stream.FromText(&failsOnce{`{"a":1}`}))
+	expect(t, each("")(s), "{1 0} truncated")
+	if err := s.Wait().Err; !strings.Contains(fmt.Sprint(err), "the disk is gone") {
+		t.Errorf("the verdict is %v", err)
+	}
+}
+
 // synctest fails these tests if a goroutine is left, or if all of them block.
 
 func TestCancellingWakesABlockedSource(t *testing.T) {

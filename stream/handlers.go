@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -189,7 +190,7 @@ func OnCall[T any](tool string, handle func(call *Part, arguments T) error) Hand
 
 func argumentsOf[T any](call *Part) (arguments T, fault error) {
 	if !call.FreeText {
-		return partial.Decode[T](call.snapshot())
+		return engine.Decode[T](call.snapshot(), engine.NoMistakenKey)
 	}
 	switch to := any(&arguments).(type) {
 	case *string:

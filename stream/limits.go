@@ -26,8 +26,9 @@ const (
 )
 
 // MaxMemory limits the bytes that the stream holds, over all of its parts: text,
-// values, documents, repairs, and events that no call has taken. A document that
-// the caller has read past no longer counts. The default is 256 MiB.
+// values, documents, repairs, the ids and names of calls, and events that no call has
+// taken. A document that the caller has read past no longer counts. Go values that are
+// decoded from the stream are the caller's memory, and do not count. The default is 256 MiB.
 func MaxMemory(n int) Option {
 	return setting(func(c *config) { c.maxMemory = engine.Limit(n, DefaultMaxMemory) })
 }
@@ -137,7 +138,13 @@ func (c *content) weigh() {
 
 func (p *Part) checkMemory() error {
 	p.weigh()
-	if b, limit := p.attempt.budget, p.stream.config.maxMemory; b.text+b.other > limit {
+	return p.attempt.hold(0)
+}
+
+// hold counts more bytes that the attempt holds, and checks the limit on memory.
+func (a *attempt) hold(size int) error {
+	a.budget.other += size
+	if limit := a.stream.config.maxMemory; a.budget.text+a.budget.other > limit {
 		return &partial.LimitError{Limit: LimitMemory, Max: limit}
 	}
 	return nil

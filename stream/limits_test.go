@@ -28,6 +28,7 @@ func TestOneBudgetCoversAllParts(t *testing.T) {
 	for i := range 40 {
 		choices = append(choices, stream.Delta{Choice: i, Text: zeros})
 	}
+	huge := strings.Repeat("x", 1<<20+1)
 	small := slices.Repeat(deltas{text(`{"a":1}`)}, 20_000)
 	tests := []struct {
 		name   string
@@ -40,6 +41,10 @@ func TestOneBudgetCoversAllParts(t *testing.T) {
 		{"documents that are let go", small, false, "<nil>"},
 		{"documents that are kept", small, true, stream.LimitMemory},
 		{"documents in one delta", deltas{text(strings.Repeat("{}", 100_000))}, false, stream.LimitMemory},
+		{"a call's id", deltas{flag(stream.Call{Name: "f", ID: huge})}, false, stream.LimitMemory},
+		{"a call's name", deltas{flag(stream.Call{Name: huge})}, false, stream.LimitMemory},
+		{"a name that each delta repeats", slices.Repeat(deltas{flag(stream.Call{Name: huge[:1000]})}, 2000), false, "<nil>"},
+		{"a finish's message", deltas{{Finish: &stream.Finish{Class: stream.FinishComplete, Message: huge}}}, false, stream.LimitMemory},
 		{"documents as arguments", deltas{call(0, "f", strings.Repeat(`{"a":1}{}`, 10_000))}, false, stream.LimitMemory},
 	}
 	for _, test := range tests {

@@ -137,18 +137,10 @@ func (p *Part) readiness() (known bool, fault error) {
 	return true, p.danger()
 }
 
-// seemsOver reports whether a call has been followed by another, or by a clean finish.
-//
-// Some providers name every call before they send the arguments of any, and some send a
-// finish too early. So a call with no arguments so far, or with only the {} that may stand
-// before them, waits until a later call has been given arguments, or the response ends.
+// seemsOver reports whether a call has been followed by a normal finish, or by a call that
+// shows its end. Some servers send a finish too early, so a call that has no arguments so far
+// waits for the end of the response.
 func (p *Part) seemsOver() bool {
-	args := p.arguments
-	switch {
-	case p.Name == "":
-		return false
-	case args.fed > 0 || p.FreeText && p.Raw() != "":
-		return args.nextCall != nil || p.choice.Reason().Class == FinishComplete
-	}
-	return p.choice.lastWithArguments > args.number
+	hasInput := p.arguments.fed > 0 || p.FreeText && p.Raw() != ""
+	return p.Name != "" && hasInput && (p.endsAtNextCall() || p.choice.Reason().Class == FinishComplete)
 }

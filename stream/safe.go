@@ -1,7 +1,11 @@
 package stream
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/internal/engine"
@@ -13,9 +17,11 @@ import (
 // caller may run. That takes all of these:
 //   - Its arguments are one closed, valid object, with nothing that matters around it.
 //     A [Call.FreeText] call needs no object.
-//   - No repair had to guess what a string holds or where it ends.
-//   - A later call began, or the response ended cleanly. For empty arguments, which
-//     mean {}, a clean end takes a finish reason and not only an end marker.
+//   - Any repair was one that changes no string and has no second reading.
+//   - Its name has no white space or markup.
+//   - The response ended cleanly, or a later call began. A later call is not enough
+//     for free text or for empty arguments, since more of those may have been due.
+//   - If its arguments are empty, no call was left in the text.
 //   - Its fragments could not have belonged to another call.
 //   - The provider has neither run it nor taken it back.
 //   - The stream has no failure, refusal or filter.
@@ -43,14 +49,34 @@ func (p *Part) counts() bool { return !p.Server && !p.Retracted }
 // isWork reports whether the part is one of the calls that the caller is offered.
 func (p *Part) isWork() bool { return p.Kind == ToolPart && p.Choice == 0 && p.counts() }
 
-// guesses are the repairs that had to judge what a string holds or where it ends.
-var guesses = map[lexer.RepairKind]string{
-	lexer.InnerQuote:    "an unescaped quote",
-	lexer.Comment:       "a comment",
-	lexer.MissingQuote:  "a string with no closing quote",
-	lexer.TripleQuotes:  "triple quotes",
-	lexer.ForeignEscape: "an escape that JSON does not define",
-	lexer.LaTeX:         "a backslash that may begin a LaTeX command",
+// safeRepairs are those that change no string and have no second reading. Any other kind
+// makes a call unsafe. Where a kept backslash or a missing comma does have a second reading,
+// the lexer reports a kind of its own beside it.
+var safeRepairs = []lexer.RepairKind{
+	lexer.TrailingComma, lexer.MissingComma, lexer.ExtraCloser, lexer.SingleQuotes, lexer.CurlyQuotes,
+	lexer.BareKey, lexer.FullWidth, lexer.UnicodeSpace, lexer.PythonLiteral, lexer.LooseNumber,
+	lexer.ControlCharacter, lexer.InvalidEscape, lexer.Tuple, lexer.EscapedSpace, lexer.DoubleEncoded,
+	lexer.Defaulted, lexer.Coerced,
+}
+
+// slipNames gives errors plain words for the common repairs that are not safe.
+var slipNames = map[lexer.RepairKind]string{
+	lexer.InnerQuote:      "an unescaped quote",
+	lexer.Comment:         "a comment",
+	lexer.MissingQuote:    "a string with no closing quote",
+	lexer.TripleQuotes:    "triple quotes",
+	lexer.ForeignEscape:   "an escape that JSON does not define",
+	lexer.LaTeX:           "a backslash that may begin a LaTeX command",
+	lexer.MixedEscapes:    `a lone backslash beside an escape such as \r`,
+	lexer.AdjacentStrings: "two strings with no comma between them",
+}
+
+// isToolName reports whether a name holds only letters, digits and the marks that join them.
+// A server that misreads a model's template leaves white space or markup in the name.
+func isToolName(name string) bool {
+	return !strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) && !strings.ContainsRune("_-.:/@$#+~", r)
+	})
 }
 
 // danger returns why a call must not be run, judging by the call alone and by the text
@@ -65,10 +91,12 @@ func (p *Part) danger() error {
 		return args.rejected
 	case p.fault() != nil && !p.FreeText:
 		return p.fault()
-	case p.cut != nil && args.nextCall == nil:
+	case p.cut != nil && !p.endsAtNextCall():
 		return p.cut
 	case p.Name == "":
 		return p.unsafe("has no name")
+	case !isToolName(p.Name):
+		return p.unsafe("has white space or markup in its name")
 	case p.Ambiguous:
 		return p.unsafe("has a fragment that may belong to another call")
 	case p.attempt.finishOf(p.choice).Class == FinishInvalid:
@@ -91,12 +119,22 @@ func (p *Part) danger() error {
 		return p.unsafe(fmt.Sprintf(`has "%s" before its arguments`, display.Head(stray, 40)))
 	}
 	for _, repair := range docs[0].Repairs {
-		if guess := guesses[repair.Kind]; guess != "" && !p.askedFor(repair.Kind) {
-			return p.unsafe("has " + guess + " in its arguments, so they may be misread")
+		if !slices.Contains(safeRepairs, repair.Kind) && !p.askedFor(repair.Kind) {
+			slip := cmp.Or(slipNames[repair.Kind], "the slip "+repair.Kind.String())
+			return p.unsafe("has " + slip + " in its arguments, so they may be misread")
 		}
 	}
 	return nil
 }
+
+// endsAtNextCall reports whether a later call has begun and shows that this one is over.
+//
+// That takes arguments with a closer of their own. Some servers send the names of all calls
+// first, perhaps each with {}, and some mix the fragments of several. So only the end of the
+// response shows that empty arguments or free text are whole.
+func (p *Part) endsAtNextCall() bool { return p.arguments.followed && p.hasOwnEnd() }
+
+func (p *Part) hasOwnEnd() bool { return !p.FreeText && !mayBeNoArguments(p.Raw()) }
 
 // askedFor reports whether the caller has chosen a repair, so that it is no guess.
 func (p *Part) askedFor(kind lexer.RepairKind) bool {

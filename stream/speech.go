@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/jsondrip/jsondrip/internal/display"
+	"github.com/jsondrip/jsondrip/internal/tags"
 	"github.com/jsondrip/jsondrip/lexer"
 )
 
@@ -51,9 +52,6 @@ const (
 	reasoningTag
 	loneCloser // all that came before it was reasoning
 )
-
-// longestTag is how far back from its end the text may be the start of a tag.
-const longestTag = 64
 
 var errWasReasoning = fmt.Errorf("%w: %w", ErrWithdrawn,
 	errors.New("the words so far were reasoning; if the model always begins so, give the option partial.InReasoning"))
@@ -171,8 +169,8 @@ func (s *speech) sayHeld(settled int64) error {
 	}
 	words := s.held
 	if settled < s.heldAt+int64(len(words)) {
-		from := max(int(settled-s.heldAt), len(words)-longestTag, 0)
-		if i := strings.IndexAny(words[from:], "<[◁"); i >= 0 {
+		from := max(int(settled-s.heldAt), 0)
+		if i := strings.IndexAny(words[from:], tags.FirstCharacters); i >= 0 {
 			words = words[:from+i]
 		}
 	}

@@ -1,12 +1,12 @@
 package stream
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/jsondrip/jsondrip/internal/engine"
+	"github.com/jsondrip/jsondrip/internal/tags"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -20,21 +20,15 @@ type tail struct {
 	read    int           // how far into the raw text it has come
 }
 
-var (
-	// specialToken matches such as <|call|>, <｜tool▁call▁end｜>, </s> and [/TOOL_CALLS].
-	specialToken = regexp.MustCompile(`^(<[/|｜]?[\w▁:.-]+[|｜]?>|\[/?[A-Z_]{4,}\])`)
-
-	// tokenStart matches text that may become one.
-	tokenStart = regexp.MustCompile(`^(<[^<>\s]*|\[/?[A-Z_]*)$`)
-)
-
 // parseTail checks the tail so far, and gives the parser all of it that is settled.
 func (p *Part) parseTail() error {
 	args, raw := p.arguments, p.Raw()
 	for !args.stray && args.checked < len(raw) {
 		rest := raw[args.checked:]
-		size := harmlessStart(rest)
+		size, undecided := harmlessStart(rest)
 		switch {
+		case undecided && !p.attempt.sealed:
+			return p.feed(args.checked) // The next delta will tell.
 		case size > 0:
 			args.checked += size
 		case rest[0] == '{':
@@ -50,8 +44,6 @@ func (p *Part) parseTail() error {
 			if err := p.feedSpaces(args.checked); err != nil {
 				return err
 			}
-		case !utf8.FullRuneInString(rest), len(rest) <= maxHeld && tokenStart.MatchString(rest):
-			return p.feed(args.checked) // The next delta will tell.
 		default:
 			args.stray = true
 		}
@@ -59,23 +51,29 @@ func (p *Part) parseTail() error {
 	return p.feed(len(raw))
 }
 
-// harmlessStart returns the size of the space, closer or special token that begins text.
-func harmlessStart(text string) int {
+// harmlessStart returns the size of the space, closer or special token that begins text. It
+// also reports whether more text could change that.
+func harmlessStart(text string) (size int, undecided bool) {
 	r, size := utf8.DecodeRuneInString(text)
 	switch {
+	case !utf8.FullRuneInString(text):
+		return 0, true
 	case unicode.IsSpace(r) || strings.ContainsRune("}]｝］", r):
-		return size
-	case r == '<' || r == '[':
-		return len(specialToken.FindString(text[:min(len(text), maxHeld)]))
+		return size, false
 	}
-	return 0
+	tag, undecided := tags.Match(text)
+	if tag.OpensBlock() {
+		return 0, undecided
+	}
+	return tag.Size, undecided
 }
 
 // strayStart returns what matters of the text before a call's root. That is all but what
 // is harmless in a tail, a byte order mark, and the {} or null that may hold the root's place.
 func strayStart(text string) string {
 	for {
-		rest := text[harmlessStart(text):]
+		size, _ := harmlessStart(text)
+		rest := text[size:]
 		for _, filler := range []string{"\ufeff", "{}", "null"} {
 			rest = strings.TrimPrefix(rest, filler)
 		}

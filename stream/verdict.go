@@ -66,7 +66,7 @@ func (a *attempt) verdict(worst *choice) error {
 	}
 	switch outcome := partial.OutcomeOf(fault); {
 	case a.failure != nil:
-		return &StopError{Outcome: a.failure.Outcome, Err: a.failure.Err, Excerpt: a.lastWords()}
+		return a.failure.withExcerpt(a.lastWords())
 	case a.halted != nil:
 		return a.halted
 	case outcome == partial.Failed:
