@@ -21,9 +21,10 @@ type Document struct {
 	Repairs    []Repair
 	Err        error // why it failed
 
-	batch      *batch
-	heldBefore int  // the bytes that all earlier documents took, for Held
-	first      tape // its first tape, which is here to save an allocation
+	batch          *batch
+	heldBefore     int  // the bytes that all earlier documents took, for Held
+	doubtfulQuotes bool // a repair so far changes which quotes end a string
+	first          tape // its first tape, which is here to save an allocation
 }
 
 // Open reports whether the document has neither closed nor failed yet.

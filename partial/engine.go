@@ -29,6 +29,8 @@ func (internals) SetKeyRule(d *Decoder, keys bridge.KeyRule) { d.keys = keys }
 
 func (internals) EqualByValue(v, w Value) bool { return equal(v, w, decimal.Equal) }
 
+func (internals) HasDoubtfulQuotes(doc *Document) bool { return doc.doubtfulQuotes }
+
 func (internals) EchoedSchema(root Value) *InvalidError { return echoedSchema(root) }
 
 func (internals) Invalid(v Value, message string, cause error) *InvalidError {

@@ -182,6 +182,9 @@ func (p *parser) noteRepair(t *lexer.Token) {
 	switch {
 	case p.doc != nil:
 		p.builder.addRepair(t)
+		if t.Repair == lexer.InnerQuote || t.Repair == lexer.TripleQuotes || t.Repair == lexer.DoubleEncoded {
+			p.doc.doubtfulQuotes = true
+		}
 		p.notify(Event{Kind: Repaired, Document: p.doc, Value: p.builder.snapshot(), Repair: repair})
 	case p.lastDoc != nil && p.lastDoc.Err == nil:
 		p.countRepairs(repair)

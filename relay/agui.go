@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+
+	"github.com/jsondrip/jsondrip/partial"
 )
 
 // A Run names a run of the AG-UI protocol. Its fields are in the body of the
@@ -17,19 +19,22 @@ type Run struct {
 
 // ServeAGUI is like [Serve], in the AG-UI protocol: RUN_STARTED, STATE_SNAPSHOT,
 // STATE_DELTA with standard operations, then RUN_FINISHED, or RUN_ERROR with the
-// outcome as its code.
+// outcome as its code. A run that is stopped finishes with the outcome "cancelled".
 //
-// The state is the answer's document. Several are the state in turn, and one that
-// is taken back leaves an empty object. The protocol cannot take back a message, so
-// [Prose] comes at the end, and so do the calls of a [Tool] if the answer is complete.
+// The state is the answer's document, and one that is taken back leaves an empty object.
+// With [ManyDocuments], each is the state in turn. The protocol cannot take back a
+// message, so [Prose] comes at the end. So do the calls of a [Tool], if the answer is
+// complete.
 func ServeAGUI(w http.ResponseWriter, r *http.Request, run Run, model Model, opts ...Option) error {
 	config := newConfig(opts)
+	config.reasoning, config.rawText = false, false
 	c, err := newConn(w, config.heartbeat)
 	if err != nil {
 		return err
 	}
-	to := &agui{conn: c, run: run}
-	if err := sendNow(c, "", to.runEvent("RUN_STARTED")); err != nil {
+	to := &agui{conn: c, run: run, view: &view{}}
+	to.beginRunEvent("RUN_STARTED")
+	if err := sendNow(c, "", to.done()); err != nil {
 		return err
 	}
 	return newGeneration(r.Context(), config, to).run(model)
@@ -39,7 +44,7 @@ type agui struct {
 	*conn
 	event
 	run  Run
-	view view
+	view *view
 	ops  []byte
 
 	state   *document
@@ -47,34 +52,32 @@ type agui struct {
 	refused bool        // the client would refuse a patch of the state
 }
 
-func (a *agui) update(c *changes) (bool, error) {
-	a.view.follow(c)
-	if c.anyTakenBack() {
-		a.waiting = slices.DeleteFunc(a.waiting, c.takesBack)
+func (a *agui) update(c *update) (bool, error) {
+	a.view = &c.view
+	if len(c.takenBack) > 0 {
+		a.waiting = slices.DeleteFunc(a.waiting, func(d *document) bool { return d.withdrawn })
 	}
-	if a.state != nil && c.takesBack(a.state) {
+	if a.state != nil && a.state.withdrawn {
 		a.state = nil
 		a.emit([]byte(`{"type":"STATE_SNAPSHOT","snapshot":{}}`))
 	}
 	for _, d := range c.documents {
-		if d.isAnswer() && !d.told && d.value.Kind() != 0 {
+		if d == a.state {
+			a.emitDelta()
+		} else if d.isAnswer() && !d.told && d.value.Kind() != 0 {
 			d.told, d.patches.Standard, a.waiting = true, true, append(a.waiting, d)
 		}
 	}
-
-	if a.state != nil && a.state.changed {
-		a.emitDelta()
-	}
 	for len(a.waiting) > 0 && (a.state == nil || a.state.ended) {
 		a.state, a.waiting, a.refused = a.waiting[0], a.waiting[1:], false
-		a.ops = a.state.nextPatch(a.ops) // Later patches start from this snapshot.
+		a.ops = a.state.nextPatch(emptied(a.ops)) // Later patches start from this snapshot.
 		a.emitState()
 	}
 	return a.send()
 }
 
 func (a *agui) emitDelta() {
-	a.ops = a.state.nextPatch(a.ops)
+	a.ops = a.state.nextPatch(emptied(a.ops))
 	// The client drops a patch with such a path, and takes such keys in a snapshot.
 	a.refused = a.refused || bytes.Contains(a.ops, []byte("/__proto__")) || bytes.Contains(a.ops, []byte("/constructor/prototype"))
 	switch {
@@ -93,8 +96,10 @@ func (a *agui) emitState() {
 	a.emit(a.done())
 }
 
-func (a *agui) runEvent(kind string) []byte {
-	return a.of(kind, "threadId", a.run.ThreadID, "runId", a.run.RunID)
+func (a *agui) beginRunEvent(kind string) {
+	a.begin(kind)
+	a.String("threadId", a.run.ThreadID)
+	a.String("runId", a.run.RunID)
 }
 
 func (a *agui) end(v verdict) error {
@@ -104,16 +109,22 @@ func (a *agui) end(v verdict) error {
 		a.emit(a.of("TEXT_MESSAGE_CONTENT", "messageId", messageID, "delta", string(a.view.prose)))
 		a.emit(a.of("TEXT_MESSAGE_END", "messageId", messageID))
 	}
-	if v.err != nil {
-		return sendNow(a, "", a.of("RUN_ERROR", "message", v.message, "code", v.outcome))
+	if v.outcome == partial.Stopped {
+		a.beginRunEvent("RUN_FINISHED")
+		a.Raw("outcome", []byte(`{"type":"cancelled"}`))
+		return sendNow(a, "", a.done())
+	}
+	if v.outcome != partial.Complete {
+		return sendNow(a, "", a.of("RUN_ERROR", "message", v.message, "code", v.outcome.String()))
 	}
 	for _, d := range a.view.documents {
 		if d.choice == 0 && d.call != nil {
 			id := cmp.Or(d.call.ID, messageID+"-"+strconv.Itoa(d.part))
 			a.emit(a.of("TOOL_CALL_START", "toolCallId", id, "toolCallName", d.call.Name, "parentMessageId", messageID))
-			a.emit(a.of("TOOL_CALL_ARGS", "toolCallId", id, "delta", d.value.String()))
+			a.emit(a.of("TOOL_CALL_ARGS", "toolCallId", id, "delta", string(new(jsonText).extend(d.value))))
 			a.emit(a.of("TOOL_CALL_END", "toolCallId", id))
 		}
 	}
-	return sendNow(a, "", a.runEvent("RUN_FINISHED"))
+	a.beginRunEvent("RUN_FINISHED")
+	return sendNow(a, "", a.done())
 }

@@ -60,7 +60,7 @@ func TestServeAGUI(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := connect("", func(w http.ResponseWriter, r *http.Request) error {
-				return relay.ServeAGUI(w, r, relay.Run{ThreadID: "t", RunID: "r"}, saying(test.deltas...), withTools(relay.Interval(0), relay.Prose())...)
+				return relay.ServeAGUI(w, r, relay.Run{ThreadID: "t", RunID: "r"}, saying(test.deltas...), withTools(relay.Interval(0), relay.Prose(), relay.ManyDocuments())...)
 			})
 			check(t, append([]string{`{"type":"RUN_STARTED","threadId":"t","runId":"r"}`}, test.want...), c.finished().data())
 		})

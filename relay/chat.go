@@ -16,7 +16,7 @@ import (
 // assistant message as a UI message stream:
 //
 //   - the assistant's words are text parts, as with [Prose];
-//   - each document of the answer is a part of the type "data-document";
+//   - the answer's document is a part of the type "data-document";
 //   - each call of a [Tool] is a tool part, whose input becomes available, and so
 //     reaches onToolCall, only if the answer is complete;
 //   - the verdict is in the message's metadata. Unless it is complete or stopped, it
@@ -26,7 +26,7 @@ import (
 // reset-step. Clients older than version 7 of the SDK report that as an error.
 func ServeChat(w http.ResponseWriter, r *http.Request, model Model, opts ...Option) error {
 	config := newConfig(opts)
-	config.prose = true
+	config.prose, config.rawText = true, false
 	c, err := newConn(w, config.heartbeat)
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func ServeChat(w http.ResponseWriter, r *http.Request, model Model, opts ...Opti
 type chat struct {
 	*conn
 	event
-	view view
+	view *view
 	step chatStep
 
 	// A later response may add to the same message, so ids must differ between them.
@@ -88,16 +88,15 @@ func (ch *chat) newID() string {
 	return ch.idPrefix + strconv.Itoa(ch.ids)
 }
 
-func (ch *chat) update(c *changes) (bool, error) {
+func (ch *chat) update(c *update) (bool, error) {
+	ch.view = &c.view
 	documents := c.documents
-	reset := c.proseWithdrawn || c.restarted && (ch.step.reasoning > 0 || ch.step.prose > 0 || len(ch.step.calls) > 0)
-	if !reset {
-		ch.takeBack(c)
-	}
-	ch.view.follow(c)
-	if reset {
+	if c.proseWithdrawn || c.restarted && (ch.step.reasoning > 0 || ch.step.prose > 0 || len(ch.step.calls) > 0) {
 		ch.emit(ch.of("reset-step"))
 		ch.step, documents = chatStep{}, ch.view.documents
+	}
+	for _, d := range c.takenBack {
+		ch.empty(d)
 	}
 
 	ch.emitText("reasoning", &ch.step.reasoning, ch.view.reasoning)
@@ -114,25 +113,8 @@ func (ch *chat) update(c *changes) (bool, error) {
 	return ch.send()
 }
 
-// takeBack empties the parts of documents that no longer stand. All versions of the
-// client understand that, and the next document fills such a part again.
-func (ch *chat) takeBack(c *changes) {
-	shown := ch.view.documents
-	if c.restarted {
-		for _, d := range slices.Backward(shown) {
-			ch.empty(d)
-		}
-		return
-	}
-	for _, from := range c.withdrawals {
-		for _, d := range slices.Backward(shown[from.search(shown):]) {
-			if from.covers(d) {
-				ch.empty(d)
-			}
-		}
-	}
-}
-
+// empty empties the part of a document that no longer stands. All versions of the client
+// understand that, and the next document fills such a part again.
 func (ch *chat) empty(d *document) {
 	if call := ch.step.callOf[d.part]; call != nil && call.document == d {
 		call.document = nil
@@ -287,15 +269,15 @@ func (ch *chat) end(v verdict) error {
 	ch.Close('}')
 	ch.emit(ch.done())
 
-	if v.err != nil && v.outcome != stopped { // The client reads nothing after this.
+	if v.outcome != partial.Complete && v.outcome != partial.Stopped { // The client reads nothing after this.
 		ch.emit(ch.of("error", "errorText", v.message))
 	}
 	return sendNow(ch, "", []byte("[DONE]"))
 }
 
 func (ch *chat) finishReason(v verdict) string {
-	switch outcome := partial.OutcomeOf(v.err); {
-	case v.outcome == stopped:
+	switch outcome := v.outcome; {
+	case outcome == partial.Stopped:
 		return "other"
 	case outcome == partial.Complete && slices.ContainsFunc(ch.step.calls, func(call *toolPart) bool { return call.document != nil }):
 		return "tool-calls"

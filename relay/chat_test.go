@@ -54,7 +54,7 @@ func TestServeChat(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := through("ServeChat", saying(test.deltas...), withTools(relay.Interval(0), relay.Reasoning())...)
+			c := through("ServeChat", saying(test.deltas...), withTools(relay.Interval(0), relay.Reasoning(), relay.ManyDocuments())...)
 			check(t, "v1", c.Header().Get("x-vercel-ai-ui-message-stream"))
 			chunks := c.data()
 			for i, chunk := range chunks {

@@ -80,7 +80,7 @@ func TestStop(t *testing.T) {
 				check(t, []string{`{"a":"x"} stopped`, "stopped"}, summary(t, c.finished().data()...))
 				check(t, test.took, time.Since(began))
 				check(t, relay.ErrStopped, context.Cause(request))
-				check(t, []string{`{"a":"x"} {"a":"x"} "" failed`}, finals)
+				check(t, []string{`{"a":"x"} {"a":"x"} "" stopped`}, finals)
 
 				synctest.Wait()
 				check(t, nil, other.Stop(t.Context(), id))
@@ -118,7 +118,7 @@ func TestAStalledSourceBlocksNeitherCloseNorStop(t *testing.T) {
 
 			close(source.release)
 			synctest.Wait()
-			check(t, []string{`{"a":"x"} {"a":"x"} "" failed`}, finals)
+			check(t, []string{`{"a":"x"} {"a":"x"} "" ` + want}, finals)
 		})
 	}
 }
@@ -216,7 +216,7 @@ func TestACauseStopsOneRequest(t *testing.T) {
 		}
 	}
 	check(t, []string{`{"a":[]} stopped`, "stopped"}, summary(t, events...))
-	check(t, true, errors.Is(verdict, relay.ErrStopped) && partial.OutcomeOf(verdict) == partial.Failed)
+	check(t, true, errors.Is(verdict, relay.ErrStopped) && partial.OutcomeOf(verdict) == partial.Stopped)
 }
 
 func TestHubEventsResume(t *testing.T) {

@@ -25,10 +25,13 @@
 //
 // # What the page sees
 //
-// It gets the documents in the model's text, and a message in this package's own
-// words when something goes wrong. The rules [Hide], [Only], [Hold] and [Replace]
-// narrow that, in the same way for every protocol. All else is sent only if you ask:
-// see [Prose], [Tool], [Reasoning], [RawText] and [ErrorText].
+// It gets the one document that is the model's answer, and a message in this package's
+// own words when something goes wrong. An integer beyond ±2^53 comes as a string of its
+// digits, because a browser would round it.
+//
+// The rules [Hide], [Only], [Hold] and [Replace] narrow that, in the same way for every
+// protocol. All else is sent only if you ask: see [ManyDocuments], [Prose], [Tool],
+// [Reasoning], [RawText] and [ErrorText].
 //
 // [OnEnd] gives the server the final value, for saving.
 package relay

@@ -1,9 +1,15 @@
 package relay
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
+	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/internal/jsonwrite"
 	"github.com/jsondrip/jsondrip/partial"
@@ -14,16 +20,25 @@ var verbatim = []partial.Option{
 	partial.Strict(), partial.AllowDuplicateKeys(), partial.MaxDepth(math.MaxInt32), partial.MaxSize(math.MaxInt32),
 }
 
-// A filter applies a policy to one growing document. It writes what the page may
-// see as JSON, and parses that into a second document. The protocols and the log
-// get only the second document, so none of them can leak the first.
+// A runner calls a converter. It is how the owner of a filter gives the converter its
+// context, and lets other work go on while it waits.
+type runner func(converter, partial.Value) (partial.Value, error)
+
+// A filter applies rules to one growing document. It writes what the page may see as
+// JSON, and parses that into a second document. The protocols and the log get only the
+// second document, so none of them can leak the first.
 type filter struct {
-	policy policy
-	call   func(converter, partial.Value) (partial.Value, error) // runs the function of a Replace
+	rules  ruleSet
+	run    runner
 	parser *partial.Parser
 	writer jsonwrite.Incremental
-	text   jsonwrite.Compact // written, and not yet parsed
-	seen   partial.Value
+	out    unparsed
+	seen   partial.Value // the last snapshot of the model's document
+
+	conceals       bool
+	doubtfulQuotes bool // a repair may have moved the end of a string
+
+	hidJSON bool // a string that was not sent holds JSON, whose members may have slipped out of it
 
 	open    []level // the open values that are shown as they grow, outermost first
 	skipped int     // how many values are open inside those
@@ -32,22 +47,37 @@ type filter struct {
 
 type level struct {
 	scope
-	children int
+	elements int // how many have begun, or -1 if the value is not a list
+}
+
+// unparsed is the text that a filter has written and not yet parsed.
+type unparsed struct {
+	jsonwrite.Compact
+	key string // how to spell the next key
+}
+
+// Key implements [jsonwrite.Layout], and writes u.key in place of the model's spelling.
+func (u *unparsed) Key([]byte) { u.Compact = append(display.AppendJSON(u.Compact, u.key), ':') }
+
+// newFilter returns the filter for one document.
+func newFilter(rules ruleSet, run runner) *filter {
+	return &filter{rules: rules, run: run, conceals: rules.conceals(), parser: partial.NewParser(verbatim...)}
 }
 
 // extend takes the next snapshot of the model's document, and returns that of the
 // page's. After an error it must not be called again.
-func (f *filter) extend(snapshot partial.Value) (shown partial.Value, err error) {
+func (f *filter) extend(doc *partial.Document, snapshot partial.Value) (shown partial.Value, err error) {
+	f.doubtfulQuotes = f.conceals && engine.HasDoubtfulQuotes(doc)
 	for event := range snapshot.Since(f.seen) {
-		err = f.take(event)
+		err = f.take(&event)
 		if err != nil {
 			break
 		}
 	}
 	f.seen = snapshot
-	if len(f.text) > 0 {
-		_, parseErr := f.parser.Write(f.text)
-		f.text = f.text[:0]
+	if len(f.out.Compact) > 0 {
+		_, parseErr := f.parser.Write(f.out.Compact)
+		f.out.Compact = f.out.Compact[:0]
 		if parseErr != nil {
 			err = parseErr
 		}
@@ -55,13 +85,18 @@ func (f *filter) extend(snapshot partial.Value) (shown partial.Value, err error)
 	return f.parser.Snapshot(), err
 }
 
-func (f *filter) take(event partial.Event) error {
+// release frees the filter's buffers. The snapshots that it has returned stay valid.
+func (f *filter) release() {
+	_ = f.parser.Close() // The model's document has the verdict, not this copy.
+}
+
+func (f *filter) take(event *partial.Event) error {
 	v := event.Value
 	opens := event.Kind == partial.ValueOpened
 	closes := event.Kind == partial.ValueClosed && v.Kind() >= partial.String
-	if closes && f.policy.only != nil && len(f.open)+f.skipped == 1 { // The root closes.
-		if allowed, _ := allowedBy(f.policy.only, v); !allowed.recognizes(v) {
-			return engine.Invalid(v, fmt.Sprintf("this object has none of the keys of %v", f.policy.only), nil)
+	if closes && len(f.open)+f.skipped == 1 {
+		if err := f.checkFit(v); err != nil {
+			return err
 		}
 	}
 	if f.skipped > 0 {
@@ -72,81 +107,135 @@ func (f *filter) take(event partial.Event) error {
 			f.skipped--
 		case closes:
 			f.skipped = 0
-			return f.closed(v, f.waiting)
+			return f.writeClosed(v, f.waiting)
 		}
 		return nil
 	}
 
 	switch {
 	case event.Kind == partial.StringGrew:
+		if f.doubtfulQuotes && endsKey(v.Text(), len(event.Text)) {
+			return errUnclearQuote
+		}
 	case closes:
 		f.open = f.open[:len(f.open)-1]
 	default:
-		s, err := f.scopeOf(v)
+		s := f.scopeOf(v)
 		switch {
-		case err != nil:
-			return err
-		case !opens:
-			return f.closed(v, s)
+		case f.doubtfulQuotes && f.hidJSON:
+			return errUnclearQuote
+		case !opens || s.action == refuse:
+			return f.writeClosed(v, s)
 		case s.action != show:
 			f.skipped, f.waiting = 1, s
 			return nil
 		}
-		f.open = append(f.open, level{scope: s})
+		f.open, f.out.key = append(f.open, level{s, -1}), s.key
+		if v.Kind() == partial.Array {
+			f.open[len(f.open)-1].elements = 0
+		}
 	}
-	f.writer.Write(&f.text, event)
+	f.writer.Write(&f.out, *event)
 	return nil
 }
 
-// scopeOf returns the scope of a value that has just begun.
-func (f *filter) scopeOf(v partial.Value) (scope, error) {
-	if len(f.open) == 0 {
-		if _, fits := allowedBy(f.policy.only, v); !fits {
-			return scope{}, engine.Invalid(v, fmt.Sprintf("this %v does not fit %v", v.Kind(), f.policy.only), nil)
+// errUnclearQuote ends a document in which one quote too many may have turned concealed
+// members into the text of a string, or the text of a concealed string into members.
+var errUnclearQuote = fmt.Errorf("%w: a repaired quote leaves it unclear which text is a string and which is a key", partial.ErrMalformed)
+
+// endsKey reports whether the last n bytes of a text have a colon that follows a quote.
+func endsKey(text string, n int) bool {
+	for i := len(text) - n; i < len(text); i++ {
+		if text[i] != ':' {
+			continue
 		}
-		return f.policy.root(v), nil
+		before, _ := utf8.DecodeLastRuneInString(strings.TrimRightFunc(text[:i], unicode.IsSpace))
+		if strings.ContainsRune(`"'“”`, before) {
+			return true
+		}
 	}
-	parent := &f.open[len(f.open)-1]
-	parent.children++
-	return parent.enter(v, parent.children-1), nil
+	return false
 }
 
-// closed deals with a value that has closed, and of which nothing was written.
-func (f *filter) closed(v partial.Value, s scope) (err error) {
-	written := len(f.text)
-	if last := len(f.open) - 1; last >= 0 && f.open[last].allowed.choose(v) {
+// scopeOf returns the scope of a value that has just begun.
+func (f *filter) scopeOf(v partial.Value) scope {
+	if len(f.open) == 0 {
+		return f.rules.rootScope(v)
+	}
+	parent := &f.open[len(f.open)-1]
+	index := parent.elements
+	if index >= 0 {
+		parent.elements++
+	}
+	return parent.enter(v, index)
+}
+
+// checkFit returns the error that decoding a closed root into the type of the rules would
+// give. It leaves out the problems of values that another rule replaces or hides.
+func (f *filter) checkFit(root partial.Value) error {
+	if f.rules.only == nil {
+		return nil
+	}
+	err := f.rules.only.decode(root)
+	if invalid, ok := errors.AsType[*partial.InvalidError](err); ok {
+		invalid.Problems = slices.DeleteFunc(invalid.Problems, func(p partial.Problem) bool { return f.rules.overrides(root, p.Path) })
+		if len(invalid.Problems) == 0 {
+			return nil
+		}
+	}
+	return err
+}
+
+// writeClosed deals with a value of which nothing has been written, and which has closed
+// or is refused.
+func (f *filter) writeClosed(v partial.Value, s scope) (err error) {
+	written := len(f.out.Compact)
+	if last := len(f.open) - 1; last >= 0 && f.open[last].chooseCase(v) {
 		// The members of a union were left out until now, since its tag decides on them.
 		err = f.writeChildren(v.Parent(), &f.open[last].scope)
 	} else {
 		err = f.writeWhole(v, s)
 	}
 	if err != nil {
-		f.text = f.text[:written] // A held value comes whole or not at all.
+		f.out.Compact = f.out.Compact[:written] // A held value comes whole or not at all.
 	}
 	return err
 }
 
 // writeWhole writes what the page may see of a closed value.
 func (f *filter) writeWhole(v partial.Value, s scope) error {
+	f.out.key = s.key
+	if s.action > hold && strings.IndexAny(v.Text(), "{[") == 0 {
+		f.hidJSON = true
+	}
 	switch {
-	case s.action == hide:
+	case s.omits(v):
 		return nil
+	case s.action == refuse:
+		return engine.Invalid(v, fmt.Sprintf("this %v does not fit %v", v.Kind(), s.shape.typ), nil)
 	case s.action == replace:
 		return f.writeReplacement(v, s)
-	case v.Kind() < partial.String:
-		f.writer.Write(&f.text, partial.Event{Kind: partial.ValueClosed, Value: v})
-		f.text = append(f.text, ' ') // A parser holds a number until it sees where that ends.
+	case f.doubtfulQuotes && endsKey(v.Text(), len(v.Text())):
+		return errUnclearQuote
+	case s.shape != nil && s.shape.converts && v.Kind() < partial.Array:
+		if err := engine.Fits(v, s.shape.typ); err != nil {
+			return err
+		}
+	}
+	if v.Kind() < partial.String {
+		f.writer.Write(&f.out, partial.Event{Kind: partial.ValueClosed, Value: v})
+		f.out.Compact = append(f.out.Compact, ' ') // A parser holds a number until it sees where that ends.
 		return nil
 	}
-	f.writer.Write(&f.text, partial.Event{Kind: partial.ValueOpened, Value: v})
+	f.writer.Write(&f.out, partial.Event{Kind: partial.ValueOpened, Value: v})
 	if v.Kind() == partial.String {
-		f.writer.Write(&f.text, partial.Event{Kind: partial.StringGrew, Value: v, Text: v.Text()})
+		f.writer.Write(&f.out, partial.Event{Kind: partial.StringGrew, Value: v, Text: v.Text()})
 	}
-	s.allowed.chooseIn(v)
+	s.restrict(s.shape, v) // The tag of a union may have come since the value began.
 	if err := f.writeChildren(v, &s); err != nil {
 		return err
 	}
-	f.writer.Write(&f.text, partial.Event{Kind: partial.ValueClosed, Value: v})
+	f.writer.Write(&f.out, partial.Event{Kind: partial.ValueClosed, Value: v})
 	return nil
 }
 
@@ -157,7 +246,7 @@ func (f *filter) writeChildren(v partial.Value, s *scope) error {
 		}
 	}
 	for _, member := range v.Members() {
-		if err := f.writeWhole(member, s.enter(member, 0)); err != nil {
+		if err := f.writeWhole(member, s.enter(member, -1)); err != nil {
 			return err
 		}
 	}
@@ -165,13 +254,17 @@ func (f *filter) writeChildren(v partial.Value, s *scope) error {
 }
 
 func (f *filter) writeReplacement(v partial.Value, s scope) error {
-	result, err := f.call(s.convert, v)
+	result, err := f.run(s.convert, v)
 	if err != nil {
 		return err
 	}
-	f.writer.Introduce(&f.text, v)
-	inner := filter{text: f.text} // The result is a root, so it needs a writer of its own.
-	err = inner.writeWhole(result, s.ofResult())
-	f.text = inner.text
+	inside := s.ofResult(result)
+	if inside.omits(result) {
+		return nil
+	}
+	f.writer.Introduce(&f.out, v)
+	inner := filter{out: f.out} // The result is a root, so it needs a writer of its own.
+	err = inner.writeWhole(result, inside)
+	f.out = inner.out
 	return err
 }

@@ -14,9 +14,9 @@ import (
 type Final struct {
 	ID string // as [Hub.Start] returned it; empty without a hub
 
-	// Value is the answer's newest document as the model wrote it, and Shown is the
-	// same under the rules. They are absent if there is none, and may be cut or
-	// invalid unless the outcome is complete.
+	// Value is the answer as the model wrote it, and Shown is the same under the rules.
+	// With [ManyDocuments] it is the newest document. They are absent if there is none,
+	// and may be cut or invalid unless the outcome is complete.
 	Value, Shown partial.Value
 
 	Prose string // with the option [Prose]
@@ -36,11 +36,7 @@ func OnEnd(f func(context.Context, Final) error) Option {
 }
 
 func newFinal(id string, v *view, result *stream.Result) Final {
-	final := Final{ID: id, Result: result}
-	if v == nil {
-		return final
-	}
-	final.Prose = string(v.prose)
+	final := Final{ID: id, Prose: string(v.prose), Result: result}
 	for _, d := range slices.Backward(v.documents) {
 		if d.isAnswer() {
 			final.Value, final.Shown = d.source, d.value

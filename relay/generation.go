@@ -6,7 +6,6 @@ import (
 	"errors"
 	"log/slog"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"time"
 
@@ -23,11 +22,15 @@ import (
 // request beforehand.
 type Model func(ctx context.Context) (*stream.Stream, error)
 
+// ErrStopped is the error of an answer that was stopped on purpose, as by [Hub.Stop]. It
+// is [partial.ErrStopped]. The page gets the outcome "stopped".
+var ErrStopped = partial.ErrStopped
+
 // A receiver is where a generation goes, in one protocol. An error from it cancels
 // the model, and it still gets the remaining calls.
 type receiver interface {
-	// update passes on the changes, and reports whether there was anything to say.
-	update(*changes) (bool, error)
+	// update passes on an update, and reports whether there was anything to say.
+	update(*update) (bool, error)
 	beat() error
 	end(verdict) error
 }
@@ -47,9 +50,9 @@ type generation struct {
 
 	// Timers send while the reading goroutine waits for the model, hence the lock.
 	// Holding it during a write also keeps a slow receiver from piling up changes.
-	mu       sync.Mutex
-	selector selector
-	view     *view // only if there is an OnEnd
+	mu      sync.Mutex
+	feed    *relayFeed
+	maxKept int // how many bytes the feed may hold
 	pacer
 
 	concluded bool // later events of the stream are ignored
@@ -66,13 +69,8 @@ var errPanicked = errors.New("the handler panicked")
 func newGeneration(ctx context.Context, config *config, to receiver) *generation {
 	g := &generation{config: config}
 	g.ctx, g.cancel = context.WithCancelCause(ctx)
-	g.selector = selector{
-		config: config, ctx: g.ctx, call: g.convert,
-		changes: changes{prose: text{trimmed: true}}, words: wordFilter{wary: config.conceals},
-	}
-	if len(config.onEnd) > 0 {
-		g.view = &view{}
-	}
+	_, forgets := to.(*direct)
+	g.feed = newFeed(g.ctx, &config.selection, !forgets || len(config.onEnd) > 0, g.convert)
 	g.startPacing(to)
 	return g
 }
@@ -102,7 +100,7 @@ func (g *generation) runApart(model Model) (err error) {
 	case <-done:
 	case <-time.After(grace):
 	}
-	return g.end(&stream.Result{Err: context.Cause(g.ctx)})
+	return g.end(&stream.Result{Err: cancelledBy(g.ctx)})
 }
 
 // logPanic does what net/http would, had the generation run in the handler.
@@ -117,28 +115,35 @@ func (g *generation) read(model Model) *stream.Result {
 		return &stream.Result{Err: g.config.misuse}
 	}
 	s, err := model(g.ctx)
-	if err != nil {
-		return &stream.Result{Err: cmp.Or(context.Cause(g.ctx), err)}
+	switch {
+	case err != nil && g.ctx.Err() != nil:
+		return &stream.Result{Err: cancelledBy(g.ctx)}
+	case err != nil:
+		return &stream.Result{Err: err}
 	}
 	defer s.Close()
 	control := sources.ControlOf(s)
 	control.Bind(g.ctx)
 	control.WantDocuments()
+	control.Judge(func(verdict error) error {
+		if verdict != nil {
+			return verdict
+		}
+		return g.judge()
+	})
+	if root := g.config.rules.rootType(); root != nil {
+		control.Expect(root)
+	}
 	if g.config.prose {
 		control.AllowWords()
 	}
+	g.maxKept = control.MaxText()
 	for event, err := range s.Updates() {
 		if err == nil { // The result has the error.
 			g.take(&event)
 		}
 	}
-	result := *s.Wait()
-	if result.Err == nil && !slices.ContainsFunc(result.Parts, func(p *stream.Part) bool {
-		return p.Kind == stream.ToolPart || p.Kind == stream.TextPart && p.Err() == nil
-	}) {
-		result.Err = &partial.NoJSONError{} // The page is told that words came in place of a document.
-	}
-	return &result
+	return s.Wait()
 }
 
 func (g *generation) take(event *stream.Event) {
@@ -147,10 +152,34 @@ func (g *generation) take(event *stream.Event) {
 	if g.concluded {
 		return
 	}
-	g.selector.take(event)
-	if !g.resting && (event.Kind == stream.Received || event.Kind == stream.Restarted) {
+	g.feed.take(event)
+	if event.Kind != stream.Received && event.Kind != stream.Restarted {
+		return
+	}
+	if !g.resting {
 		g.updateAndRest()
 	}
+	if g.feed.kept() > g.maxKept {
+		g.check(&partial.LimitError{Limit: stream.LimitText, Max: g.maxKept})
+	}
+}
+
+// judge returns the fault that the relay finds in a response which the stream found
+// complete. The stream calls it before it asks again or reports its verdict.
+func (g *generation) judge() error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.concluded {
+		return cancelledBy(g.ctx)
+	}
+	if err := g.feed.judge(); err != nil {
+		return err
+	}
+	g.update()
+	if j, ok := g.to.(judge); ok && g.failure == nil {
+		return j.judge()
+	}
+	return g.failure
 }
 
 // convert runs the function of a Replace without the lock, so that updates and
@@ -178,19 +207,16 @@ func (g *generation) conclude(result stream.Result) Final {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.concluded = true
-	result.Err = g.selector.conclude(result.Err)
+	g.feed.finish(result.Err)
 	g.update()
-	result.Err = cmp.Or(result.Err, g.receiverErr)
-	if j, ok := g.to.(judge); ok && result.Err == nil {
-		result.Err = j.judge()
-	}
+	result.Err = cmp.Or(result.Err, g.failure)
 	result.Outcome = partial.OutcomeOf(result.Err)
-	return newFinal(g.id, g.view, &result)
+	return newFinal(g.id, &g.feed.collect().view, &result)
 }
 
 func (g *generation) sendVerdict(err error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.stopPacing()
-	return cmp.Or(err, g.to.end(g.selector.verdictOf(err)))
+	return cmp.Or(err, g.to.end(g.feed.verdictOf(err)))
 }

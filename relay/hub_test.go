@@ -49,11 +49,11 @@ func TestALateSubscriberGetsASnapshotAndTheVerdict(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				var hub relay.Hub
-				id := start(t, &hub, saying(test.deltas...), withTools(relay.RawText(), relay.Prose(), relay.Interval(0))...)
+				id := start(t, &hub, saying(test.deltas...), withTools(relay.RawText(), relay.Prose(), relay.ManyDocuments(), relay.Interval(0))...)
 				synctest.Wait()
 				late := subscribe(&hub, id, "").finished()
 				check(t, 2, len(late.data()))
-				direct := serve(saying(test.deltas...), withTools(relay.RawText(), relay.Prose(), relay.Interval(0))...).finished()
+				direct := serve(saying(test.deltas...), withTools(relay.RawText(), relay.Prose(), relay.ManyDocuments(), relay.Interval(0))...).finished()
 				check(t, viewOf(t, direct.data()...), viewOf(t, late.data()...))
 				check(t, http.StatusNoContent, subscribe(&hub, id, late.lastID()).finished().Code)
 			})
@@ -73,7 +73,7 @@ func TestAllSubscribersAgree(t *testing.T) {
 			var hub relay.Hub
 			defer hub.Close()
 			tokens := make(chan string)
-			id := start(t, &hub, reading(stream.FromChan(tokens)), relay.RawText(), relay.Prose())
+			id := start(t, &hub, reading(stream.FromChan(tokens)), relay.RawText(), relay.Prose(), relay.ManyDocuments())
 			stayer := subscribe(&hub, id, "")
 			for _, piece := range pieces {
 				feed(tokens, string(piece))

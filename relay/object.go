@@ -2,10 +2,8 @@ package relay
 
 import (
 	"net/http"
-	"slices"
 	"time"
 
-	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/stream"
 )
@@ -15,15 +13,15 @@ import (
 //
 // That has no place for a verdict and no way to take text back. So the response
 // is aborted, which the hook reports as an error, unless the outcome is complete;
-// and also if what was sent is withdrawn or replaced, or a different document
-// follows. If nothing has been sent by then, the status is 502.
+// and also if what was sent is withdrawn. If nothing has been sent by then, the status is 502.
 //
 // Where a response cannot be aborted, the document is sent only at the end. That is
 // so in HTTP/1.0, under Fiber, and behind middleware whose ResponseWriter neither
-// embeds the one that it wraps nor has an Unwrap method.
+// embeds the one that it wraps nor has an Unwrap method. With partial.Last the document
+// waits too, since a later one may replace it.
 func ServeObject(w http.ResponseWriter, r *http.Request, model Model, opts ...Option) error {
 	config := newConfig(opts)
-	config.prose = false
+	config.prose, config.reasoning, config.rawText, config.manyDocuments = false, false, false, false
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	to := &object{response: newResponse(w, config.heartbeat)}
 	to.abortable = r.ProtoAtLeast(1, 1) && to.setDeadline != nil && to.setDeadline(time.Time{}) == nil
@@ -35,7 +33,6 @@ type object struct {
 	abortable bool
 
 	document *document
-	others   []*document // those that closed after it began, until they can be compared with it
 	text     jsonText
 	last     []byte // held until the verdict, so that no bad answer is valid JSON
 	spoiled  error  // why the text can no longer be right
@@ -49,11 +46,11 @@ const notJSON = "\n,\"\":\"\n"
 // read when the response breaks.
 const beforeAbort = 200 * time.Millisecond
 
-func (o *object) update(c *changes) (bool, error) {
+func (o *object) update(c *update) (bool, error) {
 	if o.spoiled == nil {
 		o.spoiled = o.follow(c)
 	}
-	if o.spoiled != nil || o.document == nil || !o.abortable {
+	if o.spoiled != nil || o.document == nil || o.document.provisional || !o.abortable {
 		return false, o.spoiled
 	}
 	piece := o.text.extend(o.document.value)
@@ -71,11 +68,8 @@ func (o *object) update(c *changes) (bool, error) {
 }
 
 // follow picks the document, and returns an error if the response cannot be right.
-func (o *object) follow(c *changes) error {
-	if c.anyTakenBack() {
-		o.others = slices.DeleteFunc(o.others, c.takesBack)
-	}
-	if o.document != nil && c.takesBack(o.document) {
+func (o *object) follow(c *update) error {
+	if o.document != nil && o.document.withdrawn {
 		if o.begun {
 			_ = o.write([]byte(notJSON)) // The response is aborted either way.
 			return stream.ErrWithdrawn
@@ -83,26 +77,8 @@ func (o *object) follow(c *changes) error {
 		o.document, o.text, o.last = nil, jsonText{}, nil
 	}
 	for _, d := range c.documents {
-		switch {
-		case !d.isAnswer() || d == o.document:
-		case o.document == nil && d.value.Kind() != 0:
+		if d.isAnswer() && d.value.Kind() != 0 {
 			o.document = d
-		case d.ended && d.verdict.err == nil:
-			o.others = append(o.others, d)
-		}
-	}
-	if o.begun && o.document.ended {
-		return o.compareOthers()
-	}
-	return nil
-}
-
-func (o *object) compareOthers() error {
-	others := o.others
-	o.others = nil
-	for _, other := range others {
-		if o.document.verdict.err == nil && !other.source.Equal(o.document.source) {
-			return engine.Invalid(other.value, "useObject takes one document, and a different one follows", partial.ErrExtraDocument)
 		}
 	}
 	return nil
@@ -111,20 +87,18 @@ func (o *object) compareOthers() error {
 // beat has nothing to send: any byte would be part of the document.
 func (*object) beat() error { return nil }
 
-// judge finds the faults that show only once the answer has ended.
+// judge refuses an answer that has no document to send.
 func (o *object) judge() error {
 	if o.document == nil {
 		return &partial.NoJSONError{} // Only calls or other choices had one.
 	}
-	return o.compareOthers()
+	return nil
 }
 
 func (o *object) end(v verdict) error {
 	switch {
-	case v.err == nil && o.abortable:
-		return o.write(o.last)
-	case v.err == nil:
-		return o.write(o.text.extend(o.document.value))
+	case v.outcome == partial.Complete:
+		return o.write(append(o.last, o.text.extend(o.document.value)...))
 	case !o.begun:
 		http.Error(o.w, v.message, http.StatusBadGateway)
 		return nil

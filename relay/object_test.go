@@ -61,7 +61,7 @@ func TestServeObject(t *testing.T) {
 		"a new attempt": {[]stream.Delta{text(`{"a":1,`), restart, text(`{"a":2}`), stop}, aborted(`{"a":1` + unreadable), whole(`{"a":2}`)},
 		"a draft":       {[]stream.Delta{text(`{"a":1}`), text(`</think>{"a":2}`), stop}, aborted(`{"a":1` + unreadable), whole(`{"a":2}`)},
 		"two documents": {[]stream.Delta{text(`{"a":1}`), text(`{"a":2}`), stop}, aborted(`{"a":1`), extra},
-		"two in step":   {[]stream.Delta{call(0, "answer", `{"a":`), call(1, "answer", `{"a":2}`), call(0, "answer", `1}`), stop}, aborted(`{`), extra},
+		"two in step":   {[]stream.Delta{call(0, "answer", `{"a":`), call(1, "answer", `{"a":2}`), call(0, "answer", `1}`), stop}, aborted(`{"a":1`), extra},
 	} {
 		for _, via := range []string{"HTTP/1.1", "HTTP/2", "embedding", "opaque"} {
 			t.Run(fmt.Sprint(name, "/", via), func(t *testing.T) {
@@ -113,6 +113,9 @@ func TestServeObjectSpellsTheDocument(t *testing.T) {
 		check(t, nil, <-c.done)
 		want, err := partial.Parse[partial.Value](answer, partial.Strict())
 		check(t, nil, err)
-		check(t, want.String(), c.body())
+		got, err := partial.Parse[partial.Value](c.body(), partial.Strict())
+		check(t, nil, err)
+		check(t, forBrowser(want.Untyped()), got.Untyped())
+		check(t, got.String(), c.body())
 	})
 }

@@ -15,24 +15,11 @@ type setting func(*config)
 func (s setting) apply(c *config) { s(c) }
 
 type config struct {
+	selection
 	interval  time.Duration
 	heartbeat time.Duration
-	prose     bool
-	reasoning bool
-	rawText   bool
-	errorText bool
 	onEnd     []func(context.Context, Final) error
-
-	policy   policy
-	tools    map[string]tool
-	conceals bool  // some rule keeps a part of a document from the page
-	misuse   error // the first mistake in the options
-}
-
-// A tool says how the calls of a named tool are sent.
-type tool struct {
-	policy policy
-	answer bool // its arguments go out as a document of the answer, and not as a call
+	misuse    error // the first mistake in the options
 }
 
 const (
@@ -48,7 +35,7 @@ func newConfig(opts []Option) *config {
 	for _, opt := range opts {
 		opt.apply(c)
 	}
-	if c.rawText && c.conceals {
+	if c.rawText && c.allRules().conceals() {
 		c.misuse = cmp.Or(c.misuse, errors.New("relay.RawText would show what Hide, Only or Replace keeps from the page; use relay.Prose"))
 	}
 	return c
@@ -65,12 +52,21 @@ func Heartbeat(d time.Duration) Option {
 	return setting(func(c *config) { c.heartbeat = positiveOr(d, defaultHeartbeat) })
 }
 
+// ManyDocuments sends every document of the answer, as for JSON Lines.
+//
+// Without it the page gets one answer, by the rule of stream.Decode. Documents that
+// differ are then invalid, unless the stream has partial.First or partial.Last.
+// [ServeObject] always sends one.
+func ManyDocuments() Option { return setting(func(c *config) { c.manyDocuments = true }) }
+
 // Prose sends the assistant's words too, without reasoning, fences or documents.
 // An answer in words alone, such as a question to the user, is then complete.
+//
+// If there is any [Rule], the words end where they quote a key, as in "cost": 3.
 func Prose() Option { return setting(func(c *config) { c.prose = true }) }
 
 // Reasoning sends the first choice's reasoning too. [ServeAGUI] and [ServeObject]
-// do not send it.
+// do not send it. If there is any [Rule], it ends where it quotes a key.
 func Reasoning() Option { return setting(func(c *config) { c.reasoning = true }) }
 
 // RawText sends the answer as the model wrote it too, with its JSON and any
@@ -79,8 +75,9 @@ func Reasoning() Option { return setting(func(c *config) { c.reasoning = true })
 func RawText() Option { return setting(func(c *config) { c.rawText = true }) }
 
 // ErrorText sends each error's own text. That may quote the provider, a refusal
-// or one of your rules, and may name your accounts and hosts. With [Hide], [Only]
-// or [Replace], the text of an error that could quote a document is still not sent.
+// or one of your rules, and may name your accounts and hosts. The text of an
+// error is still not sent if it could quote what [Hide], [Only] or [Replace] keeps from
+// the page, or a call that the page does not get.
 func ErrorText() Option { return setting(func(c *config) { c.errorText = true }) }
 
 // Tool sends the calls of one tool. No call is sent unless an option names its
@@ -94,25 +91,23 @@ func Tool(name string, rules ...Rule) Option { return toolOption(name, rules, fa
 // The arguments are sent as the answer's document, and not as a call.
 func AnswerTool(name string, rules ...Rule) Option { return toolOption(name, rules, true) }
 
-func toolOption(name string, rules []Rule, answer bool) Option {
+func toolOption(name string, rules []Rule, isAnswer bool) Option {
 	return setting(func(c *config) {
 		if c.tools == nil {
 			c.tools = map[string]tool{}
 		}
-		own := c.tools[name].policy
+		own := c.tools[name].rules
 		for _, rule := range rules {
 			own = c.add(own, rule)
 		}
-		c.tools[name] = tool{policy: own, answer: answer}
+		c.tools[name] = tool{rules: own, isAnswer: isAnswer}
 	})
 }
 
-// add returns a policy with one more rule, and notes what the rule means for the
-// other options.
-func (c *config) add(p policy, rule Rule) policy {
+// add returns a set with one more rule, and notes any mistake in that rule.
+func (c *config) add(to ruleSet, rule Rule) ruleSet {
 	c.misuse = cmp.Or(c.misuse, rule.err)
-	c.conceals = c.conceals || rule.policy.conceals()
-	return p.with(rule.policy)
+	return to.with(rule.rules)
 }
 
 func positiveOr[N ~int | ~int64](n, fallback N) N {

@@ -3,17 +3,19 @@ package relay
 import (
 	"fmt"
 	"time"
+
+	"github.com/jsondrip/jsondrip/partial"
 )
 
 // A pacer is the part of a generation that decides when to send. It sends an
 // update at once, and then rests for an interval.
 type pacer struct {
-	to          receiver
-	receiverErr error // the first
-	rest        *time.Timer
-	pulse       *time.Timer
-	resting     bool
-	ended       bool
+	to      receiver
+	failure error // the first error of the receiver, or of a limit
+	rest    *time.Timer
+	pulse   *time.Timer
+	resting bool
+	ended   bool
 }
 
 func (g *generation) startPacing(to receiver) {
@@ -58,20 +60,22 @@ func (g *generation) updateAndRest() {
 }
 
 func (g *generation) update() (sent bool) {
-	changes := &g.selector.changes
-	if g.view != nil {
-		g.view.follow(changes)
-	}
-	sent, err := g.to.update(changes)
-	changes.advance()
+	sent, err := g.to.update(g.feed.collect())
+	g.feed.advance()
 	g.check(err)
 	return sent
 }
 
-// check cancels the model at the receiver's first error.
+// check fails the generation, and so cancels the model, at the first error.
 func (g *generation) check(err error) {
-	if err != nil && g.receiverErr == nil {
-		g.receiverErr = err
-		g.cancel(err)
+	if err != nil && g.failure == nil {
+		g.failure = failure{err}
+		g.cancel(g.failure)
 	}
 }
+
+// A failure is the cause of a cancellation that nobody wanted. A stream takes any other
+// cause for a stop.
+type failure struct{ error }
+
+func (f failure) Unwrap() []error { return []error{f.error, partial.ErrFailed} }

@@ -3,176 +3,119 @@ package relay
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/jsondrip/jsondrip/internal/pointer"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
-// An action is what happens to a value. Of two, the greater one wins.
-type action uint8
+// A ruleSet is all the rules for a document. The zero value shows everything.
+type ruleSet struct {
+	paths []pathRule
+	only  *typeRule // nil if any member is allowed
+}
 
-const (
-	show action = iota
-	hold
-	replace
-	hide
-)
-
-// A converter makes the value that replaces a closed one.
-type converter func(context.Context, partial.Value) (partial.Value, error)
+// A typeRule allows what a Go type has fields for.
+type typeRule struct {
+	typ    reflect.Type
+	shape  *shape
+	decode func(root partial.Value) error
+}
 
 // A pathRule is an action for the values at one path.
 type pathRule struct {
 	steps   []step // those that have yet to match
 	action  action
-	convert converter
+	convert converter // of a replacement
 }
 
 // A step of a path matches one key or index, or all of them.
 type step struct {
-	name string
-	wild bool
+	key   string
+	index int // the key as a number, or -1
+	wild  bool
 }
 
-func (s step) matches(name string) bool { return s.wild || strings.EqualFold(s.name, name) }
+// A converter makes the value that replaces a closed one.
+type converter func(context.Context, partial.Value) (partial.Value, error)
 
-// isKey reports whether the step can match no element of a list.
-func (s step) isKey() bool {
-	return !s.wild && (s.name == "" || strings.Trim(s.name, "0123456789") != "")
+// hideRules returns the rules that leave out the values at some paths.
+func hideRules(paths []string) (ruleSet, error) { return atPaths(pathRule{action: hide}, paths) }
+
+// holdRules returns the rules that send the values at some paths once they have closed.
+func holdRules(paths []string) (ruleSet, error) { return atPaths(pathRule{action: hold}, paths) }
+
+// onlyRule returns the rule that allows what T has fields for.
+func onlyRule[T any]() ruleSet {
+	t := reflect.TypeFor[T]()
+	return ruleSet{only: &typeRule{typ: t, shape: shapeOf(t), decode: func(root partial.Value) error {
+		_, err := partial.Decode[T](root)
+		return err
+	}}}
 }
 
-// after returns the rule as it applies inside the value that n of its steps lead to.
-func (r pathRule) after(n int) pathRule {
-	r.steps = r.steps[n:]
-	return r
-}
-
-// A policy is all the rules for a document.
-type policy struct {
-	rules []pathRule
-	only  reflect.Type // nil if any member is allowed
-}
-
-func (p policy) with(more policy) policy {
-	return policy{rules: slices.Concat(p.rules, more.rules), only: cmp.Or(more.only, p.only)}
-}
-
-func (p policy) showsAll() bool { return len(p.rules) == 0 && p.only == nil }
-
-func (p policy) conceals() bool {
-	return p.only != nil || slices.ContainsFunc(p.rules, func(r pathRule) bool { return r.action > hold })
-}
-
-// A scope is what a policy says about one value and its contents.
-type scope struct {
-	action  action
-	convert converter
-	rules   []pathRule // for the values inside it
-	allowed allowed
-}
-
-// root returns the scope of a document's root.
-func (p policy) root(v partial.Value) scope {
-	var s scope
-	for _, rule := range p.rules {
-		s.add(rule)
-	}
-	s.allow(p.only, v)
-	return s
-}
-
-// enter returns the scope of v, which is child number index of the value that s is for.
-func (s *scope) enter(v partial.Value, index int) scope {
-	if len(s.rules) == 0 && s.allowed.anything() {
-		return scope{}
-	}
-	name, inList := v.Key(), len(s.rules) > 0 && v.Parent().Kind() == partial.Array
-	if inList {
-		name = strconv.Itoa(index)
-	}
-	t, known := s.allowed.child(name)
-	if !known {
-		return scope{action: hide}
-	}
-	var inner scope
-	for _, rule := range s.rules {
-		steps := rule.steps
-		if steps[0].matches(name) {
-			inner.add(rule.after(1))
+// replaceRule returns the rule that sends what f makes of each value at a path.
+func replaceRule[In, Out any](path string, f func(context.Context, In) (Out, error)) (ruleSet, error) {
+	convert := func(ctx context.Context, v partial.Value) (partial.Value, error) {
+		in, err := partial.Decode[In](v)
+		if err != nil {
+			return partial.Value{}, err
 		}
-		switch {
-		case rule.action != hide:
-		case inList && steps[0].isKey():
-			inner.add(rule) // The model put a list around the object.
-		case !inList && steps[0].wild && len(steps) > 1 && steps[1].isKey() && steps[1].matches(name):
-			inner.add(rule.after(2)) // It wrote one object in place of the list.
+		out, err := f(ctx, in)
+		if err != nil {
+			return partial.Value{}, fmt.Errorf("replacing a value at %q: %w", path, err)
 		}
+		text, err := json.Marshal(out)
+		if err != nil {
+			return partial.Value{}, fmt.Errorf("replacing a value at %q: %w", path, err)
+		}
+		return partial.Parse[partial.Value](string(text), verbatim...)
 	}
-	inner.allow(t, v)
-	return inner
+	return atPaths(pathRule{action: replace, convert: convert}, []string{path})
 }
 
-// add takes in a rule whose path has matched as far as this value.
-func (s *scope) add(rule pathRule) {
-	switch {
-	case len(rule.steps) > 0:
-		s.rules = append(s.rules, rule)
-	case rule.action >= s.action:
-		s.action, s.convert = rule.action, rule.convert
+// atPaths returns a copy of a rule for each of some paths.
+func atPaths(rule pathRule, paths []string) (ruleSet, error) {
+	if _, err := partial.ParsePattern(paths...); err != nil {
+		return ruleSet{}, fmt.Errorf("a rule of the relay: %w", err)
 	}
+	var r ruleSet
+	for _, path := range paths {
+		rule.steps = nil
+		for _, name := range strings.Split(path, "/")[1:] {
+			index, err := strconv.Atoi(name)
+			if err != nil {
+				index = -1
+			}
+			rule.steps = append(rule.steps, step{key: pointer.Unescape(name), index: index, wild: name == "*"})
+		}
+		r.paths = append(r.paths, rule)
+	}
+	return r, nil
 }
 
-// allow limits the value's contents to those of a Go type, or hides it if it does
-// not fit that type.
-func (s *scope) allow(t reflect.Type, v partial.Value) {
-	var fits bool
-	s.allowed, fits = allowedBy(t, v)
-	if !fits {
-		s.action = hide
-	}
+// with returns both sets of rules as one. If both have a type, that of more counts.
+func (r ruleSet) with(more ruleSet) ruleSet {
+	return ruleSet{paths: slices.Concat(r.paths, more.paths), only: cmp.Or(more.only, r.only)}
 }
 
-// ofResult returns the scope of the value that replaces this one.
-func (s *scope) ofResult() scope {
-	return scope{rules: slices.DeleteFunc(slices.Clone(s.rules), func(r pathRule) bool { return r.action != hide })}
+// showsAll reports whether there are no rules.
+func (r ruleSet) showsAll() bool { return len(r.paths) == 0 && r.only == nil }
+
+// conceals reports whether a rule keeps a value from the page even after it has closed.
+func (r ruleSet) conceals() bool {
+	return r.only != nil || slices.ContainsFunc(r.paths, func(rule pathRule) bool { return rule.action >= replace })
 }
 
-// shownPath turns a path in the model's document into one in the page's. It stops
-// before a value that is hidden or absent, and at one that is held or replaced.
-func (p policy) shownPath(v partial.Value, path string) string {
-	if !p.conceals() {
-		return path
+// rootType returns the Go type that a document must fit, or nil if there is none.
+func (r ruleSet) rootType() reflect.Type {
+	if r.only == nil {
+		return nil
 	}
-	var shown strings.Builder
-	s := p.root(v)
-	for _, name := range strings.Split(path, "/")[1:] {
-		child := v.Get("/" + name)
-		if s.action != show || child.Kind() == 0 {
-			break
-		}
-		index, _ := strconv.Atoi(name) // Only an element's is used.
-		inner := s.enter(child, index)
-		if inner.action == hide {
-			break
-		}
-		if v.Kind() == partial.Array {
-			name = strconv.Itoa(s.shownBefore(v, index))
-		}
-		shown.WriteString("/" + name)
-		v, s = child, inner
-	}
-	return shown.String()
-}
-
-// shownBefore counts the elements before an index that are not hidden.
-func (s *scope) shownBefore(array partial.Value, index int) (n int) {
-	for i, element := range array.Elements() {
-		if i < index && s.enter(element, i).action != hide {
-			n++
-		}
-	}
-	return n
+	return r.only.typ
 }

@@ -20,9 +20,9 @@ import (
 
 type (
 	card struct {
-		Title  string
-		Cost   int `json:"-"`
-		When   time.Time
+		Title  string          `json:"title"`
+		Cost   int             `json:"-"`
+		When   time.Time       `json:"when"`
 		Items  []*item         `json:"items"`
 		ByName map[string]item `json:"by_name"`
 		Extra  any             `json:"extra"`
@@ -32,8 +32,12 @@ type (
 		ID int `json:"id"`
 	}
 	block     any
-	paragraph struct{ Text string }
-	picture   struct{ URL string }
+	paragraph struct {
+		Text string `json:"text"`
+	}
+	picture struct {
+		URL string `json:"url"`
+	}
 )
 
 func init() {
@@ -49,6 +53,8 @@ func lookUp(_ context.Context, in item) (map[string]any, error) {
 	return map[string]any{"name": fmt.Sprint("row ", in.ID), "cost": 3}, nil
 }
 
+func mask(context.Context, partial.Value) (string, error) { return "***", nil }
+
 func rules(rules ...relay.Option) []relay.Option { return rules }
 
 func TestRules(t *testing.T) {
@@ -56,51 +62,66 @@ func TestRules(t *testing.T) {
 		rules        []relay.Option
 		answer, want string // the document as the page has it, and the verdict
 	}{
-		"hide":                                 {rules(relay.Hide("/a", "/b/*/c")), `{"a":{"x":1},"b":[{"c":1,"d":2},3],"c":4}`, `{"b":[{"d":2},3],"c":4} complete`},
-		"hide in any case":                     {rules(relay.Hide("/cost")), `{"Cost":1,"a":2}`, `{"a":2} complete`},
-		"hide an element":                      {rules(relay.Hide("/0", "/2/0")), `["a","b",["c","d"]]`, `["b",["d"]] complete`},
-		"hide escaped keys":                    {rules(relay.Hide("/a~1b", "/~2")), `{"a/b":1,"*":2,"c":3}`, `{"c":3} complete`},
-		"hide in a list that was not expected": {rules(relay.Hide("/a", "/b/*/c")), `[{"a":1,"b":[[{"c":1,"d":2}]]}]`, `[{"b":[[{"d":2}]]}] complete`},
-		"hide in a list of one, left bare":     {rules(relay.Hide("/b/*/c")), `{"b":{"c":1,"d":2},"c":3}`, `{"b":{"d":2},"c":3} complete`},
-		"hide the root":                        {rules(relay.Hide("")), `{"a":1}`, `null complete`},
+		"hide":                                     {rules(relay.Hide("/a", "/b/*/c")), `{"a":{"x":1},"b":[{"c":1,"d":2},3],"c":4}`, `{"b":[{"d":2},3],"c":4} complete`},
+		"hide in any case":                         {rules(relay.Hide("/cost")), `{"Cost":1,"a":2}`, `{"a":2} complete`},
+		"hide an element":                          {rules(relay.Hide("/0", "/2/0")), `["a","b",["c","d"]]`, `["b",["d"]] complete`},
+		"hide escaped keys":                        {rules(relay.Hide("/a~1b", "/~2")), `{"a/b":1,"*":2,"c":3}`, `{"c":3} complete`},
+		"hide in a list that was not expected":     {rules(relay.Hide("/a", "/b/*/c")), `[{"a":1,"b":[[{"c":1,"d":2}]]}]`, `[{"b":[[{"d":2}]]}] complete`},
+		"hide in a list of one, left bare":         {rules(relay.Hide("/b/*/c")), `{"b":{"c":1,"d":2},"c":3}`, `{"b":{"d":2},"c":3} complete`},
+		"hide in a list written as a string":       {rules(relay.Hide("/b/*/c")), `{"b":"[{\"c\":1}]","d":"c"}`, `{"d":"c"} complete`},
+		"hide where a string stands for an object": {rules(relay.Hide("/a/c")), `{"a":"c is 1"}`, `{} complete`},
+		"hide beside strings that a star matches":  {rules(relay.Hide("/*/c")), `{"a":"tea","b":"{\"c\":1}"}`, `{"a":"tea"} complete`},
+		"hide a number that stands for a list":     {rules(relay.Hide("/a/*")), `{"a":1,"b":2}`, `{"b":2} complete`},
+		"hide the root":                            {rules(relay.Hide("")), `{"a":1}`, `null complete`},
 
 		"only": {
 			rules(relay.Only[card]()),
 			`{"title":"t","cost":1,"when":"2026-01-01T00:00:00Z","items":[{"id":1,"x":2},null],"by_name":{"k":{"id":3,"y":4}},"extra":{"z":[5]},"note":"n"}`,
 			`{"by_name":{"k":{"id":3}},"extra":{"z":[5]},"items":[{"id":1},null],"title":"t","when":"2026-01-01T00:00:00Z"} complete`,
 		},
-		"only, and another kind":           {rules(relay.Only[card]()), `{"title":{"note":1},"items":{"note":1},"by_name":[1],"when":{"note":1}}`, `{"when":{}} complete`},
-		"only, and another root":           {rules(relay.Only[*card]()), `[{"title":"t"}]`, `null invalid at ""`},
-		"only, and none of its keys":       {rules(relay.Only[card]()), `{"error":"I cannot"}`, `{} invalid at ""`},
-		"only, held, and none of its keys": {rules(relay.Only[card](), relay.Hold("")), `{"error":{}}`, `null invalid at ""`},
-		"only, and no keys":                {rules(relay.Only[card]()), `{}`, `{} complete`},
-		"only nothing":                     {rules(relay.Only[struct{}]()), `{"a":1}`, `{} complete`},
+		"only, and an object for a number":             {rules(relay.Only[card]()), `{"items":[{"id":{"value":1}}]}`, `{"items":[{}]} invalid at "/items/0/id"`},
+		"only, and a fraction":                         {rules(relay.Only[card]()), `{"items":[{"id":1.5}]}`, `{"items":[{"id":1.5}]} invalid at "/items/0/id"`},
+		"only, and a list in a string":                 {rules(relay.Only[card]()), `{"items":"[{\"cost\":1}]"}`, `{} invalid at "/items"`},
+		"only, and a list left out":                    {rules(relay.Only[card]()), `{"items":{"id":1}}`, `{} invalid at "/items"`},
+		"only, and a string for a time":                {rules(relay.Only[card]()), `{"when":"{\"cost\":1}"}`, `{} invalid at "/when"`},
+		"only, and another case":                       {rules(relay.Only[card]()), `{"Items":[{"ID":1}],"TITLE":"t`, `{"items":[{"id":1}],"title":"t"} truncated at "/title"`},
+		"only, and an unknown case of a union":         {rules(relay.Only[card]()), `{"blocks":[{"type":"other","text":"t"}]}`, `{"blocks":[{}]} invalid at "/blocks/0"`},
+		"only, and a replaced value that does not fit": {rules(relay.Only[card](), relay.Replace("/title", lookUp)), `{"title":{"id":7}}`, `{"title":{"cost":3,"name":"row 7"}} complete`},
+		"only, and another root":                       {rules(relay.Only[*card]()), `[{"title":"t"}]`, `null invalid at ""`},
+		"only, and none of its keys":                   {rules(relay.Only[card]()), `{"error":"I cannot"}`, `{} invalid at ""`},
+		"only, held, and none of its keys":             {rules(relay.Only[card](), relay.Hold("")), `{"error":{}}`, `null invalid at ""`},
+		"only, and no keys":                            {rules(relay.Only[card]()), `{}`, `{} complete`},
+		"only nothing":                                 {rules(relay.Only[struct{}]()), `{"a":1}`, `{} complete`},
 		"only, and unions": {
 			rules(relay.Only[card]()),
-			`{"blocks":[{"url":"u","text":"t","type":"picture"},{"type":"paragraph","url":"u","text":"t"},{"type":"other","text":"t"},{"text":"t"}]}`,
-			`{"blocks":[{"type":"picture","url":"u"},{"text":"t","type":"paragraph"},{"type":"other"},{}]} complete`,
+			`{"blocks":[{"url":"u","text":"t","type":"picture"},{"type":"paragraph","url":"u","text":"t"}]}`,
+			`{"blocks":[{"type":"picture","url":"u"},{"text":"t","type":"paragraph"}]} complete`,
 		},
 		"only, and a held union": {
 			rules(relay.Only[card](), relay.Hold("/blocks/*")), `{"blocks":[{"url":"u","text":"t","type":"picture"}]}`,
 			`{"blocks":[{"type":"picture","url":"u"}]} complete`,
 		},
 
-		"hold":               {rules(relay.Hold("/*")), `{"a":"whole","url":"https://example.c`, `{"a":"whole"} truncated at "/url"`},
-		"hide inside a hold": {rules(relay.Hold("/a"), relay.Hide("/a/b")), `{"a":{"b":1,"c":2}}`, `{"a":{"c":2}} complete`},
+		"hold":                                 {rules(relay.Hold("/*")), `{"a":"whole","url":"https://example.c`, `{"a":"whole"} truncated at "/url"`},
+		"hold in a list that was not expected": {rules(relay.Hold("/url")), `[{"URL":"https://exam`, `[{}] truncated at "/0/URL"`},
+		"hold a string that stands for a list": {rules(relay.Hold("/*/*")), `{"a":"x","b":"[1]","c":"y`, `{"a":"x"} truncated at "/c"`},
+		"hide inside a hold":                   {rules(relay.Hold("/a"), relay.Hide("/a/b")), `{"a":{"b":1,"c":2}}`, `{"a":{"c":2}} complete`},
 
 		"replace": {
 			rules(relay.Replace("/items/*", lookUp), relay.Hide("/items/*/cost"), relay.Only[card]()), `{"items":[{"id":7},{"id":8`,
 			`{"items":[{"name":"row 7"}]} truncated at "/items/1"`,
 		},
-		"replace the root":         {rules(relay.Replace("", lookUp)), `{"id":7}`, `{"cost":3,"name":"row 7"} complete`},
-		"replace fails":            {rules(relay.Replace("/*", lookUp)), `[{"id":7},{"id":0},{"id":8}]`, `[{"cost":3,"name":"row 7"}] failed`},
-		"replace fails in a hold":  {rules(relay.Hold("/a"), relay.Replace("/a/*", lookUp)), `{"a":[{"id":7},{"id":0}]}`, `{} failed`},
-		"replace does not fit":     {rules(relay.Replace("/a", lookUp)), `{"a":{"id":"seven"}}`, `{} invalid at "/a"`},
-		"replace fails in a draft": {rules(relay.Replace("", lookUp)), `{"id":0}</think>{"id":7}`, `{"cost":3,"name":"row 7"} complete`},
+		"replace in a list of one, left bare": {rules(relay.Replace("/items/*/id", mask)), `{"items":{"id":"secret","name":"tea"}}`, `{"items":{"id":"***","name":"tea"}} complete`},
+		"replace the root":                    {rules(relay.Replace("", lookUp)), `{"id":7}`, `{"cost":3,"name":"row 7"} complete`},
+		"replace fails":                       {rules(relay.Replace("/*", lookUp)), `[{"id":7},{"id":0},{"id":8}]`, `[{"cost":3,"name":"row 7"}] failed`},
+		"replace fails in a hold":             {rules(relay.Hold("/a"), relay.Replace("/a/*", lookUp)), `{"a":[{"id":7},{"id":0}]}`, `{} failed`},
+		"replace does not fit":                {rules(relay.Replace("/a", lookUp)), `{"a":{"id":"seven"}}`, `{} invalid at "/a"`},
+		"replace fails in a draft":            {rules(relay.Replace("", lookUp)), `{"id":0}</think>{"id":7}`, `{"cost":3,"name":"row 7"} complete`},
 
-		"a cut in a hidden value":   {rules(relay.Hide("/a/note")), `{"a":{"note":{"x":"y`, `{"a":{}} truncated at "/a"`},
-		"a cut after a hidden one":  {rules(relay.Hide("/0")), `["a","b`, `["b"] truncated at "/0"`},
-		"a fault in an unknown key": {rules(relay.Only[card]()), `{"title":"t","note":1,"note":2}`, `{"title":"t"} malformed at ""`},
+		"escaped quotes are no slip": {rules(relay.Hide("/note")), `{"a":"if x == \"y\": stop"}`, `{"a":"if x == \"y\": stop"} complete`},
+		"a cut in a hidden value":    {rules(relay.Hide("/a/note")), `{"a":{"note":{"x":"y`, `{"a":{}} truncated at "/a"`},
+		"a cut after a hidden one":   {rules(relay.Hide("/0")), `["a","b`, `["b"] truncated at "/0"`},
+		"a fault in an unknown key":  {rules(relay.Only[card]()), `{"title":"t","note":1,"note":2}`, `{"title":"t"} malformed at ""`},
 	} {
 		for _, size := range []int{1, len(test.answer)} {
 			t.Run(fmt.Sprint(name, "/", size), func(t *testing.T) {
@@ -216,14 +237,29 @@ func TestProse(t *testing.T) {
 	check(t, &page.View{Verdict: page.Verdict{Outcome: "no_json", Message: "the answer holds no JSON"}}, unasked)
 }
 
+func TestAStrayQuoteDoesNotTurnHiddenMembersIntoText(t *testing.T) {
+	const answer = `{"title":""Invoice","items":[{"name":"tea","cost":"secret"}],"a":""b"}`
+	for _, opts := range [][]relay.Option{{relay.Hide("/items/*/cost")}, {relay.Only[card](), relay.Hold("/title")}} {
+		for _, size := range []int{1, len(answer)} {
+			c := serve(saying(append(inPieces(answer, size), stop)...), append(opts, relay.Interval(0))...).finished()
+			view := viewOf(t, c.data()...)
+			shown, _ := json.Marshal(view)
+			check(t, false, view.Verdict.Outcome == "complete" || strings.Contains(string(shown), "secret"))
+		}
+	}
+}
+
 func TestTheRestOfABrokenDocumentIsNotProse(t *testing.T) {
 	for answer, want := range map[string]string{
 		`Here:` + "\n" + `{"note": "use } and "q" : } then secret"}`: "Here:",
 		"Here:\n{\"a\": 1, oops ]\n\n\"note\": \"one\n\nsecret\"}":   "Here:",
 		`{"note": "use {"x"} as secret", "a": 1}`:                    "",
 		`{"note": "x"} secret"}` + "\nBye, \"Ann\".":                 `Bye, "Ann".`,
-		"{} One.\n{} Two.":                       "One.\n Two.",
-		"{\"note\": oops}</think>Here:\n{} Bye.": "Here:\n Bye.",
+		`{]"title":"a","note":"secret"}`:                             "",
+		"Here, it's {]'note'\n: [\n'secret']}":                       "Here, it's",
+		"Say \"tea\" [1], the users': fine.\nBye.":                   "Say \"tea\" [1], the users': fine.\nBye.",
+		"{} One.\n{} Two.":                                           "One.\n Two.",
+		"{\"note\": oops}</think>Here:\n{} Bye.":                     "Here:\n Bye.",
 	} {
 		for _, size := range []int{1, len(answer)} {
 			c := serve(saying(append(inPieces(answer, size), stop)...), relay.Prose(), relay.Hide("/note"), relay.Interval(0))

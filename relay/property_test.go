@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,30 +49,73 @@ func (p plan) options() []relay.Option {
 	return opts
 }
 
-func matches(patterns []string, path string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		return slices.EqualFunc(strings.Split(pattern, "/"), strings.Split(path, "/"), func(want, got string) bool { return want == got || want == "*" })
-	})
-}
+// A reach says how a path of a rule bears on a value. Of several ways, the greatest counts.
+type reach int
 
-// hides is like matches, and also allows for a list that the model added or left out.
-func (p plan) hides(path string) bool {
-	return slices.ContainsFunc(p.hide, func(pattern string) bool {
-		return leadsTo(strings.Split(pattern, "/")[1:], strings.Split(path, "/")[1:])
-	})
-}
+const (
+	misses   reach = iota
+	mayEnter       // the path goes on into a string whose key a star has matched
+	enters         // the path goes on into a string
+	names
+)
 
-func leadsTo(want, got []string) bool {
-	isKey := func(step string) bool { return step[0] >= 'a' }
-	switch {
-	case len(want) == 0 || len(got) == 0:
-		return len(want) == len(got)
-	case isKey(want[0]) && !isKey(got[0]):
-		return leadsTo(want, got[1:])
-	case want[0] == "*" && len(want) > 1 && isKey(got[0]) && want[1] == got[0] && leadsTo(want[2:], got[1:]):
-		return true
+// reachOf tries every way to read some paths, with lists added and left out.
+func reachOf(patterns []string, path string, kind partial.Kind) (r reach) {
+	for _, pattern := range patterns {
+		r = max(r, leadsTo(strings.Split(pattern, "/")[1:], strings.Split(path, "/")[1:], kind, enters))
 	}
-	return (want[0] == "*" || want[0] == got[0]) && leadsTo(want[1:], got[1:])
+	return r
+}
+
+func leadsTo(want, got []string, leaf partial.Kind, inString reach) (r reach) {
+	isKey := func(step string) bool { return step[0] >= 'a' }
+	isObject := len(got) == 0 && leaf == partial.Object || len(got) > 0 && isKey(got[0])
+	isNumber := len(got) == 0 && leaf == partial.Number
+	switch {
+	case len(want) == 0 && len(got) == 0:
+		return names
+	case len(want) == 0:
+		return misses
+	case len(got) == 0 && leaf == partial.String:
+		return inString
+	case want[0] == "0" && (isObject || isNumber), want[0] == "*" && (isNumber || isObject && slices.ContainsFunc(want, isKey)):
+		r = leadsTo(want[1:], got, leaf, inString) // A list was left out.
+	}
+	switch {
+	case len(got) == 0:
+		return r
+	case want[0] == "*" && isObject:
+		return max(r, leadsTo(want[1:], got[1:], leaf, mayEnter))
+	case want[0] == "*" || want[0] == got[0]:
+		return max(r, leadsTo(want[1:], got[1:], leaf, enters))
+	case isKey(want[0]) && !isObject:
+		return max(r, leadsTo(want, got[1:], leaf, enters)) // A list was added.
+	}
+	return r
+}
+
+// conceals reports whether the page gets none of the model's text in a value.
+func (p plan) conceals(path string, kind partial.Kind) bool {
+	return reachOf(slices.Concat(p.hide, p.replace), path, kind) >= enters
+}
+
+// forBrowser returns untyped JSON with each integer beyond ±2^53 as a string.
+func forBrowser(value any) any {
+	switch value := value.(type) {
+	case json.Number:
+		if n, ok := new(big.Int).SetString(string(value), 10); ok && n.CmpAbs(big.NewInt(1<<53)) > 0 {
+			return string(value)
+		}
+	case []any:
+		for i := range value {
+			value[i] = forBrowser(value[i])
+		}
+	case map[string]any:
+		for key := range value {
+			value[key] = forBrowser(value[key])
+		}
+	}
+	return value
 }
 
 // A slot is what tree has in some place: "tree", "list", "any" or, for nothing, "".
@@ -88,10 +131,6 @@ func (s slot) child(key string) slot {
 	return s
 }
 
-func (s slot) refuses(kind partial.Kind) bool {
-	return s == "" || s == "tree" && kind == partial.Array || s == "list" && kind == partial.Object
-}
-
 func (p plan) root() slot {
 	if p.only {
 		return "tree"
@@ -101,17 +140,19 @@ func (p plan) root() slot {
 
 // shown returns what the page should have of a value, if anything.
 func (p plan) shown(v partial.Value, in slot) (value any, ok bool) {
-	path := v.Path()
-	replaced := matches(p.replace, path)
+	path, kind := v.Path(), v.Kind()
+	strongest := reachOf(slices.Concat(p.hide, p.replace, p.hold), path, kind)
 	switch {
-	case v.Kind() == 0, in.refuses(v.Kind()), p.hides(path):
+	case kind == 0, in == "", reachOf(p.hide, path, kind) == names:
 		return nil, false
-	case (replaced || matches(p.hold, path)) && v.State("") == partial.Open:
+	case strongest > misses && v.State("") == partial.Open:
 		return nil, false
-	case replaced:
-		return v.Kind().String(), true
-	case v.Kind() < partial.Array:
-		return v.Untyped(), true
+	case reachOf(p.replace, path, kind) == names:
+		return kind.String(), true
+	case p.conceals(path, kind):
+		return nil, false
+	case kind < partial.Array:
+		return forBrowser(v.Untyped()), true
 	case v.Kind() == partial.Array:
 		elements := []any{}
 		for _, element := range v.Elements() {
@@ -139,7 +180,13 @@ func (p plan) draw(t *rapid.T, path string, in slot, concealed bool) string {
 	} else if depth > 0 {
 		kind = rapid.SampledFrom([]partial.Kind{partial.Object, partial.Array, partial.String, partial.Number}).Draw(t, "kind")
 	}
-	concealed = concealed || in.refuses(kind) || p.hides(path) || matches(p.replace, path)
+	if fitting, ok := map[slot]partial.Kind{"tree": partial.Object, "list": partial.Array}[in]; ok {
+		if kind == partial.String {
+			return "null"
+		}
+		kind = fitting
+	}
+	concealed = concealed || in == "" || p.conceals(path, kind)
 	mark := ""
 	if concealed {
 		mark = "§"
@@ -150,7 +197,7 @@ func (p plan) draw(t *rapid.T, path string, in slot, concealed bool) string {
 	case partial.Number:
 		return proptest.Number().Draw(t, "number")
 	case partial.String:
-		quoted, _ := json.Marshal(mark + proptest.Text().Draw(t, "text"))
+		quoted, _ := json.Marshal(mark + strings.Map(withoutBrackets, proptest.Text().Draw(t, "text")))
 		return string(quoted)
 	case partial.Array:
 		for i := range rapid.IntRange(0, 3).Draw(t, "elements") {
@@ -158,13 +205,25 @@ func (p plan) draw(t *rapid.T, path string, in slot, concealed bool) string {
 		}
 		return "[" + strings.Join(children, ",") + "]"
 	}
-	for _, key := range rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"a", "b", "c", "d"}), 1, 4, rapid.ID).Draw(t, "keys") {
-		if concealed || in.child(key) == "" || p.hides(path+"/§"+key) {
+	keys := rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"a", "b", "c", "d"}), 1, 4, rapid.ID).Draw(t, "keys")
+	if path == "" && !slices.Contains(keys, "c") {
+		keys = append(keys, "c") // A root with no key of the type would be invalid.
+	}
+	for _, key := range keys {
+		if concealed || in.child(key) == "" || in == "any" && reachOf(p.hide, path+"/§"+key, partial.Null) == names {
 			key = "§" + key
 		}
 		children = append(children, fmt.Sprintf("%q:%s", key, p.draw(t, path+"/"+key, in.child(key), concealed)))
 	}
 	return "{" + strings.Join(children, ",") + "}"
+}
+
+// withoutBrackets keeps a string from looking like JSON, which TestRules has cases for.
+func withoutBrackets(r rune) rune {
+	if r == '{' || r == '[' {
+		return -1
+	}
+	return r
 }
 
 // drawAnswer returns the pieces of a document, which may be cut or broken at any byte.
@@ -196,7 +255,10 @@ func TestThePageHasExactlyTheFilteredDocument(t *testing.T) {
 				feed(tokens, piece)
 				want, _ := p.shown(oracle.Snapshot(), p.root())
 				for _, c := range []*client{stayer, newcomer} {
-					got, _ := json.Marshal(viewOf(t, c.data()...).Documents[0].Value)
+					got := []byte("null")
+					for _, d := range viewOf(t, c.data()...).Documents {
+						got, _ = json.Marshal(d.Value)
+					}
 					wanted, _ := json.Marshal(want)
 					check(t, string(wanted), string(got))
 				}
@@ -241,15 +303,7 @@ func TestNothingHiddenIsInAnyProtocol(t *testing.T) {
 		model := func() relay.Model { return reading(stream.FromDeltas(deltas...), partial.Strict()) }
 		opts := withTools(append(p.options(), relay.Prose())...)
 
-		log := &tappedLog{}
-		hub := relay.Hub{Log: log}
-		check(t, http.StatusOK, subscribe(&hub, start(t, &hub, model(), opts...), "").finished().Code)
-		hub.Close()
-		sent := map[string]string{"the log": log.written.String()}
-		for protocol := range protocols {
-			rapid.SyncTest(t, func(*rapid.T) { sent[protocol] = through(protocol, model(), opts...).body() })
-		}
-		for protocol, bytes := range sent {
+		for protocol, bytes := range everyByteSent(t, model, opts...) {
 			if strings.Contains(bytes, "§") {
 				t.Fatalf("%s has %s", protocol, bytes)
 			}

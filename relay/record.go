@@ -26,7 +26,7 @@ type recorder struct {
 	maxBytes  int
 	err       error // the log's first
 
-	view  view
+	view  *view
 	batch Batch
 	seq   int64
 
@@ -37,7 +37,7 @@ type recorder struct {
 
 func newRecorder(ctx context.Context, h *Hub, id string) *recorder {
 	return &recorder{
-		log: h.log(), id: id, heartbeat: h.heartbeat(),
+		log: h.log(), id: id, heartbeat: h.heartbeat(), view: &view{},
 		ctx:       context.WithoutCancel(ctx), // A cancelled generation still records its verdict.
 		retention: positiveOr(h.Retention, 5*time.Minute),
 		maxBytes:  positiveOr(h.MaxBytes, 16<<20),
@@ -49,9 +49,9 @@ func (r *recorder) start() error {
 	return r.write()
 }
 
-func (r *recorder) update(c *changes) (bool, error) {
+func (r *recorder) update(c *update) (bool, error) {
 	r.writer.tell(c, func(event []byte) { r.add(UpdateEntry, event) })
-	r.view.follow(c)
+	r.view = &c.view
 	if len(r.batch.Entries) == 0 {
 		return false, nil
 	}
@@ -83,7 +83,7 @@ func (r *recorder) add(kind EntryKind, event []byte) {
 }
 
 func (r *recorder) addSnapshot() (size int) {
-	snapshot := r.writer.snapshot(&r.view)
+	snapshot := r.writer.snapshot(r.view)
 	r.add(SnapshotEntry, snapshot)
 	r.due = len(snapshot)
 	if r.afterMark >= resumable {

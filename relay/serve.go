@@ -44,7 +44,7 @@ type direct struct {
 
 func (d *direct) start() error { return sendNow(d, "start", d.writer.snapshot(&view{})) }
 
-func (d *direct) update(c *changes) (bool, error) {
+func (d *direct) update(c *update) (bool, error) {
 	d.writer.tell(c, func(event []byte) { d.add("", event) })
 	return d.send()
 }

@@ -118,7 +118,7 @@ func TestThePageEndsWithWhatStands(t *testing.T) {
 	for name, test := range answers {
 		for _, interval := range []time.Duration{0, time.Hour} {
 			t.Run(fmt.Sprint(name, "/", interval), func(t *testing.T) {
-				c := serve(saying(test.deltas...), withTools(relay.Interval(interval))...).finished()
+				c := serve(saying(test.deltas...), withTools(relay.Interval(interval), relay.ManyDocuments())...).finished()
 				check(t, test.want, summary(t, c.data()...))
 				check(t, test.want[len(test.want)-1], partial.OutcomeOf(<-c.done).String())
 			})

@@ -39,6 +39,9 @@ func (t *text) ready() []byte {
 // length returns the bytes that have been sent or are ready.
 func (t *text) length() int { return t.told + len(t.ready()) }
 
+// size returns the bytes that have been sent or are waiting.
+func (t *text) size() int { return t.told + len(t.pending) }
+
 // advance forgets what an update has sent.
 func (t *text) advance() {
 	if n := len(t.ready()); n > 0 {

@@ -1,34 +1,35 @@
 package relay
 
+// The stream decides the verdict, and the feed has its say before that is final. So the
+// page, OnEnd, the stream's Result and its log all report one outcome. The page gets it in
+// fixed words, since the text of any error may quote what the page must not see.
+
 import (
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/stream"
 )
 
-// ErrStopped is the error of an answer that was stopped on purpose: by [Hub.Stop],
-// or as the cause of a cancelled context. The page gets the outcome "stopped".
-var ErrStopped = errors.New("the answer was stopped")
-
-func isStopped(ctx context.Context) bool { return errors.Is(context.Cause(ctx), ErrStopped) }
-
-// A plainError is this package's own, and holds nothing that a page may not see.
+// A plainError is a failure of the relay's own. Its text holds nothing that a page may not see.
 type plainError string
 
 func (e plainError) Error() string { return string(e) }
 
+// Is reports whether target is [partial.ErrFailed].
+func (e plainError) Is(target error) bool { return target == partial.ErrFailed }
+
 // A verdict is what a page is told of how the answer, or a document, ended.
 type verdict struct {
-	err     error // not told
-	outcome string
-	message string
+	outcome partial.Outcome
+	message string // empty if the outcome is complete
 	path    string
 	located bool // there is a path, if only the root's
-}
 
-const stopped = "stopped"
+	err error // never sent
+}
 
 var messages = [...]string{
 	partial.NoJSON:    "the answer holds no JSON",
@@ -38,16 +39,13 @@ var messages = [...]string{
 	partial.Filtered:  "a content filter stopped the answer",
 	partial.Refused:   "the model declined to answer",
 	partial.Failed:    "the answer could not be completed",
+	partial.Stopped:   "the answer was stopped",
 }
 
-// describe builds its message from fixed words, since any error's text may wrap
-// that of the provider, the network or one of the caller's rules.
+// describe returns the verdict of an error, in fixed words.
 func describe(err error) verdict {
-	if errors.Is(err, ErrStopped) {
-		return verdict{err: err, outcome: stopped, message: ErrStopped.Error()}
-	}
 	outcome := partial.OutcomeOf(err)
-	v := verdict{err: err, outcome: outcome.String(), message: messages[outcome]}
+	v := verdict{err: err, outcome: outcome, message: messages[outcome]}
 	switch outcome {
 	case partial.Truncated:
 		if cut, ok := errors.AsType[*partial.TruncatedError](err); ok {
@@ -58,6 +56,81 @@ func describe(err error) verdict {
 			v.message = fmt.Sprintf("%s: %v", v.message, limit)
 		} else if plain, ok := errors.AsType[plainError](err); ok {
 			v.message = fmt.Sprintf("%s: %v", v.message, plain)
+		}
+	}
+	return v
+}
+
+// describe is like the function of that name, and gives the error's own text if the page
+// asked for it and it cannot quote anything that is concealed. Some providers put the
+// model's output into their error, so even those texts are searched for JSON.
+func (f *relayFeed) describe(err error) verdict {
+	v := describe(err)
+	if err == nil || !f.selection.errorText {
+		return v
+	}
+	own := err.Error()
+	if !f.conceals || !f.jsonSeen && v.outcome >= partial.Filtered && !quotesJSON(own) {
+		v.message = own
+	}
+	return v
+}
+
+// cancelledBy returns the verdict of an answer that ends because ctx is done. It asks an
+// empty stream, so that the outcome is the one that the model's stream reports.
+func cancelledBy(ctx context.Context) error {
+	return stream.New(stream.FromDeltas(), stream.Context(ctx)).Wait().Err
+}
+
+var errPiece = fmt.Errorf("%w: a document follows the start of an object that cannot be read, and may be a piece of it", partial.ErrMalformed)
+
+// judge returns the fault that the feed finds in a response which the stream found complete.
+func (f *relayFeed) judge() error {
+	f.words.release(&f.next.prose) // After a cut, the colon of a key could have been next.
+	f.thoughts.release(&f.next.reasoning)
+	for _, p := range f.numbered {
+		if p.rejected != nil {
+			return p.rejected.verdict.err
+		}
+	}
+	if f.hasPiece {
+		return errPiece
+	}
+	wordsAlone := f.selection.prose && !f.hasJSON()
+	if wordsAlone && (f.next.prose.length() == 0 || f.words.strayJSON) {
+		return &partial.NoJSONError{}
+	}
+	return f.checkOneAnswer()
+}
+
+// hasJSON reports whether the response has a call or a document that stands.
+func (f *relayFeed) hasJSON() bool {
+	has := func(p *part) bool { return p.newest != nil || p.source.Kind == stream.ToolPart && !p.dropped }
+	for _, p := range f.parts {
+		if has(p) {
+			return true
+		}
+	}
+	return f.recent != nil && has(f.recent)
+}
+
+// finish ends any document that the stream left open, with the answer's error.
+func (f *relayFeed) finish(err error) {
+	for _, p := range f.numbered {
+		if p.newest != nil && !p.newest.ended {
+			f.end(p, err)
+		}
+	}
+}
+
+// verdictOf describes the answer's error. It has a path only if the fault is in a
+// document that the page has.
+func (f *relayFeed) verdictOf(err error) verdict {
+	v := f.describe(err)
+	for _, p := range f.numbered {
+		if d := p.worst; d != nil && !d.inStock && v.outcome == d.verdict.outcome && errors.Is(err, d.verdict.err) {
+			v.path, v.located = d.verdict.path, d.verdict.located
+			break
 		}
 	}
 	return v

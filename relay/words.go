@@ -1,67 +1,162 @@
 package relay
 
+// The rules filter documents. But a slip in the syntax can make the rest of a document look
+// like words, and a model may draft its answer in its reasoning. So wherever there are rules,
+// words are guarded: anything that could be JSON waits for the end of its line, and the
+// words end for good at the first sign that it was JSON.
+
 import (
 	"errors"
 	"strings"
+	"unicode"
 
+	"github.com/jsondrip/jsondrip/internal/display"
+	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
-// A wordFilter finds the assistant's words in the events of its text.
+// A wordFilter decides how much of the prose, or of the reasoning, the page gets.
 type wordFilter struct {
-	// wary is set if the rules conceal anything. A stray quote can end a document early,
-	// and the rest of a hidden string then looks like words. So a wary filter passes
-	// nothing after a malformed document, and holds the rest of a good one's last line.
-	wary bool
+	guards bool // there are rules; without any, all words pass at once
+	closed bool // no more words pass, since JSON was found among them or none are wanted
 
-	afterBreak bool   // a document was malformed
-	holding    bool   // the line on which a document closed has not ended
-	held       []byte // the words on that line
-	quoted     bool   // that line has a quote, so its words are dropped
-
-	// strayJSON says that text which is neither words nor a document has a quote or
-	// a brace in it. That may be a broken document, so the answer is not one in words alone.
+	// strayJSON says that some text which is no document looks like a broken one, so
+	// the reply is not one in words alone.
 	strayJSON bool
+
+	// brokenObject says that the text has had a malformed document, or words with an opening
+	// brace and then a key.
+	brokenObject bool
+	openBrace    bool // the last brace in the words, on any line, was an opening one
+
+	markupDepth int // how many braces are open in the markup since its last backtick
+
+	half     string // the start of a character that the last piece ended in
+	previous rune
+	heldLine
 }
 
-// take adds to prose any words that an event sets free.
-func (f *wordFilter) take(event *partial.Event, prose *text) {
-	switch event.Kind {
-	case partial.Prose:
-		f.takeProse(event, prose)
-	case partial.DocumentOpened:
-		f.endLine(prose)
-	case partial.DocumentClosed:
-		f.holding = f.wary
-	case partial.DocumentFailed, partial.Withdrawn:
-		f.afterBreak = f.afterBreak || f.wary && errors.Is(event.Document.Err, partial.ErrMalformed)
-	case partial.WasReasoning:
-		*f = wordFilter{wary: f.wary}
+// A heldLine is the rest of a line, from the first character that could belong to JSON.
+type heldLine struct {
+	holding        bool
+	held           []byte
+	afterQuote     bool // the last character other than white space was a quote
+	inBraces       bool
+	hasSingleQuote bool // so that a later one is no apostrophe
+	afterDocument  bool // a document closed on this line
+	hasQuote       bool // after a document, a quote may end a string that closed it too early
+}
+
+// take adds to out the words that a piece of text sets free. Markup is never added.
+func (f *wordFilter) take(piece string, isMarkup bool, out *text) {
+	switch {
+	case isMarkup:
+		f.takeMarkup(piece, out)
+	case !f.guards:
+		f.pass(piece, out)
+	case !f.brokenObject:
+		piece, f.half = display.WholeCharacters(f.half + piece)
+		f.guard(piece, out)
 	}
 }
 
-func (f *wordFilter) takeProse(event *partial.Event, prose *text) {
-	rest := event.Text
-	f.strayJSON = f.strayJSON || event.Markup && strings.ContainsAny(rest, `"{`)
-	if f.holding {
-		line, _, ended := strings.Cut(rest, "\n")
-		rest, f.quoted = rest[len(line):], f.quoted || strings.Contains(line, `"`)
-		if !event.Markup {
-			f.held = append(f.held, line...)
+func (f *wordFilter) takeMarkup(piece string, out *text) {
+	f.strayJSON = f.strayJSON || strings.ContainsAny(piece, `"{`)
+	for _, c := range []byte(piece) {
+		switch c {
+		case '{':
+			f.markupDepth++
+		case '}':
+			f.markupDepth = max(f.markupDepth-1, 0)
+		case '`':
+			f.markupDepth = 0
 		}
+	}
+	if f.afterDocument {
+		line, _, ended := strings.Cut(piece, "\n")
+		f.hasQuote = f.hasQuote || strings.Contains(line, `"`)
 		if ended {
-			f.endLine(prose)
+			f.release(out)
 		}
-	}
-	if !event.Markup && !f.afterBreak {
-		prose.add(rest)
 	}
 }
 
-// endLine deals with the words that are held, if there are any.
-func (f *wordFilter) endLine(prose *text) {
-	if !f.quoted && !f.afterBreak {
-		prose.add(string(f.held))
+// guard passes on or holds each character of a piece.
+func (f *wordFilter) guard(piece string, out *text) {
+	start := 0 // of the text that has been neither passed on nor held
+	for i, r := range piece {
+		isApostrophe := r == '\'' && !f.hasSingleQuote && (unicode.IsLetter(f.previous) || unicode.IsDigit(f.previous))
+		isQuote := r == '"' || r == '“' || r == '”' || r == '\'' && !isApostrophe
+		f.previous, f.openBrace = r, r == '{' || f.openBrace && r != '}'
+		if !f.holding && (isQuote || r == '{' || r == '[') {
+			f.pass(piece[start:i], out)
+			f.holding, start = true, i
+		}
+		switch {
+		case !f.holding:
+		case r == ':' && (f.afterQuote || f.inBraces):
+			f.brokenObject = f.brokenObject || f.afterQuote && f.openBrace
+			f.closed, f.strayJSON, f.heldLine = true, true, heldLine{}
+		case r == '\n' && (!f.afterQuote || f.afterDocument): // A key's colon may be on the next line.
+			f.held, start = append(f.held, piece[start:i]...), i
+			f.release(out)
+		case !unicode.IsSpace(r):
+			f.afterQuote, f.hasQuote = isQuote, f.hasQuote || r == '"'
+			f.hasSingleQuote = f.hasSingleQuote || isQuote && r == '\''
+			f.inBraces = r == '{' || f.inBraces && r != '}'
+		}
 	}
-	f.holding, f.quoted, f.held = false, false, f.held[:0]
+	if f.holding && !f.closed {
+		f.held = append(f.held, piece[start:]...)
+	} else {
+		f.pass(piece[start:], out)
+	}
+}
+
+func (f *wordFilter) pass(words string, out *text) {
+	if !f.closed {
+		out.add(words)
+	}
+}
+
+// mayBePiece reports whether a document that begins now may be a piece of an object that
+// the parser could not read. Its paths would then be wrong, and no rule would match them.
+func (f *wordFilter) mayBePiece(doc *partial.Document) bool {
+	return f.markupDepth > 0 || f.brokenObject && doc.Origin != lexer.Fenced
+}
+
+// noteDocument takes in an event of one of the documents that stand between the words.
+func (f *wordFilter) noteDocument(event *partial.Event, out *text) {
+	if !f.guards {
+		return
+	}
+	switch event.Kind {
+	case partial.DocumentOpened:
+		f.release(out)
+	case partial.DocumentClosed:
+		f.holding, f.afterDocument = true, true
+	case partial.DocumentFailed, partial.Withdrawn:
+		if errors.Is(event.Document.Err, partial.ErrMalformed) {
+			f.closed, f.brokenObject = true, true
+		}
+	}
+}
+
+// release ends the line that is held, if there is one, and adds its words to out if they
+// have proved harmless.
+func (f *wordFilter) release(out *text) {
+	if !f.holding {
+		return
+	}
+	if !f.afterDocument || !f.hasQuote {
+		f.pass(string(f.held), out)
+	}
+	f.heldLine = heldLine{held: f.held[:0]}
+}
+
+// quotesJSON reports whether a finished text has a member of an object in it.
+func quotesJSON(words string) bool {
+	f := wordFilter{guards: true}
+	f.take(words, false, &text{})
+	return f.closed
 }

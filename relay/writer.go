@@ -1,54 +1,8 @@
 package relay
 
-import "github.com/jsondrip/jsondrip/internal/jsonwrite"
-
 // eventsVersion is in each snapshot. It changes when a page that knows only the
 // old events would be misled by the new.
 const eventsVersion = 1
-
-// usualEvent is a size that few events pass. Buffers start at it, so that a short
-// answer does not pay for their growth.
-const usualEvent = 256
-
-func emptied(buffer []byte) []byte {
-	if buffer == nil {
-		return make([]byte, 0, usualEvent)
-	}
-	return buffer[:0]
-}
-
-// An event builds one event at a time, in any of the protocols.
-type event struct{ jsonwrite.Builder }
-
-// begin starts a new event.
-func (e *event) begin(kind string) {
-	e.Buf = append(append(append(emptied(e.Buf), `{"type":"`...), kind...), '"')
-}
-
-// done returns the event, which is valid until the next begins.
-func (e *event) done() []byte {
-	e.Close('}')
-	return e.Buf
-}
-
-// of returns a whole event whose other members are strings: keys and values in turn.
-func (e *event) of(kind string, members ...string) []byte {
-	e.begin(kind)
-	for i := 0; i < len(members); i += 2 {
-		e.String(members[i], members[i+1])
-	}
-	return e.done()
-}
-
-func (e *event) addVerdict(v verdict) {
-	e.String("outcome", v.outcome)
-	if v.err != nil {
-		e.String("message", v.message)
-	}
-	if v.located {
-		e.String("path", v.path)
-	}
-}
 
 // A writer writes this package's own events, which docs/relay.md describes.
 type writer struct {
@@ -56,11 +10,11 @@ type writer struct {
 	ops []byte
 }
 
-// tell emits the events of some changes. It is called once for them.
-func (w *writer) tell(c *changes, emit func(event []byte)) {
+// tell emits the events of an update. It is called once for each.
+func (w *writer) tell(c *update, emit func(event []byte)) {
 	if c.restarted {
 		w.begin("restart")
-		w.Int("restarts", int64(c.restarts))
+		w.Int("restarts", int64(c.view.restarts))
 		emit(w.done())
 	}
 	for _, from := range c.withdrawals {
@@ -89,7 +43,7 @@ func (w *writer) tellText(kind string, t *text, emit func([]byte)) {
 
 func (w *writer) tellPatch(d *document, emit func([]byte)) {
 	wasOpen, _ := d.patches.Open()
-	w.ops = d.nextPatch(w.ops)
+	w.ops = d.nextPatch(emptied(w.ops))
 	closed := d.patches.Closed()
 	if len(w.ops) == 0 && len(closed) == 0 && !d.ended {
 		return

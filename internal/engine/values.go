@@ -48,6 +48,10 @@ func NewDecoder[T any](dst *T, keys KeyRule) *partial.Decoder {
 // other. Ask it where the expected type or schema names keys, none of them "properties".
 func EchoedSchema(root partial.Value) *partial.InvalidError { return inside.EchoedSchema(root) }
 
+// HasDoubtfulQuotes reports whether a document of a stream has needed a repair that changes
+// which quotes end a string. Unlike the document's Repairs, that is known while it is open.
+func HasDoubtfulQuotes(doc *partial.Document) bool { return inside.HasDoubtfulQuotes(doc) }
+
 // Invalid returns the error of a value that has one problem. The cause may be nil.
 func Invalid(v partial.Value, message string, cause error) *partial.InvalidError {
 	return inside.Invalid(v, message, cause)

@@ -1,0 +1,92 @@
+package relay
+
+// A page gets one answer for each choice, unless it asked for many documents. Within a
+// part, the rule of Decode picks it. But the text and each call of an answer tool are parts
+// of their own, and may grow in turns. So each part offers its pick, one offer is sent, and
+// the others are kept in stock in case that one is withdrawn.
+
+import (
+	"slices"
+
+	"github.com/jsondrip/jsondrip/internal/engine"
+	"github.com/jsondrip/jsondrip/partial"
+)
+
+// prefersLast reports whether doc was read with partial.Last, which a tool may have as
+// an option of its own. Only then is a document chosen when one has been chosen already.
+func prefersLast(doc *partial.Document) bool {
+	answer := engine.NewAnswer()
+	answer.Add(doc)
+	return answer.WouldChoose(doc)
+}
+
+// offerAnswer takes in the part's newest document, which has just begun as doc.
+func (f *relayFeed) offerAnswer(p *part, doc *partial.Document) {
+	if p.answer == nil {
+		p.answer = engine.NewAnswer()
+	}
+	if f.answers == nil {
+		f.answers = map[int][]*part{}
+	}
+	d, offers := p.newest, f.answers[p.source.Choice]
+	d.provisional = prefersLast(doc)
+	switch {
+	case len(offers) == 0:
+	case d.provisional:
+		f.moveToStock(offers[len(offers)-1])
+	default:
+		d.inStock = true
+	}
+	f.answers[d.choice] = append(offers, p)
+}
+
+// moveToStock takes a part's offer back from the page. The part goes on with a copy of the
+// document that no receiver knows.
+func (f *relayFeed) moveToStock(p *part) {
+	if p.newest.inStock {
+		return
+	}
+	f.next.withdraw(p.newest.place)
+	p.newest = new(*p.newest)
+	p.newest.inStock, p.newest.delivery = true, delivery{}
+}
+
+// retractAnswer drops the part's offer, if it has made one, and sends the next best.
+func (f *relayFeed) retractAnswer(p *part) {
+	offers := f.answers[p.source.Choice]
+	i := slices.Index(offers, p)
+	if i < 0 {
+		return
+	}
+	offers = slices.Delete(offers, i, i+1)
+	f.answers[p.source.Choice] = offers
+	if len(offers) == 0 || p.newest.inStock {
+		return
+	}
+	next := offers[0].newest
+	if p.newest.provisional {
+		next = offers[len(offers)-1].newest
+	}
+	next.inStock = false
+	f.next.add(next)
+}
+
+// checkOneAnswer returns the error of a choice whose documents differ, or nil.
+func (f *relayFeed) checkOneAnswer() error {
+	for _, offers := range f.answers {
+		all := engine.NewAnswer()
+		for _, p := range offers {
+			doc, err := p.answer.Chosen()
+			if err != nil {
+				return err
+			}
+			if doc != nil {
+				all.Add(doc)
+			}
+		}
+		if _, err := all.Chosen(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
