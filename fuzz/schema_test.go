@@ -15,7 +15,7 @@ import (
 
 // FuzzSchema makes a schema and some values. Checking a value while it arrives must
 // agree with another library's check of the whole, and not depend on the split.
-// What coercion and defaults let through must be valid too.
+// What coercion and defaults let through must be valid too, and neither may fail a valid value.
 func FuzzSchema(f *testing.F) {
 	values := recipes(400, 64)
 	for i, recipe := range recipes(400, 48) {
@@ -61,8 +61,8 @@ func FuzzSchema(f *testing.F) {
 			if got, err := read(coercing); err == nil && full.Validate(got.Untyped()) != nil {
 				t.Fatalf("%s under %s is coerced to the invalid %v", source, text, got)
 			}
-			if got, err := read(mending); err == nil && full.Validate(got.Untyped()) != nil {
-				t.Fatalf("%s under %s is mended to the invalid %v", source, text, got)
+			if got, err := read(mending); err == nil && full.Validate(got.Untyped()) != nil || err != nil && wantErr == nil {
+				t.Fatalf("%s under %s is mended to %v, %v", source, text, got, err)
 			}
 		}
 	})

@@ -92,7 +92,8 @@ func (s *Schema) Instructions(prompt Prompt) (string, error) {
 	return strings.Join(parts, "\n\n"), nil
 }
 
-// oneLine returns a schema with what it refers to, if that can be done.
+// oneLine returns a schema along with those that it refers to. If they cannot be bundled, it
+// returns the schema as it was written.
 func oneLine(s *validator.Schema) string {
 	if text, err := dialect.Whole(dialect.Ask{Answer: s}); err == nil {
 		return string(text)

@@ -35,7 +35,7 @@ func Compile(data []byte, opts ...Option) (*Schema, error) {
 // A struct takes no other keys than its fields, and requires those without omitempty or
 // omitzero. A pointer may be null. An interface needs [partial.RegisterUnion] first. The
 // jsonschema tag adds keywords, as in `jsonschema:"enum=low,high,description=How urgent"`,
-// and a format is checked.
+// and a format is checked. A field with `jsonschema:"-"` is left out, and no key fills it.
 //
 // The check takes a little more than a model is asked for, so that what encoding/json
 // writes passes: null for a nil slice or map, and any letter case in the key of a field
@@ -44,7 +44,7 @@ func Compile(data []byte, opts ...Option) (*Schema, error) {
 // struct's own fields, they are checked like those of any struct.
 func For[T any](opts ...Option) (*Schema, error) { return forType(reflect.TypeFor[T](), "", opts) }
 
-// forType starts the name of each definition with a prefix.
+// forType is [For] with a prefix for the name of each definition.
 func forType(t reflect.Type, prefix string, opts []Option) (*Schema, error) {
 	texts, err := infer.Type(t, prefix)
 	if err != nil {
@@ -53,6 +53,7 @@ func forType(t reflect.Type, prefix string, opts []Option) (*Schema, error) {
 	return compile(texts, append([]Option{Formats()}, opts...))
 }
 
+// compile makes a Schema of the form that is asked for and the form that is accepted.
 func compile(texts infer.Result, opts []Option) (*Schema, error) {
 	var c config
 	for _, opt := range opts {
@@ -85,6 +86,9 @@ func (s *Schema) MarshalJSON() ([]byte, error) { return s.asks.Answer.JSON().Mar
 
 // Check judges a value that is already whole, and changes nothing in it. Its error lists
 // up to 100 problems, in the order of the text.
+//
+// Check judges the JSON alone. To keep a key in another letter case from filling a struct's
+// field unchecked, parse the text with [partial.Validate].
 func (s *Schema) Check(v partial.Value) error {
 	if v.State("") != partial.Closed {
 		return engine.Invalid(v, "the value is not whole", partial.ErrMissing)
@@ -96,4 +100,5 @@ func (s *Schema) Check(v partial.Value) error {
 	return s.accepts.Check(v)
 }
 
+// maxCheckedDepth bounds the recursion of [Schema.Check].
 const maxCheckedDepth = 10_000

@@ -67,7 +67,7 @@ func readFiles(folder fs.FS) (schemas, patches map[string][]byte, err error) {
 	if _, err := fs.ReadDir(folder, "."); err != nil { // Glob would hide this error.
 		return nil, nil, fmt.Errorf("the folder of schemas cannot be read: %w", err)
 	}
-	paths, _ := fs.Glob(folder, "[^.]*/[^.]*.json") // It fails only for a bad pattern.
+	paths, _ := fs.Glob(folder, "[^.]*/[^.]*.json") // Glob fails only for a bad pattern.
 	schemas, patches = map[string][]byte{}, map[string][]byte{}
 	for _, file := range paths {
 		data, err := fs.ReadFile(folder, file)

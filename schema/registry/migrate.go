@@ -50,6 +50,7 @@ func (r *Registry) Migrate(doc partial.Value, from, to string) (partial.Value, e
 	return doc, nil
 }
 
+// read parses a document under the entry's schema.
 func (e Entry) read(text []byte) (partial.Value, error) {
 	return partial.Parse[partial.Value](string(text), partial.Strict(), partial.Validate(e.Schema))
 }
@@ -128,6 +129,7 @@ func Step[Old, New any](from, to string, convert func(Old) (New, error)) Option 
 	return func(c *config) { c.steps = append(c.steps, declaredStep{from, to, onJSON}) }
 }
 
+// addStep looks up the versions of a step, and adds it to the registry.
 func (r *Registry) addStep(declared declaredStep) error {
 	from, to, err := r.findPair(declared.from, declared.to)
 	switch {

@@ -36,7 +36,7 @@ func (r *Registry) addPatch(path string, data []byte, schemas map[string][]byte)
 	// Our parser says where a text is malformed, and the patch library does not.
 	list, err := readJSON(data)
 	if err != nil {
-		return errors.New(err.Error()) // A bad file is no outcome of a model's answer.
+		return errors.New(err.Error()) // The type is dropped, so that a bad file is not taken for a model's bad answer.
 	}
 	if list.Kind() != partial.Array {
 		return errors.New("a JSON Patch is an array of operations")

@@ -1,5 +1,8 @@
 package dialect
 
+// A provider gets one document, and can fetch nothing. A bundle means the same as its schema, but
+// all of its references lead to its root or to the root's $defs.
+
 import (
 	"errors"
 	"fmt"
@@ -83,7 +86,7 @@ func (b *bundler) refer(s *validator.Source, name string) string {
 		name = base + strconv.Itoa(i)
 	}
 	b.refs[s] = definitionsPath + name
-	b.definitions.set(name, nil) // It takes the name, in case the schema refers to others.
+	b.definitions.set(name, nil) // The name is reserved first, since copying may define others.
 	b.definitions.set(name, b.copySource(s))
 	return b.refs[s]
 }
@@ -95,10 +98,11 @@ func (b *bundler) copySource(s *validator.Source) *object {
 	return b.copy(s.JSON)
 }
 
+// copy returns the bundled form of one schema.
 func (b *bundler) copy(json partial.Value) *object {
-	o, source := &object{never: json.Kind() == partial.Bool && !json.Bool()}, b.sources[json]
+	o, source := &object{isFalse: json.Kind() == partial.Bool && !json.Bool()}, b.sources[json]
 	if source == nil {
-		return o // A boolean, or something that its draft does not apply.
+		return o // The schema is a boolean, or one that its draft does not apply.
 	}
 	o.where = source.Where
 	for key, value := range json.Members() {
@@ -125,6 +129,7 @@ func (b *bundler) copy(json partial.Value) *object {
 	return o
 }
 
+// copyNamed copies an object of schemas by name, such as properties.
 func (b *bundler) copyNamed(json partial.Value) *object {
 	named := &object{}
 	for name, child := range json.Members() {
@@ -160,8 +165,7 @@ func elements[T any](array partial.Value, convert func(partial.Value) T) []T {
 	return converted
 }
 
-// ignores reports whether a keyword means nothing in a schema's draft, though it
-// would in the newest.
+// ignores reports whether a schema's draft ignores a keyword that draft 2020-12 would apply.
 func ignores(s *validator.Source, keyword string) bool {
 	switch {
 	case s.Draft == jsonschema.Draft2020:

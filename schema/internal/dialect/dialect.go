@@ -1,9 +1,12 @@
 // Package dialect writes a schema in the form that a provider takes.
 //
-// First the schema is bundled into one document (bundle.go). For a strict mode, its allOf
-// and $ref are then merged (merge.go), its keywords are converted (convert.go) and its
-// size is checked (limits.go). What is sent may allow more than the schema in limits on
-// values, which are checked anyway when the answer arrives.
+// First the schema is bundled into one document (bundle.go). The servers that make a grammar
+// get that with small changes (grammar.go). For the others, allOf and $ref are merged away
+// (merge.go) and the keywords are converted: for Gemini in gemini.go, and for OpenAI and
+// Anthropic in the strict files.
+//
+// A limit that a provider cannot enforce moves into the description. Nothing is lost by that,
+// because the answer is checked against the original schema when it arrives.
 package dialect
 
 import (
@@ -27,6 +30,7 @@ type Dialect func(Ask) (json.RawMessage, error)
 // Whole is the schema with nothing left out.
 func Whole(ask Ask) (json.RawMessage, error) { return adjusted(ask, nil) }
 
+// adjusted returns the bundled schema, after calling adjust on each schema in it.
 func adjusted(ask Ask, adjust func(*object)) (json.RawMessage, error) {
 	root, err := bundle(ask.Answer, ask.Reply, adjust)
 	if err != nil {

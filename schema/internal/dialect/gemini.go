@@ -17,37 +17,37 @@ var geminiKeywords = strings.Fields(`$ref type format title description enum ite
 
 // Gemini is the form of its responseJsonSchema.
 func Gemini(ask Ask) (json.RawMessage, error) {
-	r := &restriction{}
-	if !r.load(ask) {
-		return r.result(nil, nil)
+	c := &converter{}
+	if !c.load(ask) {
+		return c.result(nil, nil)
 	}
-	root := r.forGemini(r.source)
+	root := c.forGemini(c.source)
 	schemas := map[string]*object{"#": root}
 	refs := []string{"#"}
-	for _, f := range r.named.fields {
+	for _, f := range c.named.fields {
 		ref := definitionsPath + f.key
-		schemas[ref], refs = r.forGemini(f.value.(*object)), append(refs, ref)
-		r.definitions.set(f.key, schemas[ref])
+		schemas[ref], refs = c.forGemini(f.value.(*object)), append(refs, ref)
+		c.definitions.set(f.key, schemas[ref])
 	}
 	for _, ref := range refs {
 		loopSearch{schemas, ref, map[string]bool{}}.loosen(schemas[ref])
 	}
-	if len(r.definitions.fields) > 0 {
-		root.set("$defs", &r.definitions)
+	if len(c.definitions.fields) > 0 {
+		root.set("$defs", &c.definitions)
 		root.isolateRef()
 	}
-	return r.result(root, func(*object) {})
+	return c.result(root, func(*object) {})
 }
 
 // forGemini returns a copy of a schema that has only Gemini's keywords.
-func (r *restriction) forGemini(source *object) *object {
-	r.nesting++
-	defer func() { r.nesting-- }()
+func (c *converter) forGemini(source *object) *object {
+	c.nesting++
+	defer func() { c.nesting-- }()
 	o := source.clone()
 	if o.has("allOf") || o.has("anyOf") && o.has("oneOf") || o.has("$ref") && o.has("anyOf", "oneOf") {
-		o = r.flatten(o)
+		o = c.flatten(o)
 	}
-	if !r.step(o) {
+	if !c.step(o) {
 		return &object{}
 	}
 	o.rename("oneOf", "anyOf") // Gemini reads them alike.
@@ -59,17 +59,17 @@ func (r *restriction) forGemini(source *object) *object {
 		case []*object:
 			converted := make([]*object, len(child))
 			for j := range child {
-				converted[j] = r.forGemini(child[j])
+				converted[j] = c.forGemini(child[j])
 			}
 			o.fields[i].value = converted
 		case *object:
 			if f.key != "properties" {
-				o.fields[i].value = r.forGemini(child)
+				o.fields[i].value = c.forGemini(child)
 				break
 			}
 			properties := child.clone()
 			for j, property := range child.fields {
-				properties.fields[j].value = r.forGemini(property.value.(*object))
+				properties.fields[j].value = c.forGemini(property.value.(*object))
 			}
 			o.fields[i].value = properties
 		}
@@ -129,7 +129,7 @@ func (s loopSearch) loosen(o *object) {
 	if values := lookup[*object](o, "additionalProperties"); values != nil && s.leadsToStart(values) {
 		o.describeKeys("additionalProperties")
 	}
-	for _, child := range unavoidable(o) {
+	for _, child := range childrenInLoops(o) {
 		s.loosen(child)
 	}
 }
@@ -137,7 +137,7 @@ func (s loopSearch) loosen(o *object) {
 func (s loopSearch) leadsToStart(o *object) bool {
 	ref := lookup[string](o, "$ref")
 	if ref == "" {
-		return slices.ContainsFunc(unavoidable(o), s.leadsToStart)
+		return slices.ContainsFunc(childrenInLoops(o), s.leadsToStart)
 	}
 	if _, visited := s.leads[ref]; !visited {
 		s.leads[ref] = false
@@ -146,8 +146,8 @@ func (s loopSearch) leadsToStart(o *object) bool {
 	return s.leads[ref]
 }
 
-// unavoidable returns the schemas in o through which Gemini allows no loop.
-func unavoidable(o *object) []*object {
+// childrenInLoops returns the schemas in o through which Gemini allows no loop.
+func childrenInLoops(o *object) []*object {
 	children := slices.Concat(o.branches(), lookup[[]*object](o, "prefixItems"))
 	for _, f := range o.properties() {
 		if slices.Contains(lookup[[]string](o, "required"), f.key) {

@@ -1,5 +1,8 @@
 package dialect
 
+// No hosted provider takes allOf, or keywords beside a $ref. This file merges such schemas into
+// one, and never changes the schemas that it is given.
+
 import (
 	"math/big"
 	"slices"
@@ -9,17 +12,17 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
-// shapes are the keywords that make a schema more than a note on its $ref or its union.
-var shapes = []string{"properties", "required", "items", "enum", "const"}
+// shapeKeywords are the keywords that make a schema more than a note on its $ref or its union.
+var shapeKeywords = []string{"properties", "required", "items", "enum", "const"}
 
-// flatten returns a schema that means the same and has no allOf. It is of one of three
+// flatten returns a schema that means the same and has no allOf. The result has one of three
 // forms: a $ref, a union, or keywords of its own. Only notes and limits on values stand
 // beside the first two. A oneOf becomes an anyOf, since the check of the answer sees to
 // it that exactly one branch fits.
-func (r *restriction) flatten(source *object) *object {
+func (c *converter) flatten(source *object) *object {
 	o := source.clone()
-	if negated := lookup[*object](o, "not"); negated != nil && !negated.never && len(negated.fields) == 0 || !r.step(o) {
-		return &object{where: o.where, never: true} // zod writes undefined as {"not": {}}.
+	if negated := lookup[*object](o, "not"); negated != nil && !negated.isFalse && len(negated.fields) == 0 || !c.step(o) {
+		return &object{where: o.where, isFalse: true} // zod writes undefined as {"not": {}}.
 	}
 	parts := lookup[[]*object](o, "allOf")
 	if o.has("oneOf") && o.has("anyOf") {
@@ -29,10 +32,10 @@ func (r *restriction) flatten(source *object) *object {
 	o.rename("oneOf", "anyOf")
 	o.remove("allOf")
 	for _, part := range parts {
-		o = r.merge(o, r.flatten(part))
+		o = c.merge(o, c.flatten(part))
 	}
-	for o.has("$ref") && (o.has(shapes...) || o.has("anyOf")) {
-		o = r.expand(o)
+	for o.has("$ref") && (o.has(shapeKeywords...) || o.has("anyOf")) {
+		o = c.expand(o)
 	}
 	if o.has("anyOf") {
 		distribute(o)
@@ -41,17 +44,17 @@ func (r *restriction) flatten(source *object) *object {
 }
 
 // expand returns a schema with its $ref replaced by what that names.
-func (r *restriction) expand(o *object) *object {
-	named, rest := r.resolve(lookup[string](o, "$ref")), o.clone()
+func (c *converter) expand(o *object) *object {
+	named, rest := c.resolve(lookup[string](o, "$ref")), o.clone()
 	rest.remove("$ref")
-	return r.merge(rest, r.flatten(named))
+	return c.merge(rest, c.flatten(named))
 }
 
 // distribute moves a union's own keywords into each of its branches.
 func distribute(union *object) {
 	shared := &object{where: union.where}
 	for _, f := range union.fields {
-		if slices.Contains(shapes, f.key) || f.key == "type" || f.key == "additionalProperties" {
+		if slices.Contains(shapeKeywords, f.key) || f.key == "type" || f.key == "additionalProperties" {
 			shared.fields = append(shared.fields, f)
 		}
 	}
@@ -63,6 +66,7 @@ func distribute(union *object) {
 	}
 }
 
+// eachWith returns the branches, each joined with the shared schema.
 func eachWith(branches []*object, shared *object) []*object {
 	joined := make([]*object, len(branches))
 	for i, branch := range branches {
@@ -83,12 +87,12 @@ func both(a, b *object) *object {
 }
 
 // merge returns a schema that takes what both of two do. Neither has an allOf.
-func (r *restriction) merge(a, b *object) *object {
+func (c *converter) merge(a, b *object) *object {
 	for a.has("$ref") && b.has("$ref") {
-		b = r.expand(b)
+		b = c.expand(b)
 	}
 	merged := a.clone()
-	merged.never = a.never || b.never
+	merged.isFalse = a.isFalse || b.isFalse
 	if merged.where == "" {
 		merged.where = b.where
 	}
@@ -110,7 +114,7 @@ func (r *restriction) merge(a, b *object) *object {
 		}))
 	}
 	if merged.has("type") && len(merged.types()) == 0 {
-		merged.never = true
+		merged.isFalse = true
 	}
 	return merged
 }
@@ -142,6 +146,7 @@ func mergeKeyword(a *object, other field) any {
 	return lookup[any](a, key)
 }
 
+// commonTypes returns the types that both lists allow. Every integer is a number.
 func commonTypes(a, b []string) []string {
 	common := []string{}
 	for _, name := range slices.Concat(a, b) {
@@ -167,7 +172,7 @@ func isTighter(key string, a, b partial.Value) bool {
 	return strings.Contains(key, "min") && x.Cmp(y) > 0 || strings.Contains(key, "max") && x.Cmp(y) < 0
 }
 
-// mergeProperties gives each key that either schema names what both ask of it.
+// mergeProperties returns the keys that either schema names, each with what both ask of it.
 func mergeProperties(a, b *object) *object {
 	of := func(o *object, key string) *object {
 		if properties := lookup[*object](o, "properties"); properties != nil && properties.has(key) {

@@ -12,9 +12,9 @@ import (
 // order. A model writes members in the order of properties, and that decides what a
 // program can act on early.
 type object struct {
-	fields []field
-	where  string // the address of the schema that it was made from, if any
-	never  bool   // it is the schema false
+	fields  []field
+	where   string // the address of the schema that it was made from, if any
+	isFalse bool   // it is the schema false, which no value fits
 }
 
 // A field's value is an *object, a []*object, a []string for type and required, a
@@ -27,11 +27,11 @@ type field struct {
 func objectOf(fields ...field) *object { return &object{fields: fields} }
 
 // clone returns a copy that shares the values of the fields.
-func (o *object) clone() *object { return &object{slices.Clone(o.fields), o.where, o.never} }
+func (o *object) clone() *object { return &object{slices.Clone(o.fields), o.where, o.isFalse} }
 
 // MarshalJSON implements json.Marshaler.
 func (o *object) MarshalJSON() ([]byte, error) {
-	if o.never {
+	if o.isFalse {
 		return []byte("false"), nil
 	}
 	var members []string
@@ -133,7 +133,7 @@ func (o *object) describePatternProperties() {
 	}
 	others := lookup[*object](o, "additionalProperties")
 	o.describeKeys("patternProperties", "additionalProperties", "unevaluatedProperties")
-	if others != nil && others.never && len(patterns.fields) == 1 {
+	if others != nil && others.isFalse && len(patterns.fields) == 1 {
 		o.set("additionalProperties", patterns.fields[0].value)
 	}
 }

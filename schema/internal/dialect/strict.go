@@ -1,5 +1,8 @@
 package dialect
 
+// In a strict mode, OpenAI and Anthropic take only part of JSON Schema. The converter collects all
+// that a mode cannot express, and returns either a schema that the mode takes or that list.
+
 import (
 	"cmp"
 	"encoding/json"
@@ -14,7 +17,7 @@ import (
 type strictMode struct {
 	limits  []string // the keywords on values that it enforces
 	formats []string
-	openAI  bool // if not, it is Anthropic's
+	openAI  bool // the mode is OpenAI's, not Anthropic's
 }
 
 var (
@@ -29,10 +32,11 @@ var (
 	}
 )
 
-// What each mode takes, what it can be told in words, and what it cannot express.
+// Both modes take the structural keywords. A limit on values can move into the description.
+// The inexpressible keywords are an error.
 var (
-	structural = strings.Fields("type properties required additionalProperties items enum const anyOf $ref title description")
-	valueLimit = strings.Fields(`pattern format minLength maxLength contentEncoding contentMediaType multipleOf minimum maximum
+	structural  = strings.Fields("type properties required additionalProperties items enum const anyOf $ref title description")
+	valueLimits = strings.Fields(`pattern format minLength maxLength contentEncoding contentMediaType multipleOf minimum maximum
 		exclusiveMinimum exclusiveMaximum minItems maxItems uniqueItems minProperties maxProperties default examples`)
 	inexpressible = strings.Fields(`not if dependentRequired dependentSchemas dependencies patternProperties propertyNames
 		prefixItems contains`)
@@ -44,38 +48,38 @@ func OpenAI(ask Ask) (json.RawMessage, error) {
 	if ask.Reply != nil {
 		return nil, errors.New("an error reply, since the root must be one object and no union; use JSONMode")
 	}
-	r := &restriction{strictMode: openAI, dropsNulls: ask.DropsNulls}
-	root := r.restrict(ask)
+	c := &converter{strictMode: openAI, dropsNulls: ask.DropsNulls}
+	root := c.convertRoot(ask)
 	if root != nil && !slices.Equal(root.types(), []string{"object"}) {
-		r.lack(root, "a root that is not simply an object (make it a member of one)")
+		c.refuse(root, "a root that is not simply an object (make it a member of one)")
 	}
-	return r.result(root, r.checkOpenAISize)
+	return c.result(root, c.checkOpenAISize)
 }
 
 // Anthropic is the form that its Messages API takes. It has no recursion.
 func Anthropic(ask Ask) (json.RawMessage, error) {
-	r := &restriction{strictMode: anthropic}
-	root := r.restrict(ask)
-	if r.lacks == nil && root.has("anyOf") && root.has("$defs") { // The API refuses the two together.
-		r = &restriction{strictMode: anthropic, inlines: true}
-		root = r.restrict(ask)
+	c := &converter{strictMode: anthropic}
+	root := c.convertRoot(ask)
+	if c.refusals == nil && root.has("anyOf") && root.has("$defs") { // The API refuses the two together.
+		c = &converter{strictMode: anthropic, inlines: true}
+		root = c.convertRoot(ask)
 	}
-	return r.result(root, r.fitAnthropicSize)
+	return c.result(root, c.fitAnthropicSize)
 }
 
-// A restriction rewrites one schema for a strict mode.
-type restriction struct {
+// A converter rewrites one schema for a provider. Gemini uses it with no strict mode.
+type converter struct {
 	strictMode
 	dropsNulls bool
 	inlines    bool // each $ref is replaced by what it names
 
 	source      *object  // the bundled root, without its $defs
 	named       *object  // its $defs
-	definitions object   // those that the result uses; nil while one is being converted
-	nesting     int      // of convert
-	steps       int      // of flatten
-	gaveUp      bool     // one of those two passed its limit
-	lacks       []string // what cannot be expressed
+	definitions object   // the converted $defs; an entry is nil while it is being converted
+	nesting     int      // how deep the conversion is
+	steps       int      // how many schemas have been flattened
+	gaveUp      bool     // nesting or steps has passed its limit
+	refusals    []string // what cannot be expressed
 }
 
 // Merging can multiply a schema, and never ends if a $ref that leads back to itself has
@@ -86,67 +90,70 @@ const (
 )
 
 // step reports whether there is room for more work.
-func (r *restriction) step(o *object) bool {
-	r.steps++
-	if !r.gaveUp && (r.steps > maxSteps || r.nesting > maxNesting) {
-		r.lacks = nil
-		r.lack(o, "a schema that is endless or too large once its allOf and $ref are merged with the keywords beside them")
-		r.gaveUp = true
+func (c *converter) step(o *object) bool {
+	c.steps++
+	if !c.gaveUp && (c.steps > maxSteps || c.nesting > maxNesting) {
+		c.refusals = nil
+		c.refuse(o, "a schema that is endless or too large once its allOf and $ref are merged with the keywords beside them")
+		c.gaveUp = true
 	}
-	return !r.gaveUp
+	return !c.gaveUp
 }
 
-func (r *restriction) lack(o *object, what string) {
+// refuse records something in a schema that the provider cannot express.
+func (c *converter) refuse(o *object, what string) {
 	if o.where != "" {
 		what = "at " + o.where + ", " + what
 	}
 	const shown = 20
-	if !slices.Contains(r.lacks, what) && len(r.lacks) < shown && !r.gaveUp {
-		r.lacks = append(r.lacks, what)
+	if !slices.Contains(c.refusals, what) && len(c.refusals) < shown && !c.gaveUp {
+		c.refusals = append(c.refusals, what)
 	}
 }
 
-func (r *restriction) result(root *object, checkSize func(root *object)) (json.RawMessage, error) {
-	if r.lacks == nil {
+// result returns the JSON of the converted root, or an error that lists the refusals.
+func (c *converter) result(root *object, checkSize func(root *object)) (json.RawMessage, error) {
+	if c.refusals == nil {
 		checkSize(root)
 	}
-	if r.lacks != nil {
-		return nil, errors.New(display.Head(strings.Join(r.lacks, "; "), 2000))
+	if c.refusals != nil {
+		return nil, errors.New(display.Head(strings.Join(c.refusals, "; "), 2000))
 	}
 	return root.MarshalJSON()
 }
 
 // load bundles the schema, and reports whether that could be done.
-func (r *restriction) load(ask Ask) bool {
+func (c *converter) load(ask Ask) bool {
 	source, err := bundle(ask.Answer, ask.Reply, nil)
 	if err != nil {
-		r.lacks = []string{err.Error()}
+		c.refusals = []string{err.Error()}
 		return false
 	}
-	r.source, r.named = source, cmp.Or(lookup[*object](source, "$defs"), &object{})
+	c.source, c.named = source, cmp.Or(lookup[*object](source, "$defs"), &object{})
 	source.remove("$defs")
 	return true
 }
 
-// restrict returns the root to send, or nil if the schema cannot even be bundled.
-func (r *restriction) restrict(ask Ask) *object {
-	if !r.load(ask) {
+// convertRoot returns the root to send, or nil if the schema cannot even be bundled.
+func (c *converter) convertRoot(ask Ask) *object {
+	if !c.load(ask) {
 		return nil
 	}
-	root := r.flatten(r.source)
+	root := c.flatten(c.source)
 	for root.has("$ref") { // The root must say its own type.
-		root = r.flatten(r.expand(root))
+		root = c.flatten(c.expand(root))
 	}
-	root = r.convertPossible(root, 0)
-	if len(r.definitions.fields) > 0 {
-		root.set("$defs", &r.definitions)
+	root = c.convertPossible(root, 0)
+	if len(c.definitions.fields) > 0 {
+		root.set("$defs", &c.definitions)
 	}
 	return root
 }
 
-func (r *restriction) resolve(ref string) *object {
+// resolve returns the unconverted schema that a reference names.
+func (c *converter) resolve(ref string) *object {
 	if ref == "#" {
-		return r.source
+		return c.source
 	}
-	return lookup[*object](r.named, strings.TrimPrefix(ref, definitionsPath))
+	return lookup[*object](c.named, strings.TrimPrefix(ref, definitionsPath))
 }

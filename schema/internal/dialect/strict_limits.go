@@ -16,7 +16,8 @@ const (
 	maxLongEnumText     = 15_000
 )
 
-// The limits of Anthropic's form, for the whole schema.
+// The limits of Anthropic's form, for the whole schema. It may refuse a schema within them as
+// too complex, by a measure that it does not publish.
 const (
 	maxAnthropicUnions   = 16
 	maxAnthropicOptional = 24
@@ -43,13 +44,14 @@ func definitionsOf(o *object) []field {
 	return nil
 }
 
-func (r *restriction) limit(o *object, n, most int, what string) {
+// limit records a refusal if a count is over its limit.
+func (c *converter) limit(o *object, n, most int, what string) {
 	if n > most {
-		r.lack(o, fmt.Sprintf("more than %d %s (it has %d)", most, what, n))
+		c.refuse(o, fmt.Sprintf("more than %d %s (it has %d)", most, what, n))
 	}
 }
 
-func (r *restriction) checkOpenAISize(root *object) {
+func (c *converter) checkOpenAISize(root *object) {
 	properties, enumValues, text := 0, 0, 0
 	walk(root, func(o *object) {
 		properties += len(o.properties())
@@ -62,19 +64,19 @@ func (r *restriction) checkOpenAISize(root *object) {
 			characters += utf8.RuneCountInString(value.Text())
 		}
 		if len(values) > longEnum {
-			r.limit(o, characters, maxLongEnumText, "characters in a long enum")
+			c.limit(o, characters, maxLongEnumText, "characters in a long enum")
 		}
 		enumValues, text = enumValues+len(values), text+characters
 	})
-	r.limit(root, properties, maxOpenAIProperties, "properties")
-	r.limit(root, enumValues, maxOpenAIEnumValues, "enum values")
-	r.limit(root, text, maxOpenAIText, "characters of keys and enum values")
+	c.limit(root, properties, maxOpenAIProperties, "properties")
+	c.limit(root, enumValues, maxOpenAIEnumValues, "enum values")
+	c.limit(root, text, maxOpenAIText, "characters of keys and enum values")
 }
 
 // fitAnthropicSize brings a schema within the limits if it can. A key that is optional
 // and may also be null has two ways to say "nothing". It can give up either one, and
 // then counts toward only one of the limits.
-func (r *restriction) fitAnthropicSize(root *object) {
+func (c *converter) fitAnthropicSize(root *object) {
 	unions, optional := 0, 0
 	walk(root, func(o *object) {
 		if o.has("anyOf") || len(o.types()) > 1 {
@@ -87,7 +89,7 @@ func (r *restriction) fitAnthropicSize(root *object) {
 			property, required := f.value.(*object), lookup[[]string](o, "required")
 			switch {
 			case slices.Contains(required, f.key):
-			case unions > maxAnthropicUnions && r.dropNullBranch(property):
+			case unions > maxAnthropicUnions && c.dropNullBranch(property):
 				unions--
 			case optional > maxAnthropicOptional && nullBranch(property) >= 0:
 				o.set("required", append(required, f.key))
@@ -95,8 +97,8 @@ func (r *restriction) fitAnthropicSize(root *object) {
 			}
 		}
 	})
-	r.limit(root, unions, maxAnthropicUnions, "unions, counting values that may be null")
-	r.limit(root, optional, maxAnthropicOptional, "optional keys")
+	c.limit(root, unions, maxAnthropicUnions, "unions, counting values that may be null")
+	c.limit(root, optional, maxAnthropicOptional, "optional keys")
 }
 
 // nullBranch returns the index of null among a schema's branches or types, or -1.
@@ -108,7 +110,7 @@ func nullBranch(o *object) int {
 }
 
 // dropNullBranch turns "this or null" into "this", and reports whether it did.
-func (r *restriction) dropNullBranch(o *object) bool {
+func (c *converter) dropNullBranch(o *object) bool {
 	switch null := nullBranch(o); {
 	case null < 0:
 		return false
@@ -116,7 +118,7 @@ func (r *restriction) dropNullBranch(o *object) bool {
 		o.set("type", []string{o.types()[1-null]})
 		o.describeKeys("default")
 	case len(o.branches()) == 2 && !o.branches()[1-null].has("anyOf"):
-		r.setBranches(o, []*object{o.branches()[1-null]})
+		c.setBranches(o, []*object{o.branches()[1-null]})
 	default:
 		return false
 	}

@@ -42,7 +42,7 @@ func Type(t reflect.Type, prefix string) (Result, error) {
 	run := func(lenient bool) (string, error) {
 		in := inference{
 			lenient: lenient, prefix: prefix, result: &result,
-			names: map[reflect.Type]string{}, begun: map[reflect.Type]bool{}, definitions: jsonschema.Definitions{},
+			names: map[reflect.Type]string{}, openContainers: map[reflect.Type]bool{}, definitions: jsonschema.Definitions{},
 		}
 		data, err := in.run(t)
 		return string(data), err
@@ -56,17 +56,18 @@ func Type(t reflect.Type, prefix string) (Result, error) {
 	return result, nil
 }
 
+// An inference is one walk over a type.
 type inference struct {
-	lenient bool // it makes Result.Accepted
+	lenient bool // the walk makes Result.Accepted, not Result.Asked
 	prefix  string
 	result  *Result
 
-	names       map[reflect.Type]string
-	definitions jsonschema.Definitions
-	begun       map[reflect.Type]bool // the named slices and maps that the walk is in
+	names          map[reflect.Type]string
+	definitions    jsonschema.Definitions
+	openContainers map[reflect.Type]bool // the named slices and maps that the walk is in
 
-	// A tag's keywords go by the type of the schema that they are put on, so these
-	// changes to that type wait until all tags have been read.
+	// These schemas are to allow null, or to lose their type. The library reads a tag by the
+	// type of its schema, so both changes wait until all tags have been read.
 	nullable, untyped []*jsonschema.Schema
 
 	err error
@@ -74,6 +75,7 @@ type inference struct {
 
 const definitionsPath = "#/$defs/"
 
+// run returns the JSON of the schema of a root type.
 func (in *inference) run(t reflect.Type) (data []byte, err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // A type's own JSONSchema method may panic.
@@ -120,6 +122,7 @@ func allowNull(s *jsonschema.Schema) {
 	}
 }
 
+// fail records the first error, and returns an empty schema so that the walk can go on.
 func (in *inference) fail(format string, args ...any) *jsonschema.Schema {
 	if in.err == nil {
 		in.err = fmt.Errorf(format, args...)
@@ -127,6 +130,7 @@ func (in *inference) fail(format string, args ...any) *jsonschema.Schema {
 	return &jsonschema.Schema{}
 }
 
+// pointee returns the type behind any number of pointers.
 func pointee(t reflect.Type) reflect.Type {
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
@@ -134,7 +138,8 @@ func pointee(t reflect.Type) reflect.Type {
 	return t
 }
 
-// valueOf returns the schema of a member or an element. If nil is written, it is as null.
+// valueOf returns the schema of a member or an element. nilIsWritten says that
+// encoding/json writes null for its nil value, and does not leave it out.
 func (in *inference) valueOf(t reflect.Type, nilIsWritten bool) *jsonschema.Schema {
 	s := in.schemaOf(pointee(t))
 	canBeNil := t.Kind() == reflect.Slice || t.Kind() == reflect.Map || t.Kind() == reflect.Interface
@@ -190,6 +195,7 @@ func extend(t reflect.Type, s *jsonschema.Schema) *jsonschema.Schema {
 	return s
 }
 
+// byKind returns the schema of a type, whatever methods it has for decoding.
 func (in *inference) byKind(t reflect.Type) *jsonschema.Schema {
 	switch kind := t.Kind(); {
 	case kind == reflect.Struct:
@@ -202,12 +208,12 @@ func (in *inference) byKind(t reflect.Type) *jsonschema.Schema {
 		return in.fail("JSON cannot fill the interface %v; declare its cases with partial.RegisterUnion", t)
 	case kind != reflect.Slice && kind != reflect.Array && kind != reflect.Map:
 		return extend(t, in.scalar(t))
-	case in.begun[t]:
+	case in.openContainers[t]:
 		return in.define(t, func() *jsonschema.Schema { return extend(t, in.container(t)) })
 	}
 	// A container is written in place, so that a field's tag can add to it.
-	in.begun[t] = t.Name() != ""
-	defer delete(in.begun, t)
+	in.openContainers[t] = t.Name() != ""
+	defer delete(in.openContainers, t)
 	return extend(t, in.container(t))
 }
 

@@ -1,5 +1,8 @@
 package infer
 
+// A struct's schema has the fields that the decoder fills, under the same keys. A union's schema
+// has one such object for each case.
+
 import (
 	"encoding/json"
 	"fmt"

@@ -1,5 +1,8 @@
 package infer
 
+// The library, invopop/jsonschema, splits a tag at every comma and silently drops what it cannot
+// apply. So a tag is read and checked here first: each keyword either takes effect or is an error.
+
 import (
 	"cmp"
 	"errors"

@@ -1,5 +1,8 @@
 package infer
 
+// Reflection cannot see what an UnmarshalJSON method reads, so this file calls the method with
+// samples to find out. A wrong guess may mislead the model, but the method still judges the answer.
+
 import (
 	"encoding"
 	"encoding/json"
@@ -39,15 +42,15 @@ func (in *inference) selfDecoding(t reflect.Type) *jsonschema.Schema {
 	switch kind := sample.Kind(); {
 	case kind == partial.String:
 		s.Type = "string"
-		if sample.Text() != "" && !reads(t, `"a"`) { // It needs a certain form.
+		if sample.Text() != "" && !reads(t, `"a"`) { // The method reads only strings of a certain form.
 			s.Examples = []any{sample.Text()}
 		}
 	case kind == partial.Number && (isSigned(t.Kind()) || isUnsigned(t.Kind()) || !reads(t, "1.5")):
 		s.Type = "integer"
 	case kind == partial.Number || kind == partial.Bool:
 		s.Type = kind.String()
-	case wrapped(t) != nil:
-		s = in.schemaOf(wrapped(t))
+	case wrappedType(t) != nil:
+		s = in.schemaOf(wrappedType(t))
 		if in.lenient {
 			in.nullable = append(in.nullable, s)
 		}
@@ -71,7 +74,7 @@ func sampleOf(t reflect.Type) partial.Value {
 	if reads(t, `"a"`) && reads(t, "1") && reads(t, "true") && reads(t, "[]") {
 		return partial.Value{}
 	}
-	zero, _ := validator.Read(written(t))
+	zero, _ := validator.Read(emptyJSON(t))
 	if zero.Kind() > partial.Null && reads(t, zero.String()) {
 		return zero
 	}
@@ -81,7 +84,8 @@ func sampleOf(t reflect.Type) partial.Value {
 			return value
 		}
 	}
-	// The method is choosy, as that of an enum is. What it reads is likely what is written.
+	// The method has refused every sample, as that of an enum would. It most likely reads the
+	// kind of JSON that the type writes.
 	if zero.Kind() == partial.String || t.Kind() == reflect.String || implements[encoding.TextUnmarshaler](t) || isTime(t) {
 		zero, _ = validator.Read(`""`)
 	} else if zero.Kind() < partial.Array || zero.String() == "{}" {
@@ -102,8 +106,6 @@ func writesItsOwnKind(t reflect.Type, written partial.Kind) bool {
 	return t.Kind() != reflect.Struct && isList == (written == partial.Array) && !implements[json.Marshaler](t)
 }
 
-// Reflection cannot see what an UnmarshalJSON method reads, so this file calls it to find out.
-
 // decode returns the error of decoding a text into a new value of a type.
 func decode(t reflect.Type, text string) (err error) {
 	defer func() {
@@ -117,8 +119,8 @@ func decode(t reflect.Type, text string) (err error) {
 // reads reports whether a text decodes into a type.
 func reads(t reflect.Type, text string) bool { return decode(t, text) == nil }
 
-// written returns the JSON of a type's empty value, or nothing if it has none.
-func written(t reflect.Type) string {
+// emptyJSON returns the JSON of a type's empty value, or nothing if it has none.
+func emptyJSON(t reflect.Type) string {
 	defer func() { _ = recover() }()
 	empty := reflect.New(t)
 	switch t.Kind() {
@@ -139,7 +141,7 @@ func actsAsStruct(t reflect.Type) bool {
 		return false
 	}
 	fields := gotype.Fields(t)
-	empty, _ := validator.Read(written(t))
+	empty, _ := validator.Read(emptyJSON(t))
 	for key := range empty.Members() {
 		if !slices.ContainsFunc(fields, func(f gotype.Field) bool { return f.Name == key }) {
 			return false
@@ -153,7 +155,7 @@ func knowsOwnKeys(t reflect.Type) bool {
 	return slices.ContainsFunc(gotype.Fields(t), func(f gotype.Field) bool { return knowsKey(t, f.Name) })
 }
 
-// knowsKey reports whether a type treats a key otherwise than one that it has never heard of.
+// knowsKey reports whether a type treats a key differently from one that it cannot know.
 func knowsKey(t reflect.Type, key string) bool {
 	const unknown = "no such key"
 	return slices.ContainsFunc([]string{"true", "[]"}, func(value string) bool {
@@ -167,7 +169,7 @@ func knowsKey(t reflect.Type, key string) bool {
 func readsEmptyFields(t reflect.Type, fields []gotype.Field) bool {
 	var members []string
 	for _, f := range fields {
-		if empty := written(f.Type); !f.Quoted && reads(f.Type, empty) {
+		if empty := emptyJSON(f.Type); !f.Quoted && reads(f.Type, empty) {
 			members = append(members, member(f.Name, empty))
 		}
 	}
@@ -178,9 +180,9 @@ func readsEmptyFields(t reflect.Type, fields []gotype.Field) bool {
 
 func member(key, value string) string { return validator.Encode(key) + ":" + value }
 
-// wrapped returns the T of a generic wrapper such as Optional[T], or nil. That is a struct
+// wrappedType returns the T of a generic wrapper such as Optional[T], or nil. That is a struct
 // of one value and some flags, which reads the JSON of the value.
-func wrapped(t reflect.Type) reflect.Type {
+func wrappedType(t reflect.Type) reflect.Type {
 	if t.Kind() != reflect.Struct || !strings.Contains(t.Name(), "[") {
 		return nil
 	}
@@ -190,7 +192,7 @@ func wrapped(t reflect.Type) reflect.Type {
 			values = append(values, pointee(field.Type))
 		}
 	}
-	if len(values) != 1 || values[0] == t || !reads(t, written(values[0])) {
+	if len(values) != 1 || values[0] == t || !reads(t, emptyJSON(values[0])) {
 		return nil
 	}
 	return values[0]

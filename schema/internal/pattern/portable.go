@@ -1,5 +1,8 @@
 package pattern
 
+// Providers match patterns with engines of their own. These functions say which patterns are
+// safe to send them.
+
 import (
 	"fmt"
 	"iter"

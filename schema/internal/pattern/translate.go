@@ -1,5 +1,8 @@
 package pattern
 
+// ECMAScript and Go spell most patterns alike, but differ in \s, the dot, escapes and a few corners
+// of character classes. A translated pattern matches in Go what the original does in Node.
+
 import (
 	"cmp"
 	"fmt"

@@ -1,5 +1,8 @@
 package validator
 
+// The invariant of the checker is that no consumer gets a value that has failed the schema. A
+// token joins the document only after the evaluator has taken it.
+
 import (
 	"bytes"
 	"slices"
@@ -16,15 +19,15 @@ import (
 // wrong with a bad one, the checker reads it again with an evaluator that explains.
 type checker struct {
 	rewriter
-	reply *evaluator // sees the tokens as written; nil if no reply is declared
-	plain bool       // no token is rewritten, and no key is repeated
+	reply      *evaluator // checks the unchanged tokens against the error reply; nil if there is none
+	passesRuns bool       // Pass may let runs of tokens into the document as they are
 
 	doc    engine.Draft
-	depth  int
-	addErr error // a key was repeated
+	depth  int   // of the open containers
+	addErr error // why the document refused a token, which is always a repeated key
 
-	// held is the tokens from a failure on, while something may yet undo it. They
-	// stay out of the document, so that no consumer gets a value that failed.
+	// held is the tokens from a failure on. They stay out of the document while the failure
+	// may still be undone, by a later member with the same key or by the error reply.
 	held      []heldToken
 	heldBytes int
 
@@ -45,16 +48,16 @@ func (s *Schema) NewChecker() engine.Checker {
 	return c
 }
 
-// Pass checks a run of tokens that need no rewriting, and returns how many passed. A token
-// that fails goes to Check next; the evaluator has stopped, so it does not take it twice.
+// Pass checks a run of tokens that need no rewriting, and returns how many passed. The
+// token that fails goes to Check next. The evaluator has stopped by then, and ignores it.
 func (c *checker) Pass(tokens []lexer.Token) int {
 	e := c.evaluator
-	if !c.plain || c.depth == 0 || c.mayBeReply() || e.keyUse != engine.AnyField {
+	if !c.passesRuns || c.depth == 0 || c.mayBeReply() || e.keyUse != engine.AnyField {
 		return 0
 	}
 	for i := range tokens {
 		t, depth := &tokens[i], c.depth
-		if t.Kind == lexer.StringPiece && e.passing.inString {
+		if t.Kind == lexer.StringPiece && e.shortcut.inString {
 			continue
 		}
 		switch t.Kind {
@@ -85,13 +88,14 @@ func (c *checker) Pass(tokens []lexer.Token) int {
 	return len(tokens)
 }
 
+// Check takes one token of a document, and returns the error that it causes, if any.
 func (c *checker) Check(doc engine.Draft, t *lexer.Token) error {
 	whole := false
 	if t.Kind == lexer.Begin {
 		c.begin(doc)
 		return nil
 	}
-	if use := c.takeKeyUse(); use != engine.AnyField && !c.evaluator.failed() { // Pass let this key in.
+	if use := c.takeKeyUse(); use != engine.AnyField && !c.evaluator.failed() { // Pass has added the key that this value belongs to.
 		doc.RestrictKey(use)
 	}
 	switch t.Kind {
@@ -106,7 +110,7 @@ func (c *checker) Check(doc engine.Draft, t *lexer.Token) error {
 		whole = c.depth == 0
 	case lexer.Key:
 		if doc.AllowsDuplicateKeys() && !c.evaluator.failed() {
-			c.evaluator.thorough = true // From here on, a later member may replace one that fails.
+			c.evaluator.findsAll = true // From here on, a later member may replace one that fails.
 		}
 	case lexer.String, lexer.Number, lexer.True, lexer.False, lexer.Null:
 		whole = c.depth == 0
@@ -122,16 +126,17 @@ func (c *checker) Check(doc engine.Draft, t *lexer.Token) error {
 	return nil
 }
 
+// begin resets the checker for a new document.
 func (c *checker) begin(doc engine.Draft) {
 	c.doc, c.maxDigits, c.coercion = doc, doc.MaxDigits(), coercion{}
 	c.depth, c.addErr, c.held, c.heldBytes, c.reported = 0, nil, nil, 0, nil
 	if c.evaluator != nil {
 		c.schema.recycle(c.evaluator)
 	}
-	// The rewriter looks at each value's frame, and repeated keys make the evaluator thorough.
-	// Under dynamic references every key has to come by add.
-	c.plain = !c.coerces && !c.fillsDefaults && !doc.AllowsDuplicateKeys() && !c.schema.root.dynamic
-	c.evaluator = c.schema.newEvaluator(c.schema.root, mode{shortcuts: c.plain})
+	// The rewriter needs a frame for every value, and so does the search for all problems that
+	// repeated keys start. Under dynamic references, add must see every key.
+	c.passesRuns = !c.coerces && !c.fillsDefaults && !doc.AllowsDuplicateKeys() && !c.schema.root.dynamic
+	c.evaluator = c.schema.newEvaluator(c.schema.root, mode{shortcuts: c.passesRuns})
 	if reply := c.schema.options.Reply; reply != nil {
 		if c.reply != nil {
 			reply.Schema.recycle(c.reply)
@@ -141,6 +146,7 @@ func (c *checker) begin(doc engine.Draft) {
 	}
 }
 
+// mayBeReply reports whether the document so far fits the error reply.
 func (c *checker) mayBeReply() bool { return c.reply != nil && !c.reply.failed() }
 
 // add checks a token, and adds it to the document or holds it back.
@@ -173,8 +179,8 @@ func (c *checker) commit(t *lexer.Token, use engine.KeyUse) {
 	}
 }
 
-// verdict returns what the parser is told after the token t, which has failed the
-// document or made it whole.
+// verdict returns what the parser is told after the token t. That token has either failed the
+// document or closed its root, and whole says whether the root has closed.
 func (c *checker) verdict(whole bool, t *lexer.Token) error {
 	e := c.evaluator
 	switch {
@@ -187,12 +193,12 @@ func (c *checker) verdict(whole bool, t *lexer.Token) error {
 		return nil
 	case e.err != nil:
 		return e.err
-	case !whole && (c.mayBeReply() || e.thorough):
+	case !whole && (c.mayBeReply() || e.findsAll):
 		return nil
 	}
 
 	var first error
-	if e.failed() && !c.mayBeReply() && !e.thorough {
+	if e.failed() && !c.mayBeReply() && !e.findsAll {
 		first = c.firstProblems(t)
 	}
 	c.releaseHeld(t.Offset)
@@ -201,7 +207,7 @@ func (c *checker) verdict(whole bool, t *lexer.Token) error {
 		return c.addErr
 	case c.mayBeReply():
 		return c.schema.options.Reply.Decode(Encode(c.reply.result))
-	case e.thorough:
+	case e.findsAll:
 		return c.schema.Check(c.doc.Snapshot())
 	case first == nil:
 		return c.schema.finish(c.doc.Snapshot())
@@ -216,7 +222,7 @@ func (c *checker) verdict(whole bool, t *lexer.Token) error {
 func (c *checker) firstProblems(t *lexer.Token) error {
 	e := c.schema.newEvaluator(c.schema.root, mode{explains: true})
 	defer c.schema.recycle(e)
-	spell(c.doc.Snapshot(), e.feed)
+	replay(c.doc.Snapshot(), e.feed)
 	if key, waits := c.doc.WaitingKey(); waits {
 		e.feed(&lexer.Token{Kind: lexer.Key, Text: []byte(key)})
 	}
@@ -235,7 +241,7 @@ func (c *checker) firstProblems(t *lexer.Token) error {
 
 // appendLaterProblems completes the reported error, once the bad document is whole.
 func (c *checker) appendLaterProblems() {
-	// If the rest passes a limit, the problems that are known already must do.
+	// If the rest of the document passes a limit, the error keeps the problems that it has.
 	all, _ := c.schema.allProblems(c.doc.Snapshot(), c.schema.options, c.maxDigits)
 	first := c.reported.Problems
 	for _, problem := range all {
@@ -246,8 +252,8 @@ func (c *checker) appendLaterProblems() {
 	}
 }
 
-// releaseHeld adds the held tokens, among which there may be a repeated key. The
-// lexer cannot quote text that is long past, so that is reported at the offset.
+// releaseHeld adds the held tokens to the document. A repeated key among them is reported at
+// the given offset, because the lexer cannot quote text that is long past.
 func (c *checker) releaseHeld(offset int64) {
 	for i := 0; i < len(c.held) && c.addErr == nil; i++ {
 		if c.held[i].Kind == lexer.Key {

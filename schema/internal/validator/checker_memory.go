@@ -33,7 +33,7 @@ func (e *evaluator) held() int {
 	if e == nil {
 		return 0
 	}
-	stacks := len(e.frames)*bytesPerFrame + len(e.checks)*bytesPerCheck + len(e.links)*bytesPerLink + 4*len(e.subs) + len(e.seen)
+	stacks := len(e.frames)*bytesPerFrame + len(e.checks)*bytesPerCheck + len(e.links)*bytesPerLink + 4*len(e.inPlaceChecks) + len(e.seen)
 	return e.charged + stacks + len(e.keys) + len(e.text)
 }
 
@@ -52,7 +52,7 @@ func recordedSize(untyped any) int {
 		return bytesPerElement + len(v)
 	case map[string]any:
 		return bytesPerElement + bytesPerMap
-	case formed:
+	case canonicalValue:
 		return bytesPerElement + len(v.form) + recordedSize(v.value)
 	}
 	return bytesPerElement

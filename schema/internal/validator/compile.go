@@ -1,5 +1,8 @@
 package validator
 
+// The library compiles a schema, under guards. It may read no file and no URL, it gets no
+// schema large enough to make it slow, and its panics become errors.
+
 import (
 	"errors"
 	"fmt"
@@ -15,7 +18,7 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
-// The library's compiler takes quadratic time or worse in both of these.
+// The library's compiler takes quadratic time or worse in a schema's depth and in its size.
 const (
 	maxSchemaDepth = 128
 	maxSchemaSize  = 10_000 // objects and booleans
@@ -34,14 +37,14 @@ func Compile(text string, options Options) (s *Schema, err error) {
 			s, err = nil, fmt.Errorf("it cannot be compiled: %v", cause)
 		}
 	}()
-	s = &Schema{options: options, meter: &meter{}, sources: sources{byURL: map[string]partial.Value{}}}
+	s = &Schema{options: options, stepCounter: &stepCounter{}, sources: sources{byURL: map[string]partial.Value{}}}
 	compiler := jsonschema.NewCompiler()
 	compiler.AssertFormat = options.Formats
 	compiler.Formats["regex"] = isPattern
 	compiler.LoadURL = func(address string) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("it refers to %s, which was not supplied; no file or URL is ever read", address)
 	}
-	hooks := &hookMaker{meter: s.meter}
+	hooks := &hookMaker{stepCounter: s.stepCounter}
 	compiler.RegisterExtension(hookName, nil, hooks)
 
 	for _, r := range options.Resources {
@@ -67,6 +70,7 @@ func Compile(text string, options Options) (s *Schema, err error) {
 	return s, nil
 }
 
+// addResource gives the compiler one schema, and remembers its source.
 func (s *Schema) addResource(compiler *jsonschema.Compiler, r Resource) error {
 	address, err := url.Parse(r.URL)
 	if err != nil {
@@ -97,10 +101,11 @@ func (s *Schema) addResource(compiler *jsonschema.Compiler, r Resource) error {
 	return compiler.AddResource(name, strings.NewReader(Encode(untyped)))
 }
 
+// readSchema parses the text of a schema, and applies the limits on its depth and size.
 func readSchema(text string) (partial.Value, error) {
 	source, err := Read(text, partial.MaxDepth(maxSchemaDepth))
 	if err != nil {
-		// Only the words are kept: a bad schema is no outcome of a model's answer.
+		// Only the message is kept, so that a bad schema is not taken for a model's bad answer.
 		return source, errors.New(err.Error())
 	}
 	size := 0
@@ -115,7 +120,8 @@ func readSchema(text string) (partial.Value, error) {
 	return source, nil
 }
 
-var libraryWords = strings.NewReplacer(rootURL, "", baseURL, "", "jsonschema: ", "", "is not valid 'regex'", "is not a regular expression")
+// libraryJargon removes our own addresses and the library's jargon from a message.
+var libraryJargon = strings.NewReplacer(rootURL, "", baseURL, "", "jsonschema: ", "", "is not valid 'regex'", "is not a regular expression")
 
 // plainError rewords an error of the library's compiler, and hides its type.
 func plainError(err error) error {
@@ -131,20 +137,21 @@ func plainError(err error) error {
 		}
 		message = "in " + strings.Join(lines, "; ")
 	}
-	return errors.New(display.Head(libraryWords.Replace(message), 2000))
+	return errors.New(display.Head(libraryJargon.Replace(message), 2000))
 }
 
 const hookName = "jsondrip"
 
-// A hook is attached to each node while it compiles. It carries the default, of
-// which the library loses a null, and counts the library's steps.
+// A hook is what we attach to each schema that the library compiles. It carries our own
+// keywords and the default, since the library cannot tell a null default from none. It also
+// counts the steps that the library takes to check a document.
 type hook struct {
-	*meter
+	*stepCounter
 	defaultValue any
 	hasDefault   bool
-	onlyRef      bool // the node has a $ref and no other keyword
-	alsoNull     bool
-	omitted      []string
+	onlyRef      bool     // the node has a $ref and no other keyword
+	alsoNull     bool     // it has the keyword AlsoNull
+	omitted      []string // the value of OmittedKeyword
 }
 
 // AlsoNull is a keyword of our own. It adds null to a schema's types, but not to those
@@ -153,8 +160,8 @@ const AlsoNull = "x-jsondrip-also-null"
 
 // A hookMaker gives each node its hook.
 type hookMaker struct {
-	meter *meter
-	names []string // of all properties, even those that only a dynamic reference leads to
+	stepCounter *stepCounter
+	names       []string // of all properties, even those that only a dynamic reference leads to
 }
 
 // Compile implements [jsonschema.ExtCompiler].
@@ -162,7 +169,7 @@ func (m *hookMaker) Compile(_ jsonschema.CompilerContext, keywords map[string]an
 	properties, _ := keywords["properties"].(map[string]any)
 	m.names = slices.AppendSeq(m.names, maps.Keys(properties))
 
-	h := hook{meter: m.meter, onlyRef: len(keywords) == 1 && keywords["$ref"] != nil, alsoNull: keywords[AlsoNull] == true}
+	h := hook{stepCounter: m.stepCounter, onlyRef: len(keywords) == 1 && keywords["$ref"] != nil, alsoNull: keywords[AlsoNull] == true}
 	h.defaultValue, h.hasDefault = keywords["default"]
 	omitted, _ := keywords[OmittedKeyword].([]any)
 	for _, name := range omitted {

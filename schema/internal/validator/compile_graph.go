@@ -1,5 +1,8 @@
 package validator
 
+// The builder makes one node for each schema that the library compiled. Child nodes may form
+// loops, as a recursive schema does. In-place nodes may not, so to expand them always ends.
+
 import (
 	"fmt"
 	"maps"
@@ -39,8 +42,8 @@ func (s *Schema) buildGraph(root *jsonschema.Schema) error {
 	}
 	g.markDynamic()
 	for _, n := range s.nodes {
-		if s.root.dynamic && n.hook.meter != nil {
-			if err := n.lendKeywords(); err != nil {
+		if s.root.dynamic && n.hook.stepCounter != nil {
+			if err := n.overrideLibraryKeywords(); err != nil {
 				return err
 			}
 		}
@@ -48,28 +51,29 @@ func (s *Schema) buildGraph(root *jsonschema.Schema) error {
 	return nil
 }
 
+// add returns the node of a schema, and makes it the first time. A nil schema has a nil node.
 func (g *builder) add(s *jsonschema.Schema) *node {
 	if s == nil || g.of[s] != nil {
 		return g.of[s]
 	}
 	address, pointer := g.sources.locate(s)
-	n := &node{Schema: s, id: len(g.nodes), unique: s.UniqueItems, where: display.Head(libraryWords.Replace(address)+"#"+pointer, 200)}
+	n := &node{Schema: s, id: len(g.nodes), unique: s.UniqueItems, where: display.Head(libraryJargon.Replace(address)+"#"+pointer, 200)}
 	g.of[s], g.nodes = n, append(g.nodes, n)
 	// The standard metaschemas, which every compiler shares, have no hook and must not change.
 	if h, ours := s.Extensions[hookName].(hook); ours {
 		n.hook = h
-		mend(s)
+		correctMisreadings(s)
 		if g.options.IgnoreUnknownKeys {
 			n.allowUnknownKeys()
 		}
 	}
 	if s.Ref != nil && s.Draft != jsonschema.Draft2020 && s.Draft != jsonschema.Draft2019 {
-		n.hook.onlyRef = true // These drafts ignore what stands beside it, and call no hook.
+		n.hook.onlyRef = true // The older drafts ignore the keywords beside a $ref, and call no hook.
 	}
 	if s.Pattern != nil {
 		n.pattern = g.compilePattern(s.Pattern)
 	}
-	n.readLocal()
+	n.readOwnKeywords()
 	g.addInPlace(n)
 	g.addMembers(n)
 	n.indexKeys()
@@ -94,6 +98,7 @@ func (g *builder) compilePattern(re *regexp.Regexp) *pattern.Pattern {
 	return compiled
 }
 
+// allowUnknownKeys drops the keywords by which a node forbids the keys that it does not name.
 func (n *node) allowUnknownKeys() {
 	if n.AdditionalProperties == false {
 		n.AdditionalProperties, n.wasClosed = nil, true
@@ -108,19 +113,20 @@ func (g *builder) wasClosed(s *jsonschema.Schema) bool {
 	return g.add(s).wasClosed || s.Ref != nil && g.add(s.Ref).wasClosed
 }
 
-// mend corrects what the library misreads.
-func mend(s *jsonschema.Schema) {
+// correctMisreadings corrects what the library misreads.
+func correctMisreadings(s *jsonschema.Schema) {
 	if s.Enum != nil && len(s.Enum) == 0 {
 		s.Always = new(false)
 	}
 	for _, count := range []*int{
 		&s.MinLength, &s.MaxLength, &s.MinItems, &s.MaxItems, &s.MinContains, &s.MaxContains, &s.MinProperties, &s.MaxProperties,
 	} {
-		if *count < -1 { // It overflowed.
+		if *count < -1 { // The count was too large for an int.
 			*count = math.MaxInt
 		}
 	}
-	// No draft asserts these two, and the JSON within a string has passed no limit.
+	// No draft asserts these two keywords. The library would also parse the JSON within a
+	// string, which has passed none of our limits.
 	s.ContentSchema, s.RegexProperties = nil, false
 }
 
@@ -133,7 +139,8 @@ func (g *builder) addInPlace(n *node) {
 			}
 		}
 	}
-	// Objects that only their keys told apart would now both fit, and fail a valid document.
+	// Once unknown keys are ignored, an object may fit two branches that only their keys told
+	// apart. A oneOf would then fail a valid document, so it becomes an anyOf.
 	if g.options.IgnoreUnknownKeys && n.AnyOf == nil && slices.ContainsFunc(n.OneOf, g.wasClosed) {
 		n.AnyOf, n.OneOf = n.OneOf, nil
 	}
@@ -154,7 +161,7 @@ func (g *builder) addInPlace(n *node) {
 		case []string:
 			m := n.member(key)
 			for _, needed := range on {
-				m.needs = append(m.needs, n.member(needed))
+				m.dependentKeys = append(m.dependentKeys, n.member(needed))
 			}
 		}
 	}
@@ -189,7 +196,7 @@ func (g *builder) addMembers(n *node) {
 	for _, re := range slices.SortedFunc(maps.Keys(n.PatternProperties), byText) {
 		n.patterns = append(n.patterns, patternNode{g.compilePattern(re), g.add(n.PatternProperties[re])})
 	}
-	n.additional, n.keyNames, n.otherKeys = g.addEither(n.AdditionalProperties), g.add(n.PropertyNames), g.add(n.UnevaluatedProperties)
+	n.additional, n.keyNames, n.unevaluatedKeys = g.addEither(n.AdditionalProperties), g.add(n.PropertyNames), g.add(n.UnevaluatedProperties)
 }
 
 func (g *builder) addElements(n *node) {
@@ -204,7 +211,7 @@ func (g *builder) addElements(n *node) {
 	for _, s := range prefix {
 		n.prefix = append(n.prefix, g.add(s))
 	}
-	n.contains, n.otherItems = g.add(n.Contains), g.add(n.UnevaluatedItems)
+	n.contains, n.unevaluatedItems = g.add(n.Contains), g.add(n.UnevaluatedItems)
 }
 
 var (
@@ -233,7 +240,8 @@ func (g *builder) addEither(either any) *node {
 }
 
 // findAdmitted works out which kinds a node admits, and refuses in-place nodes that loop
-// or multiply. For each node, ways is 0 before that and -1 during it.
+// or multiply. For each node, ways counts the paths to its in-place nodes. That count is 0
+// before the node is visited, and -1 during the visit.
 func (n *node) findAdmitted(ways []int) error {
 	if ways[n.id] < 0 {
 		return fmt.Errorf("%s refers to itself in an endless loop", n.Location)
@@ -270,6 +278,7 @@ func (n *node) findAdmitted(ways []int) error {
 	return nil
 }
 
+// markDynamic marks each node that has a dynamic reference in it or below it.
 func (g *builder) markDynamic() {
 	above := make([][]*node, len(g.nodes))
 	var queue []*node

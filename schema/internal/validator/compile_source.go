@@ -1,5 +1,8 @@
 package validator
 
+// The library keeps neither the text of a schema nor the patterns that Go cannot compile. Both
+// are kept here, so that messages and requests show a schema as its author wrote it.
+
 import (
 	"fmt"
 	"net/url"
@@ -19,8 +22,8 @@ import (
 type sources struct {
 	byURL map[string]partial.Value // the schema and its resources
 
-	// The library takes only Go's patterns. It gets a placeholder with an index into
-	// this list in place of each other one.
+	// The library takes only Go's patterns. Each other pattern is hidden in this list, and
+	// the library gets a placeholder that holds its index.
 	hidden []string
 }
 
@@ -38,7 +41,7 @@ func (s *sources) hidePatterns(schema any) {
 	keywords, _ := schema.(map[string]any)
 	for keyword, value := range keywords {
 		switch keyword {
-		case "const", "enum", "default", "examples": // These hold data.
+		case "const", "enum", "default", "examples": // These keywords hold data, not schemas.
 		case "pattern":
 			if text, ok := value.(string); ok {
 				keywords[keyword] = s.hide(text)
@@ -71,14 +74,14 @@ func (s *sources) hide(text string) string {
 	return fmt.Sprintf(placeholderFormat, slices.Index(s.hidden, text))
 }
 
-// reveal replaces each placeholder in a text by its pattern, as written by spell.
-func (s *sources) reveal(text string, spell func(string) string) string {
+// reveal replaces each placeholder in a text by its pattern, in the form that write gives it.
+func (s *sources) reveal(text string, write func(string) string) string {
 	return placeholder.ReplaceAllStringFunc(text, func(found string) string {
 		index, err := strconv.Atoi(found[strings.LastIndexByte(found, '-')+1:])
 		if err != nil || index >= len(s.hidden) {
 			return found
 		}
-		return spell(s.hidden[index])
+		return write(s.hidden[index])
 	})
 }
 
@@ -105,8 +108,8 @@ func (s *sources) locate(compiled *jsonschema.Schema) (address, path string) {
 
 // unescape undoes the percent signs in a pointer.
 func unescape(path string) string {
-	if plain, err := url.PathUnescape(path); err == nil {
-		return plain
+	if unescaped, err := url.PathUnescape(path); err == nil {
+		return unescaped
 	}
 	return path
 }
@@ -122,7 +125,8 @@ type Source struct {
 // JSON returns the schema as it was written.
 func (s *Schema) JSON() partial.Value { return s.sources.byURL[rootURL] }
 
-// Sources returns the root, and every subschema that has an effect by its JSON.
+// Sources returns the source of the root, and a map from the JSON of each subschema to its
+// source. The map leaves out subschemas that have no effect.
 func (s *Schema) Sources() (root *Source, byJSON map[partial.Value]*Source) {
 	all := make([]Source, len(s.nodes))
 	byJSON = map[partial.Value]*Source{}

@@ -1,13 +1,18 @@
 // Package validator compiles a JSON Schema, and checks documents against it a token at
 // a time. Package schema is its public face.
 //
-// The library, github.com/santhosh-tekuri/jsonschema, compiles the schema and knows the
-// formats. It checks a document only if the schema has dynamic references.
+// "The library" is github.com/santhosh-tekuri/jsonschema. It compiles the schema and knows
+// the formats. It checks a document only if the schema has dynamic references.
 //
-// A token passes through three stages. The checker (checker.go) gets it from the parser
-// and decides what the parser is told. The rewriter (rewriter.go) applies coercion and
-// defaults. The evaluator (evaluator.go) applies the keywords, and shortcut.go is its
-// way around the values that need little.
+// # Files
+//
+// The compile files turn a schema's text into a graph of nodes. A token then passes through
+// three stages:
+//   - The checker gets it from the parser, and decides what the parser is told.
+//   - The rewriter applies coercion and defaults.
+//   - The evaluator applies the keywords, which have a keyword file for each kind of value.
+//
+// The problems files put the evaluator's failures into words.
 //
 // # Terms
 //
@@ -16,5 +21,8 @@
 // elements.
 //
 // A check is one node applied to one value. There is never more than one for the same
-// pair, however many ways lead to it, so the work is linear in the document.
+// pair, however many ways lead to it, so the work is linear in the document. A check is
+// binding if the document cannot pass without it.
+//
+// A frame is one open value with its checks. The top frame is the innermost.
 package validator

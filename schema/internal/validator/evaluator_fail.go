@@ -1,5 +1,8 @@
 package validator
 
+// A failed check fails each check that cannot pass without it, up to the root. A union fails
+// only with its last branch. A trial follows the same links, but fails nothing.
+
 import (
 	"fmt"
 	"slices"
@@ -11,9 +14,9 @@ import (
 // unexplained is the failure of every check, unless the evaluator explains.
 var unexplained = &failure{}
 
-// fail records a fault of the check i at a place. Most faults are those of a branch
+// fail records a fault of the check i at a location. Most faults are those of a branch
 // that was never meant, so the words are made only on demand.
-func (e *evaluator) fail(i int32, at *place, words func() string) {
+func (e *evaluator) fail(i int32, at *location, words func() string) {
 	e.failWith(i, failure{at: at, words: words})
 }
 
@@ -23,13 +26,13 @@ func (e *evaluator) failValue(i int32, rule, detail func() string) {
 	e.failWith(i, failure{at: e.here(), words: rule, detail: detail})
 }
 
-// failCount says that the current value has too few of something.
+// failCount fails a check because the current value has too few items, keys or characters.
 func (e *evaluator) failCount(i int32, least int, thing string, count int) {
 	e.failValue(i, func() string { return "must have at least " + plural(least, thing) }, func() string { return fmt.Sprint(", not ", count) })
 }
 
-// mismatch fails a check whose node does not take the top value's kind. That is 0
-// if the node takes nothing at all.
+// mismatch fails a check whose node does not take the top value's kind. The kind is 0
+// if the node takes no value at all.
 func (e *evaluator) mismatch(i int32, kind partial.Kind) {
 	e.failWith(i, failure{at: e.here(), wanted: e.checks[i].node, kind: kind})
 }
@@ -48,6 +51,7 @@ func (e *evaluator) notAllowed(i int32, suffix string) {
 	e.failWith(i, cause)
 }
 
+// failWith fails the check i. The cause is kept only if the evaluator explains.
 func (e *evaluator) failWith(i int32, cause failure) {
 	if e.explains {
 		e.propagate(i, new(cause))
@@ -77,7 +81,7 @@ func (e *evaluator) propagate(i int32, cause *failure) {
 		switch link := e.links[l]; {
 		case link.role == must:
 			e.propagate(link.to, c.failure)
-		case link.role <= oneBranch && e.exhausted(link, e.hasFailed):
+		case link.role <= oneBranch && e.lostEveryBranch(link, e.hasFailed):
 			e.propagate(link.to, e.union(link))
 		}
 	}
@@ -87,8 +91,8 @@ func (e *evaluator) propagate(i int32, cause *failure) {
 // and they all count against the document.
 func (e *evaluator) stopIfEnough(i int32) {
 	if len(e.checks[i].failure.causes) == maxProblems {
-		e.epoch++
-		e.thorough = e.thorough && !e.reachesRoot(i)
+		e.trial++
+		e.findsAll = e.findsAll && !e.reachesRoot(i)
 	}
 }
 
@@ -110,12 +114,12 @@ func (e *evaluator) quoteText() string {
 
 func (e *evaluator) hasFailed(i int32) bool { return e.checks[i].failure != nil }
 
-// exhausted reports whether the union that a link leads to has lost every branch.
+// lostEveryBranch reports whether the union that a link leads to has lost every branch.
 // Branches mostly fail in order, so a live one is soonest found from the end.
-func (e *evaluator) exhausted(l link, lost func(int32) bool) bool {
+func (e *evaluator) lostEveryBranch(l link, lost func(int32) bool) bool {
 	edges := e.checks[l.to].node.inPlace
 	for j := range slices.Backward(edges) {
-		if edges[j].role == l.role && !lost(e.sub(l.to, j)) {
+		if edges[j].role == l.role && !lost(e.inPlaceCheck(l.to, j)) {
 			return false
 		}
 	}
@@ -128,10 +132,10 @@ func (e *evaluator) union(l link) *failure {
 		return unexplained
 	}
 	depth, _ := slices.BinarySearchFunc(e.frames, l.to+1, func(f frame, i int32) int { return int(f.checks - i) })
-	union := &failure{at: e.place(depth - 1), union: true}
+	union := &failure{at: e.location(depth - 1), union: true}
 	for j, edge := range e.checks[l.to].node.inPlace {
 		if edge.role == l.role {
-			union.causes = append(union.causes, e.checks[e.sub(l.to, j)].failure)
+			union.causes = append(union.causes, e.checks[e.inPlaceCheck(l.to, j)].failure)
 		}
 	}
 	return union
@@ -140,10 +144,10 @@ func (e *evaluator) union(l link) *failure {
 // A trial asks what would happen if some checks failed, without failing them. Coercion and
 // defaults use it to learn what the next value must be.
 
-// wouldFail reports whether the document would fail if those checks of the top frame
-// did for which fails is true. It changes nothing.
+// wouldFail runs a trial. It supposes that each check of the top frame fails for which fails
+// is true, and reports whether the document would then fail.
 func (e *evaluator) wouldFail(fails func(i int32) bool) bool {
-	e.epoch++
+	e.trial++
 	for i := e.top().checks; i < e.end(); i++ {
 		if e.active(i) && fails(i) && e.reachesRoot(i) {
 			return true
@@ -154,7 +158,7 @@ func (e *evaluator) wouldFail(fails func(i int32) bool) bool {
 
 // isBinding reports whether the document cannot pass without the check i of the top frame.
 func (e *evaluator) isBinding(i int32) bool {
-	e.epoch++
+	e.trial++
 	return e.active(i) && e.reachesRoot(i)
 }
 
@@ -163,21 +167,22 @@ func (e *evaluator) isBinding(i int32) bool {
 func (e *evaluator) reachesRoot(i int32) bool {
 	c := &e.checks[i]
 	c.binding = c.binding || i == e.root
-	if c.binding || c.trial == e.epoch {
+	if c.binding || c.trial == e.trial {
 		return c.binding
 	}
-	c.trial = e.epoch
-	supposed := func(j int32) bool { return e.checks[j].trial == e.epoch }
+	c.trial = e.trial
+	supposed := func(j int32) bool { return e.checks[j].trial == e.trial }
 	for l := c.link; l != none; l = e.links[l].next {
 		link := e.links[l]
+		// spreads says that the linked check would fail, and alone that the check i is enough for that.
 		spreads, alone := link.role == must, link.role == must
 		switch {
 		case link.role != anyBranch && link.role != oneBranch:
-		case e.exhausted(link, e.hasFailed):
-			spreads = e.exhausted(link, supposed) // It is not known which branch was meant.
+		case e.lostEveryBranch(link, e.hasFailed):
+			spreads = e.lostEveryBranch(link, supposed) // It is not known which branch was meant.
 		default:
-			spreads = e.exhausted(link, func(j int32) bool { return supposed(j) || e.hasFailed(j) })
-			alone = spreads && e.exhausted(link, func(j int32) bool { return j == i || e.hasFailed(j) })
+			spreads = e.lostEveryBranch(link, func(j int32) bool { return supposed(j) || e.hasFailed(j) })
+			alone = spreads && e.lostEveryBranch(link, func(j int32) bool { return j == i || e.hasFailed(j) })
 		}
 		if spreads && e.reachesRoot(link.to) {
 			c.binding = alone && e.checks[link.to].binding

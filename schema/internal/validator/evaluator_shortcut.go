@@ -1,26 +1,27 @@
 package validator
 
+// Most values are subject to one node, and most nodes ask only for a type. Such a value gets no
+// frame. Its tokens are passed over, with a look at the first and the last. A shortcut changes
+// no verdict, but it cannot say why a value failed, so an evaluator that explains takes none.
+
 import (
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
-// Most values are subject to one node, and most nodes ask only for a type. Such a value
-// gets no frame: its tokens are passed over, with a look at the first and the last.
-
 // A shortcut is the value that the evaluator is passing over.
 type shortcut struct {
-	node     *node // it is typeOnly; nil if no value is being passed over
+	node     *node // a node that is typeOnly, or nil if no value is being passed over
 	owner    int32 // the check of the container, which fails if the value does
 	inString bool  // a string is open, and its pieces mean nothing
 	depth    int   // of the containers that are open within the value
 }
 
-// anyValue stands for the lack of a node.
+// anyValue is the node of a value to which no node applies.
 var anyValue = &node{admitted: anyKind, typeOnly: true}
 
-// soleCheck returns the only check of the top frame that cares about its children, if
-// that one cares only by applying one node to each. Otherwise it returns none.
+// soleCheck returns the one check of a frame that looks at the value's children. It returns
+// none if there are several, or if that check does more than apply one node to each child.
 func (e *evaluator) soleCheck(f *frame) int32 {
 	if !e.shortcuts || f.record {
 		return none
@@ -43,12 +44,12 @@ func (e *evaluator) soleCheck(f *frame) int32 {
 func (e *evaluator) enterChild(child *node, i int32) {
 	switch {
 	case child == nil:
-		e.passing = shortcut{node: anyValue, owner: i}
+		e.shortcut = shortcut{node: anyValue, owner: i}
 	case child.admitted == 0:
 		e.propagate(i, unexplained)
-		e.passing = shortcut{node: anyValue, owner: i}
+		e.shortcut = shortcut{node: anyValue, owner: i}
 	case child.typeOnly:
-		e.passing = shortcut{node: child, owner: i}
+		e.shortcut = shortcut{node: child, owner: i}
 	default:
 		e.push()
 		e.apply(child, i, must)
@@ -63,11 +64,11 @@ var kindOfToken = [256]partial.Kind{
 
 // passOver takes a token of the value that has no frame.
 func (e *evaluator) passOver(t *lexer.Token) {
-	s := &e.passing
+	s := &e.shortcut
 	if s.depth == 0 {
 		kind := kindOfToken[t.Kind]
 		if t.Kind == lexer.Scalar {
-			kind = announced(t.Text[0])
+			kind = kindStartedBy(t.Text[0])
 		}
 		if kind != 0 && !s.node.admitted.has(kind) || t.Kind == lexer.Number && s.node.onlyIntegers && !e.isInteger(t.Text) {
 			e.propagate(s.owner, unexplained)
@@ -87,21 +88,21 @@ func (e *evaluator) passOver(t *lexer.Token) {
 	}
 }
 
-// An interest says how a node's own keywords look at members and elements.
-type interest uint8
+// A childUse says how a node's own keywords look at members and elements.
+type childUse uint8
 
 const (
-	ignoresChildren  interest = iota
+	ignoresChildren  childUse = iota
 	checksChildren            // it notes their keys, and applies at most one node to each
 	comparesChildren          // it counts or compares them, or may apply several nodes to one
 )
 
-// findShortcuts works out what the shortcuts need to know of a node. Its in-place nodes
-// have been through this already.
+// findShortcuts works out what the shortcuts need to know of a node. Call it on the
+// in-place nodes first.
 func (n *node) findShortcuts() {
 	switch {
-	case n.patterns != nil || n.keyNames != nil || n.otherKeys != nil || n.MaxProperties >= 0,
-		n.contains != nil || n.otherItems != nil || n.unique:
+	case n.patterns != nil || n.keyNames != nil || n.unevaluatedKeys != nil || n.MaxProperties >= 0,
+		n.contains != nil || n.unevaluatedItems != nil || n.unique:
 		n.children = comparesChildren
 	case n.keys != nil || n.additional != nil || n.prefix != nil || n.rest != nil || n.MaxItems >= 0:
 		n.children = checksChildren

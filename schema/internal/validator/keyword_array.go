@@ -1,18 +1,23 @@
 package validator
 
+// The keywords of arrays are decided as early as they can be: maxItems when an element starts,
+// uniqueItems and maxContains when one closes, and the lower limits when the array closes.
+
 import (
 	"fmt"
 	"slices"
 	"strconv"
 )
 
-// A tally is what a few keywords need to remember of a container's children.
+// A tally is what uniqueItems, contains and the unevaluated keywords remember of a
+// container's children.
 type tally struct {
-	unique    map[string]int // the index of each element, by its canonical form
-	contained []int          // the elements that passed contains
-	leftovers []failedChild
+	unique         map[string]int // the index of each element, by its canonical form
+	contained      []int          // the elements that passed contains
+	failedChildren []failedChild
 }
 
+// tally returns the tally of the check i, and makes it the first time.
 func (e *evaluator) tally(i int32) *tally {
 	if e.checks[i].tally == nil {
 		e.checks[i].tally = &tally{}
@@ -38,8 +43,8 @@ func (e *evaluator) element() {
 		record = record || n.unique
 		if child := n.element(index); child != nil {
 			e.apply(child, i, must)
-		} else if n.otherItems != nil {
-			e.applyLeftover(n.otherItems, i)
+		} else if n.unevaluatedItems != nil {
+			e.applyUnevaluated(n.unevaluatedItems, i)
 		}
 		if n.contains != nil {
 			e.apply(n.contains, i, counted)
@@ -76,8 +81,8 @@ func (e *evaluator) checkUnique() {
 
 const repeatedItem = "repeats item %d, but the items must all differ"
 
-// count notes that the element that has just closed passed contains of the check i.
-func (e *evaluator) count(i int32) {
+// noteContained notes that the element that has just closed passed contains of the check i.
+func (e *evaluator) noteContained(i int32) {
 	t, n := e.tally(i), e.checks[i].node
 	t.contained = append(t.contained, e.frames[len(e.frames)-2].count-1)
 	e.chargeContainer(strconv.IntSize / 8)
@@ -86,11 +91,13 @@ func (e *evaluator) count(i int32) {
 	}
 }
 
+// contained reports whether an element passed contains of the check i.
 func (e *evaluator) contained(i int32, index int) bool {
 	_, found := slices.BinarySearch(e.tally(i).contained, index)
 	return found
 }
 
+// closeArray checks the keywords that need the whole array.
 func (e *evaluator) closeArray() {
 	count := e.top().count
 	for i := e.top().checks; i < e.end(); i++ {

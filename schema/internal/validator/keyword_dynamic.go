@@ -1,5 +1,8 @@
 package validator
 
+// What a $dynamicRef or $recursiveRef means depends on the way taken to it, so the evaluator
+// cannot follow one. If a schema has any, the library checks each whole document too.
+
 import (
 	"cmp"
 	"errors"
@@ -15,9 +18,7 @@ import (
 	"github.com/jsondrip/jsondrip/schema/internal/pattern"
 )
 
-// What a $dynamicRef or $recursiveRef means depends on the way taken to it, so the
-// evaluator cannot follow one. If a schema has any, the library checks each whole
-// document too. It can take exponential time, hence these limits.
+// These limits bound the library's check, which can take exponential time.
 const (
 	maxDynamicDepth = 64
 	maxDynamicKey   = 1024 // the library copies a key once for each value under it
@@ -27,8 +28,8 @@ const (
 	underDynamic = " under a schema with $dynamicRef or $recursiveRef"
 )
 
-// A meter stops the library when it has taken too many steps.
-type meter struct {
+// A stepCounter stops the library when it has taken too many steps.
+type stepCounter struct {
 	mu          sync.Mutex // the library gives a hook no way to tell whose document it is in
 	steps, most int
 	budget      pattern.Budget
@@ -43,14 +44,15 @@ func (h hook) Validate(jsonschema.ValidationContext, any) error {
 	return nil
 }
 
+// checkDynamic has the library check a whole document.
 func (s *Schema) checkDynamic(doc partial.Value) error {
 	values, err := countValues(doc)
 	if err != nil {
 		return err
 	}
-	s.meter.mu.Lock()
-	defer s.meter.mu.Unlock()
-	s.meter.steps, s.meter.most, s.meter.budget = 0, baseSteps+stepsPerValue*values, pattern.Budget{}
+	s.stepCounter.mu.Lock()
+	defer s.stepCounter.mu.Unlock()
+	s.stepCounter.steps, s.stepCounter.most, s.stepCounter.budget = 0, baseSteps+stepsPerValue*values, pattern.Budget{}
 	err = validate(s.root.Schema, doc.Untyped())
 	if broken, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
 		return invalid(doc, libraryProblems(broken), nil)
@@ -61,7 +63,7 @@ func (s *Schema) checkDynamic(doc partial.Value) error {
 	return err
 }
 
-// countValues also applies the limits on depth and on keys.
+// countValues counts the values in a document, and applies the limits on depth and on keys.
 func countValues(doc partial.Value) (int, error) {
 	values, depth := 0, 0
 	for event := range doc.Since(partial.Value{}) {
@@ -118,7 +120,7 @@ func libraryProblems(err *jsonschema.ValidationError) []partial.Problem {
 	return problems[:min(len(problems), maxProblems)]
 }
 
-// A keyword is one that the library leaves to us.
+// A keyword is a check of our own that the library calls in place of its own.
 type keyword func(jsonschema.ValidationContext, any) error
 
 // Validate implements [jsonschema.ExtSchema].
@@ -126,9 +128,9 @@ func (k keyword) Validate(ctx jsonschema.ValidationContext, untyped any) error {
 	return k(ctx, untyped)
 }
 
-// lendKeywords makes the library use our patterns and our uniqueItems for a node. Its
+// overrideLibraryKeywords makes the library use our patterns and our uniqueItems for a node. Its
 // own uniqueItems takes quadratic time on elements that differ only in their signs.
-func (n *node) lendKeywords() error {
+func (n *node) overrideLibraryKeywords() error {
 	if n.unique {
 		n.UniqueItems, n.Extensions["uniqueItems"] = false, keyword(uniqueItems)
 	}

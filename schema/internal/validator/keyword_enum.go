@@ -1,5 +1,8 @@
 package validator
 
+// enum, const and uniqueItems compare values by their canonical forms, so each comparison is
+// one lookup. The strings of an enum are kept sorted instead, to judge a string by its start.
+
 import (
 	"crypto/sha256"
 	"encoding/json"
@@ -11,7 +14,7 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
-// An enum is the values that enum and const leave.
+// An enum is the values that both enum and const allow.
 type enum struct {
 	values  []any
 	kinds   kinds
@@ -58,26 +61,26 @@ func (e *enum) starts(text []byte) bool {
 	return prefix
 }
 
-// canonical returns a text that two untyped values share just if JSON Schema holds
-// them equal: 1.0 is 1, and the order of keys does not count.
+// canonical returns a text that two untyped values share exactly when JSON Schema
+// holds them equal: 1.0 is 1, and the order of keys does not count.
 func canonical(v any) string { return string(appendCanonical(nil, v)) }
 
-// A formed value has its canonical form at hand, so that the containers around it need not
-// work that out again.
-type formed struct {
+// A canonicalValue is an untyped value along with its canonical form, so that the containers
+// around it need not work that form out again.
+type canonicalValue struct {
 	value any
 	form  string
 }
 
 // MarshalJSON implements json.Marshaler.
-func (f formed) MarshalJSON() ([]byte, error) { return []byte(Encode(f.value)), nil }
+func (f canonicalValue) MarshalJSON() ([]byte, error) { return []byte(Encode(f.value)), nil }
 
 // form returns the canonical form of the top value, which has closed.
 func (e *evaluator) form() string {
 	f := e.top()
 	form := canonical(f.value)
-	if _, known := f.value.(formed); !known && f.kind >= partial.Array {
-		f.value = formed{f.value, form}
+	if _, known := f.value.(canonicalValue); !known && f.kind >= partial.Array {
+		f.value = canonicalValue{f.value, form}
 	}
 	return form
 }
@@ -97,7 +100,7 @@ func appendCanonical(dst []byte, v any) []byte {
 
 func appendForm(dst []byte, v any) []byte {
 	switch v := v.(type) {
-	case formed:
+	case canonicalValue:
 		return append(dst, v.form...)
 	case map[string]any:
 		dst = append(dst, '{')

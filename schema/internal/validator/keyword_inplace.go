@@ -1,5 +1,8 @@
 package validator
 
+// oneOf, not, if, dependentSchemas and the unevaluated keywords depend on which in-place nodes
+// have passed. That is known only when the value closes, so they are decided then.
+
 import (
 	"fmt"
 
@@ -14,7 +17,7 @@ func (e *evaluator) closeInPlace(i int32) {
 	var matches []int
 	branch := 0
 	for j, edge := range e.checks[i].node.inPlace {
-		switch sub := e.sub(i, j); edge.role {
+		switch sub := e.inPlaceCheck(i, j); edge.role {
 		case oneBranch:
 			branch++
 			if e.passed(sub) {
@@ -43,12 +46,12 @@ func (e *evaluator) applies(i int32, j int) bool {
 	edges := e.checks[i].node.inPlace
 	switch edges[j].role {
 	case consequence:
-		return e.passed(e.sub(i, j-1))
+		return e.passed(e.inPlaceCheck(i, j-1))
 	case alternative:
 		if edges[j-1].role == consequence {
 			j--
 		}
-		return e.hasFailed(e.sub(i, j-1))
+		return e.hasFailed(e.inPlaceCheck(i, j-1))
 	case dependent:
 		return e.top().kind == partial.Object && e.has(i, edges[j].key)
 	}
@@ -63,8 +66,9 @@ type failedChild struct {
 	failure *failure
 }
 
-func (e *evaluator) closeLeftovers(i int32) {
-	for _, s := range e.checks[i].tally.leftovers {
+// closeUnevaluated fails the check i for each failed child that no other keyword has covered.
+func (e *evaluator) closeUnevaluated(i int32) {
+	for _, s := range e.checks[i].tally.failedChildren {
 		if !e.covers(i, e.top().kind, s, true) {
 			e.propagate(i, s.failure)
 		}
@@ -85,23 +89,23 @@ func (e *evaluator) covers(i int32, kind partial.Kind, s failedChild, closed boo
 		return true
 	}
 	for j, edge := range n.inPlace {
-		// A node that must pass has its own say if it fails, so it is taken to have passed.
-		sub := e.sub(i, j)
+		// A node that must pass is taken to have passed. If it fails, that is reported by itself.
+		sub := e.inPlaceCheck(i, j)
 		if edge.role == negated || edge.role != must && e.hasFailed(sub) || closed && !n.dynamic && !e.applies(i, j) {
 			continue
 		}
-		if kind == partial.Object && edge.otherKeys != nil || kind == partial.Array && edge.otherItems != nil || e.covers(sub, kind, s, closed) {
+		if kind == partial.Object && edge.unevaluatedKeys != nil || kind == partial.Array && edge.unevaluatedItems != nil || e.covers(sub, kind, s, closed) {
 			return true
 		}
 	}
 	return false
 }
 
-// applyLeftover applies unevaluatedProperties or unevaluatedItems to the top value.
-func (e *evaluator) applyLeftover(child *node, i int32) {
+// applyUnevaluated applies unevaluatedProperties or unevaluatedItems to the top value.
+func (e *evaluator) applyUnevaluated(child *node, i int32) {
 	parent := &e.frames[len(e.frames)-2]
 	if e.covers(i, parent.kind, failedChild{key: string(e.keys[e.top().keys:]), index: parent.count - 1}, false) {
-		e.apply(child, i, leftover)
+		e.apply(child, i, unevaluated)
 	} else {
 		e.apply(child, i, must)
 	}

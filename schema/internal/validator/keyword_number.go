@@ -1,5 +1,8 @@
 package validator
 
+// Numbers are judged exactly, by their digits, so 9007199254740993 differs from its neighbours.
+// A float64 only spares the exact comparison where it cannot change the answer.
+
 import (
 	"cmp"
 	"encoding/json"
@@ -10,7 +13,7 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
-// A number is compared as a float64 where that is sure to give the exact answer.
+// A number is the text of a JSON number, with the forms in which it is compared.
 type number struct {
 	text    []byte
 	rounded float64  // set if there are bounds
@@ -19,7 +22,7 @@ type number struct {
 
 func (n *number) rat() *big.Rat {
 	if n.exact == nil {
-		n.exact, _ = new(big.Rat).SetString(string(n.text)) // It fails only past maxExponent.
+		n.exact, _ = new(big.Rat).SetString(string(n.text)) // SetString fails only past maxExponent.
 	}
 	return n.exact
 }
@@ -28,6 +31,7 @@ func (n *number) rat() *big.Rat {
 // the parser's own limit.
 const maxExponent = 100_000
 
+// isE reports whether a byte of a JSON number is the e or E of its exponent.
 func isE(c byte) bool { return c > '9' }
 
 func hasExponent(number []byte) bool { return slices.ContainsFunc(number, isE) }
@@ -69,7 +73,8 @@ func plainInteger(number []byte) bool {
 }
 
 func (n *number) within(b bound) bool {
-	// Rounding keeps order, so floats that differ settle it. Out of range gives an infinity.
+	// Rounding keeps order, so floats that differ settle the comparison. A number that is
+	// out of range has been rounded to an infinity.
 	order := cmp.Compare(n.rounded, b.rounded)
 	if order == 0 {
 		order = n.rat().Cmp(b.exact)
@@ -89,6 +94,7 @@ func (e *evaluator) isInteger(text []byte) bool {
 	return plainInteger(text) || e.canCompute(text) && (&number{text: text}).rat().IsInt()
 }
 
+// closeNumber applies the keywords of numbers.
 func (e *evaluator) closeNumber(text []byte) {
 	value := number{text: text}
 	for i := e.top().checks; i < e.end(); i++ {

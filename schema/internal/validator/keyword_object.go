@@ -1,5 +1,8 @@
 package validator
 
+// The keywords of objects are decided as early as they can be. A forbidden key fails before its
+// value begins, and only what may still be missing waits for the object to close.
+
 import (
 	"fmt"
 	"slices"
@@ -88,8 +91,8 @@ func (e *evaluator) applyMember(i int32, m *member, key []byte) {
 	case named:
 	case n.additional != nil:
 		e.apply(n.additional, i, must)
-	case n.otherKeys != nil:
-		e.applyLeftover(n.otherKeys, i)
+	case n.unevaluatedKeys != nil:
+		e.applyUnevaluated(n.unevaluatedKeys, i)
 	}
 }
 
@@ -122,6 +125,7 @@ func (e *evaluator) checkKeyName(key []byte) {
 	}
 }
 
+// closeObject checks the keywords that need the whole object.
 func (e *evaluator) closeObject() {
 	count := e.top().count
 	for i := e.top().checks; i < e.end(); i++ {
@@ -131,11 +135,11 @@ func (e *evaluator) closeObject() {
 		n := e.checks[i].node
 		for _, m := range n.required {
 			if !e.has(i, m) {
-				e.fail(i, &place{parent: e.here(), step: m.key}, func() string { return "is required, but missing" })
+				e.fail(i, &location{parent: e.here(), step: m.key}, func() string { return "is required, but missing" })
 			}
 		}
 		if len(n.Dependencies)+len(n.DependentRequired) > 0 {
-			e.checkNeeds(i)
+			e.checkDependentKeys(i)
 		}
 		if count < n.MinProperties {
 			e.failCount(i, n.MinProperties, "key", count)
@@ -143,11 +147,12 @@ func (e *evaluator) closeObject() {
 	}
 }
 
-func (e *evaluator) checkNeeds(i int32) {
+// checkDependentKeys applies dependentRequired.
+func (e *evaluator) checkDependentKeys(i int32) {
 	for _, m := range e.checks[i].node.keys {
-		for _, needed := range m.needs {
+		for _, needed := range m.dependentKeys {
 			if e.has(i, m) && !e.has(i, needed) {
-				e.fail(i, &place{parent: e.here(), step: needed.key}, func() string {
+				e.fail(i, &location{parent: e.here(), step: needed.key}, func() string {
 					return fmt.Sprintf(`is required along with "%s", but missing`, display.Head(m.key, 80))
 				})
 			}

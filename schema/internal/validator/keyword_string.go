@@ -1,5 +1,8 @@
 package validator
 
+// A string is checked while it grows, against maxLength and enum. Its other keywords wait for
+// its end. Neither the verdict nor the message depends on how the string was split.
+
 import (
 	"cmp"
 	"fmt"
@@ -16,14 +19,14 @@ func (e *evaluator) grow(piece []byte) {
 	}
 	size, length := len(e.text), e.length
 	e.text, e.length = append(e.text, piece...), length+countCharacters(piece)
-	if e.length <= e.roomFor {
+	if e.length <= e.safeLength {
 		return
 	}
 	if !e.explains {
-		e.overruns(true)
+		e.failsWhateverFollows(true)
 		return
 	}
-	if !e.overruns(false) {
+	if !e.failsWhateverFollows(false) {
 		return
 	}
 	// Each check must fail at its own character, or the message would depend on the split.
@@ -31,11 +34,11 @@ func (e *evaluator) grow(piece []byte) {
 	for len(piece) > 0 && !e.stopped() {
 		_, size := utf8.DecodeRune(piece)
 		e.text, e.length, piece = append(e.text, piece[:size]...), e.length+1, piece[size:]
-		e.overruns(true)
+		e.failsWhateverFollows(true)
 	}
 }
 
-// countCharacters is utf8.RuneCount for text that is known to be valid.
+// countCharacters is utf8.RuneCount for text that is known to be valid, so it decodes nothing.
 func countCharacters(text []byte) (n int) {
 	for _, c := range text {
 		if utf8.RuneStart(c) {
@@ -45,9 +48,9 @@ func countCharacters(text []byte) (n int) {
 	return n
 }
 
-// overruns reports whether some check that has not failed cannot take the string
-// so far, however it goes on. It fails those checks if told to.
-func (e *evaluator) overruns(fail bool) bool {
+// failsWhateverFollows reports whether some check that has not failed cannot take the string
+// so far, however it goes on. If fail is set, it also fails those checks.
+func (e *evaluator) failsWhateverFollows(fail bool) bool {
 	found := false
 	for i := e.top().checks; i < e.end(); i++ {
 		n := e.checks[i].node
@@ -55,8 +58,8 @@ func (e *evaluator) overruns(fail bool) bool {
 			continue
 		}
 		tooLong := n.MaxLength >= 0 && e.length > n.MaxLength
-		// A thorough evaluator waits for the end of the string, to quote all of it.
-		if !tooLong && (n.enum == nil || e.thorough && e.explains || n.enum.starts(e.text)) {
+		// An evaluator that finds all problems waits for the end of the string, to quote all of it.
+		if !tooLong && (n.enum == nil || e.findsAll && e.explains || n.enum.starts(e.text)) {
 			continue
 		}
 		found = true
@@ -69,6 +72,7 @@ func (e *evaluator) overruns(fail bool) bool {
 	return found
 }
 
+// lastPiece adds the end of a string, and closes it.
 func (e *evaluator) lastPiece(piece []byte) {
 	if !e.begin(partial.String) {
 		return
@@ -89,6 +93,7 @@ func (e *evaluator) lastPiece(piece []byte) {
 	e.close()
 }
 
+// closeString applies the keywords of the check i that need the whole string.
 func (e *evaluator) closeString(i int32) {
 	n := e.checks[i].node
 	if n.enum != nil {
@@ -117,6 +122,7 @@ func (e *evaluator) failText(i int32, text string, rule func() string) {
 	e.failValue(i, rule, func() string { return fmt.Sprintf(", which %s does not", show(text)) })
 }
 
+// matches reports whether a pattern matches. It stops the evaluator if that takes too long.
 func (e *evaluator) matches(p *pattern.Pattern, text []byte) bool {
 	matched, err := p.Match(text, &e.budget)
 	if err != nil {

@@ -1,5 +1,8 @@
 package validator
 
+// Nodes are complete when Compile returns, and never change after that. All that varies with a
+// document is in the evaluator, so any number of parsers can share a schema.
+
 import (
 	"encoding/json"
 	"math"
@@ -20,44 +23,44 @@ type node struct {
 	id    int
 	where string // its address, which is only a fragment within the root schema
 
-	kinds    kinds // that its own keywords let a value be
-	admitted kinds // that its in-place nodes do too
-	integer  bool
-	unique   bool
-	enum     *enum
-	bounds   []bound
-	pattern  *pattern.Pattern
-	format   *jsonschema.Schema // checks only the format and the encoding of a string
-	readText bool               // some keyword needs the text of a string
-	roomFor  int                // the length up to which no open string can fail
+	kinds      kinds // the kinds of value that its own keywords allow
+	admitted   kinds // those of them that its in-place nodes allow too
+	integer    bool
+	unique     bool
+	enum       *enum
+	bounds     []bound
+	pattern    *pattern.Pattern
+	format     *jsonschema.Schema // checks only the format and the encoding of a string
+	readText   bool               // some keyword needs the text of a string
+	safeLength int                // the length up to which no open string can fail
 
 	inPlace      []edge
 	decidesAtEnd bool // some in-place node is decided only when the value closes
 
-	members    map[string]*member // every key that a keyword names
-	byLength   [][]*member        // the same by the length of the key, if there are few of each
-	keys       []*member          // the same, in a fixed order
-	required   []*member
-	anyCase    []*member // those that a key matches in any letter case
-	patterns   []patternNode
-	additional *node
-	wasClosed  bool // it forbade other keys, until IgnoreUnknownKeys
-	keyNames   *node
-	otherKeys  *node // unevaluatedProperties
+	members         map[string]*member // every key that a keyword names
+	byLength        [][]*member        // the members by the length of their keys; nil if many have one length
+	keys            []*member          // the members in a fixed order, which is that of their indexes
+	required        []*member
+	anyCase         []*member // the members that a key matches in any letter case
+	patterns        []patternNode
+	additional      *node
+	wasClosed       bool // it forbade other keys, until IgnoreUnknownKeys
+	keyNames        *node
+	unevaluatedKeys *node // unevaluatedProperties
 
-	prefix     []*node
-	rest       *node
-	contains   *node
-	otherItems *node // unevaluatedItems
+	prefix           []*node
+	rest             *node
+	contains         *node
+	unevaluatedItems *node // unevaluatedItems
 
 	hook hook
 
-	children     interest
-	typeOnly     bool // it and its in-place nodes ask for nothing but what admitted and onlyIntegers say
+	children     childUse
+	typeOnly     bool // admitted and onlyIntegers say all that it and its in-place nodes ask
 	onlyIntegers bool
 
-	// twoSided says that the document may fail because this node passes. Only Defaults sets it.
-	twoSided bool
+	// passingMayHurt says that the document may fail because this node passes. Only Defaults sets it.
+	passingMayHurt bool
 
 	// dynamic says that a $dynamicRef or $recursiveRef is here or below. Only the
 	// library follows those, so this node's failure is certain but its success is not.
@@ -68,14 +71,14 @@ type node struct {
 type edge struct {
 	*node
 	role role
-	key  *member // of a dependent
+	key  *member // the key whose presence makes a dependent apply
 }
 
 // A role says what the result of one check means to another.
 type role uint8
 
 const (
-	must        role = iota // $ref, allOf and child nodes: it fails if this does
+	must        role = iota // $ref, allOf and child nodes: the other check fails if this one does
 	anyBranch               // anyOf
 	oneBranch               // oneOf
 	negated                 // not
@@ -84,21 +87,22 @@ const (
 	alternative             // else
 	dependent               // dependentSchemas
 	counted                 // contains
-	leftover                // unevaluatedProperties and unevaluatedItems
+	unevaluated             // unevaluatedProperties and unevaluatedItems
 )
 
 // A member is a key that a node names.
 type member struct {
-	key          string
-	index        int
-	node         *node // nil unless it is among the properties
-	required     bool
-	omitted      bool          // it is a field that the schema of its struct leaves out
-	unambiguous  bool          // it is not omitted, and the schema has no other spelling of its key
-	needs        []*member     // dependentRequired
-	defaultValue partial.Value // absent unless it is to be used
+	key           string
+	index         int
+	node          *node // nil unless the key is among the properties
+	required      bool
+	omitted       bool          // it is a field that the schema of its struct leaves out
+	unambiguous   bool          // it is not omitted, and the schema has no other spelling of its key
+	dependentKeys []*member     // dependentRequired
+	defaultValue  partial.Value // absent unless Defaults is on and the default fits the node
 }
 
+// A patternNode is one entry of patternProperties.
 type patternNode struct {
 	pattern *pattern.Pattern
 	node    *node
@@ -112,8 +116,8 @@ type bound struct {
 	strict  bool
 }
 
-// readLocal arranges the keywords that hold no other schema.
-func (n *node) readLocal() {
+// readOwnKeywords arranges the keywords that hold no other schema.
+func (n *node) readOwnKeywords() {
 	n.kinds = anyKind
 	if len(n.Types) > 0 {
 		n.kinds = 0
@@ -144,17 +148,18 @@ func (n *node) readLocal() {
 	}
 
 	if n.Format != "" || n.ContentEncoding != "" || n.ContentMediaType != "" {
-		// Whether these are asserted is unexported, but a copy keeps it.
+		// The library does not export whether it asserts these keywords, but a copy of its
+		// schema keeps that setting. The copy loses every other keyword of strings.
 		f := *n.Schema
 		f.Ref, f.DynamicRef, f.RecursiveRef, f.Not, f.If, f.AllOf, f.AnyOf, f.OneOf = nil, nil, nil, nil, nil, nil, nil, nil
 		f.Types, f.Enum, f.Constant, f.Pattern, f.Extensions, f.MinLength, f.MaxLength = nil, nil, nil, nil, nil, -1, -1
 		n.format = &f
 	}
-	n.roomFor = math.MaxInt
+	n.safeLength = math.MaxInt
 	if n.enum != nil {
-		n.roomFor = 0
+		n.safeLength = 0
 	} else if n.MaxLength >= 0 {
-		n.roomFor = n.MaxLength
+		n.safeLength = n.MaxLength
 	}
 	n.readText = n.enum != nil || n.format != nil || n.pattern != nil || n.MinLength > 0 || n.MaxLength >= 0
 }
@@ -216,7 +221,7 @@ func (n *node) hasDynamicRef() bool { return n.DynamicRef != nil || n.RecursiveR
 
 // below returns the in-place and child nodes.
 func (n *node) below() []*node {
-	nodes := append([]*node{n.additional, n.keyNames, n.otherKeys, n.rest, n.contains, n.otherItems}, n.prefix...)
+	nodes := append([]*node{n.additional, n.keyNames, n.unevaluatedKeys, n.rest, n.contains, n.unevaluatedItems}, n.prefix...)
 	for _, e := range n.inPlace {
 		nodes = append(nodes, e.node)
 	}
@@ -244,6 +249,7 @@ var kindOfType = map[string]partial.Kind{
 	"string": partial.String, "array": partial.Array, "object": partial.Object,
 }
 
+// kindOf returns the kind of an untyped value.
 func kindOf(untyped any) partial.Kind {
 	switch untyped.(type) {
 	case bool:

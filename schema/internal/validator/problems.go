@@ -1,5 +1,9 @@
 package validator
 
+// Failures form a graph with one entry for each way in which a check failed, and most of them
+// belong to branches that the model never meant. This file reduces that graph to the few
+// problems that a reader can act on, in the order of the text.
+
 import (
 	"cmp"
 	"slices"
@@ -15,25 +19,26 @@ const maxProblems = 100
 // A failure says why a check failed. It is one fault, the causes of one check, or
 // the branches of a union. Checks that share a cause share its failure.
 type failure struct {
-	at     *place
-	words  func() string // the rule that is broken; or, along with wanted, what came
+	at     *location
+	words  func() string // the rule that is broken or, if wanted is set, the value that came
 	detail func() string // what the message adds about the value; may be nil
 
-	wanted *node        // whose types or enum the value is not among
-	kind   partial.Kind // what came, if its type was enough
+	wanted *node        // the node whose types or enum do not allow the value
+	kind   partial.Kind // the kind of value that came, if that alone failed it
 
 	causes []*failure
 	union  bool
 }
 
-// A place is a path that shares its start with others. That of the root is nil.
-type place struct {
-	parent *place
+// A location is a path, kept as a list so that it shares its start with others. The root's
+// is nil.
+type location struct {
+	parent *location
 	step   string
 	isKey  bool // the key is meant, not its value
 }
 
-func (p *place) path() string {
+func (p *location) path() string {
 	var steps []string
 	for ; p != nil; p = p.parent {
 		steps = append(steps, "/"+pointer.Escape(p.step))
@@ -44,7 +49,7 @@ func (p *place) path() string {
 
 // A finding is a fault, or a union's faults summed up.
 type finding struct {
-	at      *place
+	at      *location
 	words   func() string
 	detail  func() string
 	wanted  []*node    // if there are any, the value had to be one that they take
@@ -97,6 +102,7 @@ func (f *finding) describe() (rule, message string) {
 	return display.Head(rule, 600), display.Head(message, 600)
 }
 
+// findings returns what a failure comes to.
 func (r reporter) findings(f *failure) []*finding {
 	if found, ok := r[f]; ok {
 		return found
@@ -159,12 +165,13 @@ func (r reporter) union(f *failure) []*finding {
 	return []*finding{merge(f.at, firsts)}
 }
 
-func (f *finding) isTagOf(object *place) bool {
+// isTagOf reports whether the finding is a member of the object that differs from a constant.
+func (f *finding) isTagOf(object *location) bool {
 	return f.at != nil && f.at.parent == object && len(f.wanted) > 0 && f.wanted[0].enum != nil && len(f.wanted[0].enum.values) == 1
 }
 
 // merge makes one finding of the first of each branch of a union.
-func merge(at *place, firsts []*finding) *finding {
+func merge(at *location, firsts []*finding) *finding {
 	if len(firsts) == 1 {
 		return firsts[0]
 	}
@@ -190,7 +197,7 @@ func merge(at *place, firsts []*finding) *finding {
 }
 
 // describeOptions describes the findings of a union's branches, and leaves out repeats.
-func describeOptions(at *place, options []*finding) (rules, messages []string) {
+func describeOptions(at *location, options []*finding) (rules, messages []string) {
 	for _, f := range options {
 		rule, message := f.describe()
 		if f.at != at {

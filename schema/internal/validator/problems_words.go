@@ -1,5 +1,8 @@
 package validator
 
+// A problem goes back to a model, so its words say what is allowed as well as what came. Every
+// quoted value and every list is cut to a bounded length.
+
 import (
 	"encoding/json"
 	"fmt"
@@ -20,6 +23,7 @@ func Encode(untyped any) string {
 // show returns the start of a value, as JSON.
 func show(untyped any) string { return display.Head(Encode(untyped), 60) }
 
+// plural returns a count with its noun, as in "2 items".
 func plural(n int, thing string) string {
 	if n == 1 {
 		return "1 " + thing
@@ -64,6 +68,7 @@ func options(nodes ...*node) string {
 	return list(words, "or")
 }
 
+// expectation returns the rule and the message for a value that none of the wanted nodes takes.
 func expectation(wanted []*node, got string) (rule, message string) {
 	allowed := options(wanted...)
 	if allowed == "" {
@@ -77,6 +82,7 @@ func expectation(wanted []*node, got string) (rule, message string) {
 	return rule, rule + ", not " + got
 }
 
+// unknownKey returns the message for a key that a closed object does not take.
 func (n *node) unknownKey() string {
 	var keys []string
 	for _, m := range n.keys {

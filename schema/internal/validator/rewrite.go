@@ -1,5 +1,8 @@
 package validator
 
+// The rewriter never makes a valid document invalid, and the evaluator checks all that it emits.
+// This file has its entry points and the defaults. The rewrite_coerce files have coercion.
+
 import (
 	"slices"
 
@@ -20,6 +23,7 @@ type rewriter struct {
 	coercion
 }
 
+// rewrite takes the next token, and sends on what becomes of it.
 func (r *rewriter) rewrite(t *lexer.Token) {
 	if r.coerces {
 		r.coerce(t)
@@ -39,13 +43,14 @@ func (r *rewriter) pass(t *lexer.Token) {
 // emit sends on a token of the rewriter's own making.
 func (r *rewriter) emit(t lexer.Token) { r.out(&t) }
 
+// report sends on the note of a repair.
 func (r *rewriter) report(kind lexer.RepairKind, offset int64) {
 	r.emit(lexer.Token{Kind: lexer.Repaired, Repair: kind, Offset: offset})
 }
 
 // findDefaults gives each member the default that is to be used for it.
 func (s *Schema) findDefaults() {
-	s.markTwoSided()
+	s.markWherePassingMayHurt()
 	for _, n := range s.nodes {
 		for _, m := range n.keys {
 			if m.node == nil {
@@ -63,7 +68,7 @@ func (s *Schema) findDefaults() {
 // is absent if there is none.
 func (n *node) declaredDefault() partial.Value {
 	if n.hook.hasDefault {
-		value, _ := Read(Encode(n.hook.defaultValue)) // It was read once as part of the schema.
+		value, _ := Read(Encode(n.hook.defaultValue)) // The default has been read before, as part of the schema.
 		return value
 	}
 	for _, e := range n.inPlace {
@@ -76,9 +81,9 @@ func (n *node) declaredDefault() partial.Value {
 	return partial.Value{}
 }
 
-// markTwoSided finds the nodes that can fail a document by passing: those under oneOf,
+// markWherePassingMayHurt finds the nodes that can fail a document by passing: those under oneOf,
 // not, if and contains.
-func (s *Schema) markTwoSided() {
+func (s *Schema) markWherePassingMayHurt() {
 	var queue []*node
 	for _, n := range s.nodes {
 		for _, e := range n.inPlace {
@@ -91,8 +96,8 @@ func (s *Schema) markTwoSided() {
 		}
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
-		if n := queue[0]; !n.twoSided {
-			n.twoSided, queue = true, append(queue, n.below()...)
+		if n := queue[0]; !n.passingMayHurt {
+			n.passingMayHurt, queue = true, append(queue, n.below()...)
 		}
 	}
 }
@@ -119,7 +124,7 @@ func (r *rewriter) fillDefaults(offset int64) {
 			}
 			r.report(lexer.Defaulted, offset)
 			r.emit(lexer.Token{Kind: lexer.Key, Offset: offset, Text: []byte(m.key)})
-			spell(m.defaultValue, r.out)
+			replay(m.defaultValue, r.out)
 			if e.stopped() {
 				return
 			}
@@ -144,7 +149,7 @@ func (r *rewriter) isHarmless(added *member) bool {
 			continue
 		}
 		n := e.checks[i].node
-		if !r.takesMember(i, added) || n.twoSided && n.mayWant(added.key) && !e.isBinding(i) {
+		if !r.takesMember(i, added) || n.passingMayHurt && n.mayWant(added.key) && !e.isBinding(i) {
 			return false
 		}
 	}
@@ -164,7 +169,7 @@ func (r *rewriter) takesMember(i int32, added *member) bool {
 	}
 	var children []*node
 	if m := n.find([]byte(added.key)); m != nil {
-		if slices.ContainsFunc(m.needs, func(needed *member) bool { return needed != m && !e.has(i, needed) }) ||
+		if slices.ContainsFunc(m.dependentKeys, func(needed *member) bool { return needed != m && !e.has(i, needed) }) ||
 			slices.ContainsFunc(n.inPlace, func(to edge) bool { return to.key == m }) {
 			return false
 		}
@@ -181,8 +186,8 @@ func (r *rewriter) takesMember(i int32, added *member) bool {
 	case children != nil:
 	case n.additional != nil:
 		children = append(children, n.additional)
-	case n.otherKeys != nil && !e.surelyEvaluates(i, added.key):
-		children = append(children, n.otherKeys)
+	case n.unevaluatedKeys != nil && !e.surelyEvaluates(i, added.key):
+		children = append(children, n.unevaluatedKeys)
 	}
 	return !slices.ContainsFunc(children, func(child *node) bool {
 		return child != added.node && !r.schema.surelyFits(child, added.defaultValue)
@@ -194,7 +199,7 @@ func (r *rewriter) takesMember(i int32, added *member) bool {
 func (e *evaluator) surelyEvaluates(i int32, key string) bool {
 	n := e.checks[i].node
 	for j, to := range n.inPlace {
-		sub := e.sub(i, j)
+		sub := e.inPlaceCheck(i, j)
 		if (to.role == must || to.role <= oneBranch && e.isBinding(sub) && !e.hasFailed(sub)) && e.surelyEvaluates(sub, key) {
 			return true
 		}
@@ -206,7 +211,7 @@ func (e *evaluator) surelyEvaluates(i int32, key string) bool {
 func (n *node) mayWant(key string) bool {
 	m := n.find([]byte(key))
 	return n.MinProperties > 0 ||
-		m != nil && (m.required || slices.ContainsFunc(n.keys, func(other *member) bool { return slices.Contains(other.needs, m) }))
+		m != nil && (m.required || slices.ContainsFunc(n.keys, func(other *member) bool { return slices.Contains(other.dependentKeys, m) }))
 }
 
 // surelyFits reports whether a node takes a whole value, with no limit passed and no

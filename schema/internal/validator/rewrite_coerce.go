@@ -1,5 +1,8 @@
 package validator
 
+// Coercion changes a value only if a trial shows that the document would fail with it as it is.
+// The exception is an integer such as 3.0, which passes a schema but cannot fill a Go int.
+
 import (
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
@@ -7,16 +10,16 @@ import (
 
 // coercion is the rewriter's state between tokens.
 type coercion struct {
-	heldKey lexer.Token // of an optional member, which is dropped if its value is null
+	heldKey lexer.Token // the key of an optional member, which is dropped if its value is null
 
-	holdsString bool // the open string is in text, since it may yet be converted
+	holdsString bool // the open string is held in text, since it may yet be converted
 	text        []byte
-	start       int64
-	heldString  lexer.Token // the text as a token; it is here to save an allocation
+	start       int64       // the offset of the held string
+	heldString  lexer.Token // the held text as a token, kept here to save an allocation
 	inString    bool        // the open string is being passed on as it is
 
-	heldOpener lexer.Token // of an object whose first key will show whether it goes in a list
-	plusSign   bool        // the open number was written with one, which the lexer drops
+	heldOpener lexer.Token // the opener of an object, until its first key shows whether it goes in a list
+	plusSign   bool        // the open number was written with a plus sign, which the lexer drops
 
 	depth   int   // of the containers that the text has opened
 	wrapped []int // the depth of each open value that has been put in a list
@@ -40,7 +43,7 @@ func (r *rewriter) coerce(t *lexer.Token) {
 	case lexer.Scalar:
 		r.plusSign = t.Text[0] == '+'
 		// The first byte must not fail a value that its end may mend.
-		if kind := announced(t.Text[0]); r.takesKind(kind) || !r.quotes(kind) && !r.wraps(kind) {
+		if kind := kindStartedBy(t.Text[0]); r.takesKind(kind) || !r.becomesString(kind) && !r.becomesList(kind) {
 			r.pass(t)
 		}
 	case lexer.StringPiece, lexer.String:
@@ -51,7 +54,7 @@ func (r *rewriter) coerce(t *lexer.Token) {
 		r.wrap(partial.Bool, t.Offset)
 		r.passLast(t)
 	case lexer.ObjectStart:
-		if r.wraps(partial.Object) {
+		if r.becomesList(partial.Object) {
 			r.heldOpener = lexer.Token{Kind: t.Kind, Offset: t.Offset}
 			return
 		}
@@ -83,7 +86,7 @@ func (r *rewriter) emitLast(t lexer.Token) { r.passLast(&t) }
 // dropNull takes the token after the held key. It reports whether that is part of a
 // null, which is dropped with its key.
 func (r *rewriter) dropNull(t *lexer.Token) bool {
-	if t.Kind == lexer.Scalar && announced(t.Text[0]) == partial.Null {
+	if t.Kind == lexer.Scalar && kindStartedBy(t.Text[0]) == partial.Null {
 		return true
 	}
 	if t.Kind == lexer.Null {
@@ -105,8 +108,8 @@ func (r *rewriter) refusesOnlyNull(key []byte) bool {
 	})
 }
 
-// refuses reports whether the document fails if the next value fails each node for
-// which fails is true. Once the evaluator has stopped, nothing is refused.
+// refuses supposes that the next value fails each node for which fails is true, and reports
+// whether the document would then fail. Once the evaluator has stopped, nothing is refused.
 func (r *rewriter) refuses(fails func(*node) bool) bool {
 	e := r.evaluator
 	if !e.stopped() {
@@ -115,26 +118,28 @@ func (r *rewriter) refuses(fails func(*node) bool) bool {
 	return !e.stopped() && e.wouldFail(func(i int32) bool { return fails(e.checks[i].node) })
 }
 
+// takesKind reports whether the next value may be of this kind.
 func (r *rewriter) takesKind(kind partial.Kind) bool {
 	return !r.refuses(func(n *node) bool { return !n.kinds.has(kind) })
 }
 
-// quotes reports whether the next value, if it is of this kind, becomes a string.
-func (r *rewriter) quotes(kind partial.Kind) bool {
+// becomesString reports whether the next value, if it is of this kind, becomes a string.
+func (r *rewriter) becomesString(kind partial.Kind) bool {
 	return kind == partial.Number && !r.takesKind(kind) && r.takesKind(partial.String)
 }
 
+// coerceNumber sends on a number as it is, as a string, as a plain integer or in a list.
 func (r *rewriter) coerceNumber(t *lexer.Token) {
 	plusSign := r.plusSign
 	r.plusSign = false
 	if !r.takesKind(partial.Number) {
-		if !r.quotes(partial.Number) {
+		if !r.becomesString(partial.Number) {
 			r.wrap(partial.Number, t.Offset)
 		}
-		if r.quotes(partial.Number) {
+		if r.becomesString(partial.Number) {
 			r.report(lexer.Coerced, t.Offset)
 			text := t.Text
-			if plusSign { // It is part of a telephone number.
+			if plusSign { // The sign may be part of a telephone number.
 				text = append([]byte("+"), text...)
 			}
 			r.emitLast(lexer.Token{Kind: lexer.String, Offset: t.Offset, Text: text})
@@ -151,8 +156,8 @@ func (r *rewriter) coerceNumber(t *lexer.Token) {
 	r.passLast(t)
 }
 
-// wraps reports whether the next value, if it is of this kind, becomes a list of one.
-func (r *rewriter) wraps(kind partial.Kind) bool {
+// becomesList reports whether the next value, if it is of this kind, becomes a list of one.
+func (r *rewriter) becomesList(kind partial.Kind) bool {
 	if kind <= partial.Null || kind == partial.Array || r.isWrapped() || r.takesKind(kind) {
 		return false
 	}
@@ -166,13 +171,14 @@ func (r *rewriter) wraps(kind partial.Kind) bool {
 	})
 }
 
+// isWrapped reports whether the current value has been put in a list.
 func (r *rewriter) isWrapped() bool {
 	return len(r.wrapped) > 0 && r.wrapped[len(r.wrapped)-1] == r.depth
 }
 
 // wrap opens a list around the next value if it needs one, and reports whether it did.
 func (r *rewriter) wrap(kind partial.Kind, offset int64) bool {
-	if !r.wraps(kind) {
+	if !r.becomesList(kind) {
 		return false
 	}
 	r.report(lexer.Coerced, offset)

@@ -1,5 +1,8 @@
 package validator
 
+// What a string becomes is known only at its end, and a snapshot can never be taken back. So a
+// string is held for as long as it may need a change, and flows on as soon as it cannot.
+
 import (
 	"bytes"
 	"slices"
@@ -21,7 +24,7 @@ func (r *rewriter) coerceString(t *lexer.Token) {
 		r.holdsString, r.text, r.start = true, r.text[:0], t.Offset
 	}
 	r.text = append(r.text, t.Text...)
-	if t.Kind == lexer.StringPiece && (r.mayConvert() || r.wrapsString()) {
+	if t.Kind == lexer.StringPiece && (r.mayConvert() || r.stringBecomesList()) {
 		return
 	}
 	r.holdsString = false
@@ -29,7 +32,7 @@ func (r *rewriter) coerceString(t *lexer.Token) {
 		return
 	}
 	r.heldString = lexer.Token{Kind: t.Kind, Offset: r.start, Text: r.text}
-	if r.wrapsString() && !isWordForNull(r.text) && r.wrap(partial.String, r.start) {
+	if r.stringBecomesList() && !isWordForNull(r.text) && r.wrap(partial.String, r.start) {
 		r.coerceString(&lexer.Token{Kind: t.Kind, Offset: r.start, Text: bytes.Clone(r.text)})
 	} else {
 		r.passString(&r.heldString)
@@ -44,11 +47,11 @@ func (r *rewriter) needsNoChange(t *lexer.Token) bool {
 	return !r.refuses(func(n *node) bool { return !n.kinds.has(partial.String) || n.enum != nil })
 }
 
-// wrapsString reports whether the held string becomes a list of one. A blank string, or
+// stringBecomesList reports whether the held string becomes a list of one. A blank string, or
 // one that looks like a list gone wrong, is not meant as an element.
-func (r *rewriter) wrapsString() bool {
+func (r *rewriter) stringBecomesList() bool {
 	first, size := utf8.DecodeRune(r.text)
-	return size > 0 && first > ' ' && !unicode.IsSpace(first) && first != '[' && r.wraps(partial.String)
+	return size > 0 && first > ' ' && !unicode.IsSpace(first) && first != '[' && r.becomesList(partial.String)
 }
 
 // wordsForNull are what models write in a string when they have no value to give.
@@ -68,6 +71,7 @@ func (r *rewriter) passString(t *lexer.Token) {
 	}
 }
 
+// takesString reports whether the types and enums of the next value allow this string.
 func (r *rewriter) takesString(text []byte) bool {
 	return !r.refuses(func(n *node) bool {
 		if n.enum == nil || !n.kinds.has(partial.String) {
@@ -98,14 +102,14 @@ func (r *rewriter) mayConvert() bool {
 	if len(r.text) == 0 {
 		return true
 	}
-	kind := announced(r.text[0])
+	kind := kindStartedBy(r.text[0])
 	switch r.text[0] {
 	case '[':
 		kind = partial.Array
 	case '{':
 		kind = partial.Object
 	}
-	if kind != 0 && (kind >= partial.Number || len(r.text) <= len("false")) && r.unquotes(kind) {
+	if kind != 0 && (kind >= partial.Number || len(r.text) <= len("false")) && r.becomesJSON(kind) {
 		return true
 	}
 	// An enum may have thousands of values, so the exact spelling is looked up first.
@@ -122,10 +126,10 @@ func (r *rewriter) mayConvert() bool {
 	return false
 }
 
-// unquotes reports whether a string that holds JSON of this kind becomes that JSON. For
+// becomesJSON reports whether a string that holds JSON of this kind becomes that JSON. For
 // a list of strings, "7" is an element as it stands.
-func (r *rewriter) unquotes(kind partial.Kind) bool {
-	return r.takesKind(kind) || r.wraps(kind) && !r.wraps(partial.String)
+func (r *rewriter) becomesJSON(kind partial.Kind) bool {
+	return r.takesKind(kind) || r.becomesList(kind) && !r.becomesList(partial.String)
 }
 
 // startsAlike reports whether text starts with prefix, whatever their letter case.
@@ -164,13 +168,13 @@ func (r *rewriter) convert() bool {
 	}
 
 	value, err := Read(string(r.text), partial.MaxDigits(r.maxDigits))
-	if err != nil || value.Kind() == partial.String || !r.unquotes(value.Kind()) ||
+	if err != nil || value.Kind() == partial.String || !r.becomesJSON(value.Kind()) ||
 		value.Kind() < partial.Array && value.String() != string(r.text) {
 		return false
 	}
 	start := r.start // Whatever is changed within the string is reported here.
 	r.report(lexer.Coerced, start)
-	spell(value, func(t *lexer.Token) {
+	replay(value, func(t *lexer.Token) {
 		t.Offset = start
 		r.coerce(t)
 	})

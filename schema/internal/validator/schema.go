@@ -34,12 +34,12 @@ type Reply struct {
 
 // A Schema is a compiled schema with its options. It is safe for concurrent use.
 type Schema struct {
-	options Options
-	root    *node
-	nodes   []*node
-	sources sources
-	meter   *meter
-	idle    sync.Pool // of evaluators
+	options     Options
+	root        *node
+	nodes       []*node
+	sources     sources
+	stepCounter *stepCounter
+	idle        sync.Pool // of evaluators
 
 	spellings   spellings
 	refusesEcho bool // the root names keys, and "properties" is not among them
@@ -94,16 +94,16 @@ func (s *Schema) Check(v partial.Value) error {
 func (s *Schema) fits(n *node, v partial.Value) (bool, error) {
 	e := s.newEvaluator(n, mode{shortcuts: true})
 	defer s.recycle(e)
-	spell(v, e.feed)
+	replay(v, e.feed)
 	return !e.failed(), e.err
 }
 
 // allProblems lists what is wrong with a whole value, leaving out what the options mend.
-func (s *Schema) allProblems(v partial.Value, mend Options, maxDigits int) ([]partial.Problem, error) {
-	e := s.newEvaluator(s.root, mode{explains: true, thorough: true})
+func (s *Schema) allProblems(v partial.Value, options Options, maxDigits int) ([]partial.Problem, error) {
+	e := s.newEvaluator(s.root, mode{explains: true, findsAll: true})
 	defer s.recycle(e)
-	r := rewriter{schema: s, evaluator: e, coerces: mend.Coerce, fillsDefaults: mend.Defaults, maxDigits: maxDigits, out: e.feed}
-	spell(v, r.rewrite)
+	r := rewriter{schema: s, evaluator: e, coerces: options.Coerce, fillsDefaults: options.Defaults, maxDigits: maxDigits, out: e.feed}
+	replay(v, r.rewrite)
 	if e.err != nil {
 		return nil, e.err
 	}

@@ -1,5 +1,8 @@
 package validator
 
+// The evaluator reads only tokens. This file turns a value back into tokens, so that a whole
+// value, a default and the JSON in a string are all checked by the same code as a stream.
+
 import (
 	"errors"
 
@@ -31,26 +34,26 @@ func (passAll) Held() int { return 0 }
 
 func (passAll) Check(doc engine.Draft, t *lexer.Token) error { return doc.Add(t) }
 
-// spell calls emit with the tokens of a value, as far as it has arrived.
-func spell(v partial.Value, emit func(*lexer.Token)) {
-	s := speller{emit: emit}
+// replay calls emit with the tokens of a value, as far as it has arrived.
+func replay(v partial.Value, emit func(*lexer.Token)) {
+	s := replayer{emit: emit}
 	s.value(v, v.State("") == partial.Open)
 }
 
-// A speller uses one token and one buffer for all that it emits.
-type speller struct {
+// A replayer uses one token and one buffer for all that it emits.
+type replayer struct {
 	emit   func(*lexer.Token)
 	token  lexer.Token
 	buffer []byte
 }
 
-func (s *speller) send(kind lexer.Kind, text string) {
+func (s *replayer) send(kind lexer.Kind, text string) {
 	s.buffer = append(s.buffer[:0], text...)
 	s.token = lexer.Token{Kind: kind, Text: s.buffer}
 	s.emit(&s.token)
 }
 
-func (s *speller) value(v partial.Value, open bool) {
+func (s *replayer) value(v partial.Value, open bool) {
 	switch kind := v.Kind(); {
 	case kind == partial.Object || kind == partial.Array:
 		s.container(v, open)
@@ -69,7 +72,7 @@ func (s *speller) value(v partial.Value, open bool) {
 	}
 }
 
-func (s *speller) container(v partial.Value, open bool) {
+func (s *replayer) container(v partial.Value, open bool) {
 	var openChild partial.Value
 	if open && v.Last().State("") == partial.Open {
 		openChild = v.Last()
@@ -93,8 +96,8 @@ func (s *speller) container(v partial.Value, open bool) {
 	}
 }
 
-// announced returns the kind of scalar that starts with a byte, or 0 if none does.
-func announced(first byte) partial.Kind {
+// kindStartedBy returns the kind of scalar that starts with this byte, or 0 if none does.
+func kindStartedBy(first byte) partial.Kind {
 	switch {
 	case first|0x20 == 't' || first|0x20 == 'f':
 		return partial.Bool
@@ -108,7 +111,7 @@ func announced(first byte) partial.Kind {
 
 // startsValue reports whether a token, between the elements of an array, starts the next.
 func startsValue(t *lexer.Token) bool {
-	return kindOfToken[t.Kind] != 0 || t.Kind == lexer.Scalar && announced(t.Text[0]) != 0
+	return kindOfToken[t.Kind] != 0 || t.Kind == lexer.Scalar && kindStartedBy(t.Text[0]) != 0
 }
 
 func isString(t *lexer.Token) bool { return t.Kind == lexer.String || t.Kind == lexer.StringPiece }
