@@ -30,6 +30,9 @@ func loads(size int) []load {
 	return []load{
 		{"records", records, many(`{"id": 1207, "name": "Order number 1207", "state": "shipped", "price": 12.25, "tags": ["gift", "春天"]}`)},
 		{"tiny", tiny, many(`{"a":1}`)},
+		{"unknown-keys", tiny, many(`{"a": 1, "note": "x", "confidence": 0.5}`)},
+		{"patterns", `{"items": {"patternProperties": {"^[0-9]+$": {"type": "string"}}}}`, many(`{"1207": "x", "1208": "y"}`)},
+		{"unique", `{"items": {"uniqueItems": true}}`, many(`[10, 20.5, "a", {"b": 300}]`)},
 		{"union", tree, many(`{"op": "not", "of": {"op": "is", "name": "colour"}}`)},
 		{"deep", `{"type": "object", "properties": {"a": {"$ref": "#"}}}`, strings.Repeat(`{"a":`, 998) + "{}" + strings.Repeat("}", 998)},
 		{"deep-union", tree, "[" + strings.Repeat(`{"op":"not","of":`, 997) + `{"op":"is"}` + strings.Repeat("}", 997) + "]"},

@@ -10,9 +10,11 @@ package validator
 import (
 	"bytes"
 	"slices"
+	"unicode"
 
 	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/internal/gotype"
+	"github.com/jsondrip/jsondrip/schema/internal/pattern"
 )
 
 // OmittedKeyword is a keyword of our own. It lists the fields that a struct has but that
@@ -60,25 +62,32 @@ func (s *Schema) findSpellings(others []string) {
 	}
 }
 
-// useOfKey says which field a key may fill, given the checks on its object.
-func (e *evaluator) useOfKey(key []byte, first, end int32) engine.KeyUse {
-	var named, omitted, respelled, patterned bool
+// A patternResult says how a key has fared under patternProperties and propertyNames.
+type patternResult uint8
+
+const (
+	sameInAnyCase      patternResult = iota // every pattern matched it, or there are none
+	mayDependOnCase                         // another spelling might get other rules
+	matchesInLowerCase                      // a pattern missed it, but matches it in lower case
+)
+
+// missedBy returns the result for a key that a pattern does not match.
+func (e *evaluator) missedBy(p *pattern.Pattern, key []byte) patternResult {
+	if bytes.ContainsFunc(key, func(r rune) bool { return r != unicode.ToLower(r) }) && e.matches(p, bytes.ToLower(key)) {
+		return matchesInLowerCase
+	}
+	return mayDependOnCase
+}
+
+// useOfKey says which field a key may fill. The checks on its object run from first to end.
+func (e *evaluator) useOfKey(key []byte, first, end int32, patterns patternResult) engine.KeyUse {
+	named, omitted, respelled := false, false, patterns == matchesInLowerCase
 	alike := e.spellings.of(key)
-	for i := first; i < end; i++ {
+	for i := first; i < end && alike != nil; i++ {
 		if !e.active(i) {
 			continue
 		}
 		n := e.checks[i].node
-		patterned = patterned || n.keyNames != nil
-		for _, p := range n.patterns {
-			if !e.matches(p.pattern, key) {
-				patterned = true
-				respelled = respelled || e.matches(p.pattern, bytes.ToLower(key))
-			}
-		}
-		if alike == nil {
-			continue
-		}
 		own := n.find(key)
 		named = named || own != nil && !own.omitted
 		omitted = omitted || own != nil && own.omitted && !n.isClosed()
@@ -91,7 +100,7 @@ func (e *evaluator) useOfKey(key []byte, first, end int32) engine.KeyUse {
 		return engine.Ignored
 	case respelled && !named:
 		return engine.NoField
-	case respelled, patterned && !named: // Another spelling of the key has other rules.
+	case respelled, patterns == mayDependOnCase && !named: // Another spelling of the key has other rules.
 		return engine.ExactField
 	}
 	return engine.AnyField

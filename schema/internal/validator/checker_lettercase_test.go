@@ -101,7 +101,7 @@ func seatsOf[S seat](text string, opts ...partial.Option) []S {
 	elements, _ := schematest.Each[S](open(), "/seats/*")
 	seats := slices.Concat(parsed.Seats, decoded.Seats, elements)
 	var grown office[S]
-	for range stream.Into(open(), &grown) {
+	for range stream.Into(open(), &grown) { //nolint:errcheck // What was shown counts, whatever the verdict.
 		seats = append(seats, grown.Seats...)
 	}
 	return seats

@@ -18,7 +18,7 @@ import (
 // An evaluator applies a node to the tokens of one value. It follows every branch
 // of every union at once, and fails when no way is left for the value to pass.
 //
-// Its slices are stacks. Each open value owns the part of each from where its frame says.
+// Its slices are stacks. A value's frame says where its part of each stack starts.
 type evaluator struct {
 	mode
 

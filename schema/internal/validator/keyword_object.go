@@ -20,7 +20,7 @@ func (e *evaluator) key(key []byte) {
 	if i := e.soleCheck(object); i != none {
 		n, m := e.checks[i].node, e.noteKey(i, key)
 		if n.keys != nil && (m == nil || !m.unambiguous) {
-			e.keyUse = e.useOfKey(key, i, i+1)
+			e.keyUse = e.useOfKey(key, i, i+1, sameInAnyCase)
 		}
 		child := n.additional
 		if m != nil && m.node != nil {
@@ -34,16 +34,16 @@ func (e *evaluator) key(key []byte) {
 	e.push()
 	e.keys, e.top().record = append(e.keys, key...), record
 
-	unambiguous := false
+	unambiguous, patterns := false, sameInAnyCase
 	for i := first; i < end; i++ {
 		if e.active(i) {
 			m := e.noteKey(i, key)
-			e.applyMember(i, m, key)
+			patterns = max(patterns, e.applyMember(i, m, key))
 			unambiguous = unambiguous || m != nil && m.unambiguous
 		}
 	}
 	if !unambiguous {
-		e.keyUse = e.useOfKey(key, first, end)
+		e.keyUse = e.useOfKey(key, first, end, patterns)
 	}
 	// Failures come after the links are in place, or some checks would not hear of them.
 	for i := first; i < end; i++ {
@@ -76,7 +76,7 @@ func (e *evaluator) noteKey(i int32, key []byte) *member {
 
 // applyMember applies the child nodes that the check i has for a key. The node's entry for
 // that key may be nil.
-func (e *evaluator) applyMember(i int32, m *member, key []byte) {
+func (e *evaluator) applyMember(i int32, m *member, key []byte) (patterns patternResult) {
 	n, named := e.checks[i].node, m != nil && m.node != nil
 	if named {
 		e.apply(m.node, i, must)
@@ -85,7 +85,12 @@ func (e *evaluator) applyMember(i int32, m *member, key []byte) {
 		if e.matches(p.pattern, key) {
 			e.apply(p.node, i, must)
 			named = true
+		} else {
+			patterns = max(patterns, e.missedBy(p.pattern, key))
 		}
+	}
+	if n.keyNames != nil {
+		patterns = max(patterns, mayDependOnCase)
 	}
 	switch {
 	case named:
@@ -94,6 +99,7 @@ func (e *evaluator) applyMember(i int32, m *member, key []byte) {
 	case n.unevaluatedKeys != nil:
 		e.applyUnevaluated(n.unevaluatedKeys, i)
 	}
+	return patterns
 }
 
 // names reports whether a node's properties or patternProperties covers a key.
