@@ -28,7 +28,7 @@ type proseState struct {
 }
 
 // endsPlainProse holds the bytes that end a run of plain prose.
-var endsPlainProse = setOf("\n`~<{[]()/#*\\\"'")
+var endsPlainProse = setOf("\n`~<{}[]()/#*\\\"'" + tags.StrippedMarks)
 
 // readProse takes steps until a document or a recovery begins. It reports false if the text
 // runs out first.
@@ -67,7 +67,7 @@ func (l *Lexer) proseStep() bool {
 		return l.foreignCode(r)
 	case ps.trail.quote != 0:
 		return l.trailString(r, size)
-	case tags.CanStart(r) || tags.MayBeStripped(l.buf[l.pos]):
+	case tags.CanStart(r) || endsPlainProse[l.buf[l.pos]] && tags.MayBeStripped(l.buf, l.pos):
 		return l.readTag(r, size)
 	}
 	return l.readUntagged(r, size)
@@ -205,12 +205,17 @@ func (l *Lexer) endProse() {
 // readWords passes the character at the position, which no rule has claimed, and the plain
 // text after it.
 func (l *Lexer) readWords() bool {
-	_, size := utf8.DecodeRune(l.buf[l.pos:])
+	b := l.buf
+	_, size := utf8.DecodeRune(b[l.pos:])
 	end := l.pos + size
-	for !l.afterStrippedFinal(end) && end < len(l.buf) && !endsPlainProse[l.buf[end]] && !tags.MayBeStripped(l.buf[end]) {
-		r, size := firstChar(l.buf[end:])
-		if r == noChar || r >= utf8.RuneSelf && (tags.CanStart(r) || closingQuote(r) != 0) || isOpener(r) || isCloser(r) {
-			break
+	for end < len(b) && !endsPlainProse[b[end]] && !l.afterStrippedFinal(end) {
+		size = 1
+		if b[end] >= utf8.RuneSelf {
+			var r rune
+			r, size = firstChar(b[end:])
+			if r == noChar || tags.CanStart(r) || closingQuote(r) != 0 || isOpener(r) || isCloser(r) {
+				break
+			}
 		}
 		end += size
 	}

@@ -39,13 +39,21 @@ func (l *Lexer) beginComment() bool {
 	case omits:
 		return l.fail(l.pos, Ellipsis, ellipsisCause)
 	}
-	at := l.locationOf(l.pos)
-	ownsLine := at.column == at.indent && l.state != atColon && l.state != atValue
+	ownsLine := l.state != atColon && l.state != atValue && l.beginsItsLine()
 	l.repairs.valueDue = l.repairs.valueDue || ownsLine || l.state == atFirstKey || l.state == atFirstElement
 	l.repairedRun(Comment, size)
 	l.pos += size
 	l.state, l.resumeAt = next, l.state
 	return true
+}
+
+// beginsItsLine reports whether only indentation comes before the position on its line.
+func (l *Lexer) beginsItsLine() bool {
+	if before := bytes.TrimRight(l.behind(l.pos), " \t"); len(before) > 0 {
+		return before[len(before)-1] == '\n'
+	}
+	at := l.locationOf(l.pos) // The spaces reach further back than the window does.
+	return at.column == at.indent
 }
 
 // skipComment skips the text of a comment.

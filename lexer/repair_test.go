@@ -231,6 +231,8 @@ func TestACommentThatMayStandForData(t *testing.T) {
 		{`{"a": [ // first⏎ 1,⏎ // wait...⏎ [] // last⏎]}`, `complete {"a":[1,[]]}`},
 		{`{"a":⏎ // none⏎ [], "b"⏎ /* c */ : {}}`, `complete {"a":[],"b":{}}`},
 		{`{"a": [1⏎ // two⏎ , 2]}`, `complete {"a":[1,2]}`},
+		{`{"a": 1` + strings.Repeat(" ", 60) + `// one⏎}`, `complete {"a":1}`},
+		{`{"a": 1⏎` + strings.Repeat(" ", 60) + `// more⏎}`, `malformed`},
 		{`{"a": [1,⏎ // more`, `truncated`},
 	})
 }

@@ -46,6 +46,12 @@ func (m *matcher[T]) takePattern(pattern string) bool {
 	return true
 }
 
+// mayMatch is a quick test of one byte of a pattern against one of a text. It spares most
+// patterns the matcher.
+func mayMatch(want, got byte) bool {
+	return want == got || want == got|0x20 || want == '*' || want == '%' || want == '|' && got == "｜"[0]
+}
+
 // next returns the next byte, or 0 at the end of the text.
 func (m *matcher[T]) next() byte {
 	if m.at == len(m.text) {

@@ -39,6 +39,7 @@ type roles map[Role][]string
 
 // A strippedHeader is what is left of a call's header when a server removes the special
 // tokens. It begins with plain words, so it is found at its first punctuation mark.
+// That must be one of [StrippedMarks].
 type strippedHeader struct {
 	words   string // the exact text before that mark
 	pattern string // the rest, from the mark on

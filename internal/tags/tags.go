@@ -6,6 +6,7 @@
 package tags
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -65,21 +66,40 @@ type Text interface{ string | []byte }
 // Match returns the tag that text begins with. It is undecided if more text could change
 // the result. Once no more will come, the tag stands as it is.
 func Match[T Text](text T) (tag Tag, undecided bool) {
-	if len(text) == 0 {
+	if len(text) == 0 || len(text) == 1 && text[0] == '<' {
 		return Tag{}, true
 	}
-	return longest(tagsByFirstByte[text[0]], text[:0], text)
+	return longest(tagsByFirstByte[text[0]], text)
 }
 
 // MatchStripped is [Match] for the header of a call that has lost its special tokens,
 // such as to=functions.f. The text begins at the header's first punctuation mark, and
 // before is what precedes that. So no plain word has to be held back as a possible tag.
 func MatchStripped(before, text []byte) (tag Tag, undecided bool) {
-	return longest(strippedByFirstByte[text[0]], before, text)
+	entries := strippedByFirstByte[text[0]]
+	for i, e := range entries {
+		if !bytes.HasSuffix(before, []byte(e.words)) {
+			continue
+		}
+		if tag, undecided := longest(entries[i:i+1], text); tag.Size > 0 || undecided {
+			return tag, undecided
+		}
+	}
+	return Tag{}, false
 }
 
-// MayBeStripped reports whether [MatchStripped] can match at the byte c.
-func MayBeStripped(c byte) bool { return len(strippedByFirstByte[c]) > 0 }
+// MayBeStripped is a quick test of whether [MatchStripped] can match at text[i].
+func MayBeStripped(text []byte, i int) bool {
+	for _, e := range strippedByFirstByte[text[i]] {
+		if i > 0 && text[i-1] == e.words[len(e.words)-1] {
+			return true
+		}
+	}
+	return false
+}
+
+// StrippedMarks holds each byte at which [MatchStripped] can match.
+const StrippedMarks = ".:="
 
 // Skip passes the tags at the start of a finished text, and the white space before each.
 // It stops after an opener of reasoning, and reports whether it came to one.
@@ -124,10 +144,10 @@ func indexTable() (tags, stripped *[256][]entry) {
 }
 
 // longest returns the longest match among some entries.
-func longest[T Text](entries []entry, before, text T) (tag Tag, undecided bool) {
+func longest[T Text](entries []entry, text T) (tag Tag, undecided bool) {
 	for i := range entries {
 		e := &entries[i]
-		if start := len(before) - len(e.words); start < 0 || string(before[start:]) != e.words {
+		if len(text) > 1 && !mayMatch(e.pattern[1], text[1]) {
 			continue
 		}
 		m := matcher[T]{text: text[:min(len(text), MaxSize)]}

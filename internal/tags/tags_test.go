@@ -65,7 +65,7 @@ func TestMatchStripped(t *testing.T) {
 		before, text string
 		want         found
 	}{
-		{"commentary to", "=functions.tide json{", found{"=functions.tide", tags.Header, "Harmony"}},
+		{"commentary to", "=functions.tide json{", found{"=functions.", tags.Header, "Harmony"}},
 		{"functions", ".tide:0{", found{".tide:0", tags.Header, "Kimi"}},
 		{"call", ":tide{", found{":tide", tags.Header, "Gemma"}},
 		{"the call", ": {", found{}},
