@@ -138,7 +138,7 @@ func TestMessageWithAJoinedAnswer(t *testing.T) {
 }
 
 func TestMessageIsBounded(t *testing.T) {
-	source := sse.FromReader(endless(wiretest.Events(wiretest.BlockStart(0, `"type":"unknown"`))))
+	source := sse.FromReader(wiretest.Endless(wiretest.Events(wiretest.BlockStart(0, `"type":"unknown"`))))
 	defer source.Close()
 	messenger, _ := sources.Find[sources.Messenger](source)
 	messenger.KeepMessages(10_000)

@@ -2,10 +2,10 @@ package sse
 
 import "github.com/jsondrip/jsondrip/sse/internal/framing"
 
-// A SDKEvent is an event of an official SDK.
+// An SDKEvent is an event of an official SDK.
 type SDKEvent interface{ RawJSON() string }
 
-// A SDKStream is what NewStreaming returns in openai-go and anthropic-sdk-go.
+// An SDKStream is what NewStreaming returns in openai-go and anthropic-sdk-go.
 type SDKStream[E SDKEvent] interface {
 	Next() bool
 	Current() E

@@ -93,15 +93,15 @@ func TestSDKLingersAfterTheEndMarker(t *testing.T) {
 }
 
 func TestSDKProviderErrors(t *testing.T) {
-	limited := respond(429, http.Header{"Retry-After": {"2"}}, strings.NewReader("<p>wait"))
+	limited := wiretest.Respond(429, http.Header{"Retry-After": {"2"}}, strings.NewReader("<p>wait"))
 	defer limited.Body.Close()
 	for err, want := range map[error]sse.Error{
-		&apiError{`{"code":"c","message":"` + secret + `"}`, limited}: {Status: 429, Code: "c", Message: "[redacted]", RetryAfter: 2 * time.Second},
+		&apiError{`{"code":"c","message":"` + wiretest.Secret + `"}`, limited}: {Status: 429, Code: "c", Message: "[redacted]", RetryAfter: 2 * time.Second},
 		&apiError{"", limited}: {Status: 429, Message: "<p>wait", RetryAfter: 2 * time.Second},
 		fmt.Errorf("wrapped: %w", &apiError{rawEvent: `{"error":{"message":"m"}}`}): {Message: "m"},
 		errors.New(`received error while streaming: {"type":"t","message":"m"}`):    {Code: "t", Message: "m"},
 		errors.New(`received error while streaming: plain`):                         {Message: "plain"},
 	} {
-		wantError(t, sse.FromSDK(&fakeSDK{err: err}), want)
+		wiretest.WantError(t, sse.FromSDK(&fakeSDK{err: err}), want)
 	}
 }

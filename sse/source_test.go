@@ -36,7 +36,7 @@ func TestCancel(t *testing.T) {
 	for name, open := range map[string]func() *sse.Source{
 		"body": func() *sse.Source { return sse.FromReader(stalled(wiretest.Events(wiretest.ChatOpening) + "data: {")) },
 		"error's body": func() *sse.Source {
-			resp := respond(500, nil, nil) //nolint:bodyclose // The source closes it.
+			resp := wiretest.Respond(500, nil, nil) //nolint:bodyclose // The source closes it.
 			resp.Body = stalled("<p>")
 			return sse.Read(resp)
 		},

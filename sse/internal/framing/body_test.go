@@ -1,4 +1,4 @@
-package sse_test
+package framing_test
 
 import (
 	"errors"
@@ -98,7 +98,7 @@ func TestBrokenConnection(t *testing.T) {
 // A delta must not wait for any byte after its event.
 func TestNoWaiting(t *testing.T) {
 	for _, body := range []string{wiretest.Events(wiretest.ChatOpening), "data: " + wiretest.ChatOpening + "\r\n\r", wiretest.ChatOpening, "[" + wiretest.GeminiCandidate(`{"text":"{\"a\":"}`, "")} {
-		source := sse.FromReader(io.MultiReader(strings.NewReader(body), readerFunc(func([]byte) (int, error) {
+		source := sse.FromReader(io.MultiReader(strings.NewReader(body), wiretest.ReaderFunc(func([]byte) (int, error) {
 			t.Errorf("%q: read past the event", body)
 			return 0, io.EOF
 		})))
@@ -106,87 +106,5 @@ func TestNoWaiting(t *testing.T) {
 			t.Errorf("%q: %+v, %v", body, got, err)
 		}
 		source.Close()
-	}
-}
-
-type readerFunc func([]byte) (int, error)
-
-func (f readerFunc) Read(buf []byte) (int, error) { return f(buf) }
-
-func endless(pattern string) io.Reader {
-	return readerFunc(func(buf []byte) (int, error) {
-		return copy(buf, strings.Repeat(pattern, len(buf)/len(pattern))), nil
-	})
-}
-
-func TestEventSize(t *testing.T) {
-	small := sse.MaxEventSize(1000)
-	after := func(head, pattern string) io.Reader { return io.MultiReader(strings.NewReader(head), endless(pattern)) }
-	large := wiretest.ChatDelta(`"content":"` + strings.Repeat("x", 1000) + `"`)
-	piped, pusher := sse.Pipe(small)
-	go func() { pusher.Close(pusher.Push([]byte(large))) }()
-	for name, source := range map[string]*sse.Source{
-		"default":    sse.FromReader(after("data: ", "x"), sse.MaxEventSize(0)),
-		"data lines": sse.FromReader(endless("data: x\n"), small),
-		"comment":    sse.FromReader(after(":", "x"), small),
-		"object":     sse.FromReader(after(`{"a":"`, "}"), small),
-		"element":    sse.FromReader(after(`[{"a":`, " "), small),
-		"SDK":        sse.FromSDK(&fakeSDK{payloads: []string{large}}, small),
-		"pipe":       piped,
-	} {
-		err := wiretest.Wait(source).Err
-		if _, ok := errors.AsType[*partial.LimitError](err); !ok || !strings.Contains(err.Error(), "size") {
-			t.Errorf("%s: %v, want a limit on size", name, err)
-		}
-	}
-
-	keepAlives := strings.Repeat(": ping\n", 1000) + wiretest.Events(wiretest.ChatOpening, wiretest.ChatClosing, wiretest.ChatStop)
-	if err := wiretest.Wait(sse.FromReader(strings.NewReader(keepAlives), small)).Err; err != nil {
-		t.Errorf("comments count towards the limit: %v", err)
-	}
-}
-
-func TestLargeEvent(t *testing.T) {
-	want := strings.Repeat("苏州 \n", 100_000)
-	large := wiretest.ChatDelta(`"reasoning":"` + strings.ReplaceAll(want, "\n", `\n`) + `"`)
-	for _, body := range []string{wiretest.Events(wiretest.ChatOpening, large, wiretest.ChatClosing, wiretest.ChatStop), wiretest.ChatOpening + large + wiretest.ChatClosing + wiretest.ChatStop} {
-		result := wiretest.Wait(sse.FromReader(iotest.HalfReader(strings.NewReader(body))))
-		if result.Err != nil || result.Parts[1].Raw() != want {
-			t.Errorf("verdict %v, or the text differs", result.Err)
-		}
-	}
-}
-
-func TestPayloadOfTinyValues(t *testing.T) {
-	tiny := "[" + strings.Repeat("{},", 600_000) + "{}]"
-	err := wiretest.Wait(sse.FromReader(strings.NewReader(wiretest.Events(wiretest.ChatOpening, `{"x":`+tiny+`}`)))).Err
-	if limit, ok := errors.AsType[*partial.LimitError](err); !ok || limit.Limit != sse.LimitValues {
-		t.Errorf("verdict %v, want the limit on values", err)
-	}
-	if err := wiretest.Wait(sse.FromReader(strings.NewReader(wiretest.Events(wiretest.ChatOpening, wiretest.ChatChunk(`"logprobs":`+tiny), wiretest.ChatClosing, wiretest.ChatStop)))).Err; err != nil {
-		t.Errorf("logprobs count towards the limit: %v", err)
-	}
-}
-
-func TestTablesAreBounded(t *testing.T) {
-	source, pusher := sse.Pipe()
-	go func() {
-		for n := 0; ; n += 1000 {
-			var calls strings.Builder
-			for i := range 1000 {
-				fmt.Fprintf(&calls, `{"index":%d,"id":"a%[1]d"},`, n+i)
-			}
-			if pusher.Push([]byte(wiretest.ChatCalls(calls.String()+"{}"))) != nil {
-				return
-			}
-		}
-	}()
-	defer source.Close()
-	var err error
-	for err == nil {
-		_, err = source.Next()
-	}
-	if limit, ok := errors.AsType[*partial.LimitError](err); !ok || limit.Max != 100_000 {
-		t.Errorf("verdict %v, want the limit on calls", err)
 	}
 }

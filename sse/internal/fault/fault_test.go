@@ -1,40 +1,20 @@
-package sse_test
+package fault_test
 
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/sse"
 	"github.com/jsondrip/jsondrip/sse/internal/wiretest"
 	"github.com/jsondrip/jsondrip/stream"
 )
-
-const secret = "sk-0123456789/abcdef"
-
-func respond(status int, header http.Header, body io.Reader) *http.Response {
-	request := httptest.NewRequest(http.MethodPost, "/v1/chat?alt=sse&key=query-key", nil)
-	request.Header = http.Header{"Authorization": {"Bearer " + secret}, "X-Tenant": {"tenant-of-the-caller"}, "Content-Type": {"application/json"}}
-	return &http.Response{StatusCode: status, Header: header, Body: io.NopCloser(body), Request: request}
-}
-
-func wantError(t *testing.T, source *sse.Source, want sse.Error) {
-	t.Helper()
-	result := wiretest.Wait(source)
-	got, _ := errors.AsType[*sse.Error](result.Err)
-	if diff := cmp.Diff(&want, got, cmpopts.IgnoreUnexported(want)); diff != "" || result.Outcome != partial.Failed {
-		t.Errorf("%v: %v (-want +got):\n%s", result.Outcome, result.Err, diff)
-	}
-}
 
 func TestProviderErrors(t *testing.T) {
 	tests := []struct {
@@ -63,22 +43,22 @@ func TestProviderErrors(t *testing.T) {
 		{"control characters", 400, `{"error":{"message":"\u001b[2J\n","code":"\u0007"}}`, sse.Error{Status: 400, Code: `\a`, Message: `\x1b[2J\n`}},
 		{"status in the stream", 200, wiretest.Events(`{"error":{"code":502,"message":"m"}}`), sse.Error{Status: 502, Message: "m"}},
 		{
-			"echoed request", 401, `{"error":"` + secret + ` query-key tenant-of-the-caller /v1/chat?alt=sse&key=query-key application/json sse"}`,
+			"echoed request", 401, `{"error":"` + wiretest.Secret + ` query-key tenant-of-the-caller /v1/chat?alt=sse&key=query-key application/json sse"}`,
 			sse.Error{Status: 401, Message: "[redacted] [redacted] [redacted] [redacted] application/json sse"},
 		},
-		{"key at the cut", 401, strings.Repeat("x", 290) + secret, sse.Error{Status: 401, Message: strings.Repeat("x", 290) + "[redacted]"}},
-		{"key in the stream", 200, wiretest.Events(`{"error":"` + secret + `"}`), sse.Error{Message: "[redacted]"}},
+		{"key at the cut", 401, strings.Repeat("x", 290) + wiretest.Secret, sse.Error{Status: 401, Message: strings.Repeat("x", 290) + "[redacted]"}},
+		{"key in the stream", 200, wiretest.Events(`{"error":"` + wiretest.Secret + `"}`), sse.Error{Message: "[redacted]"}},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
-			wantError(t, sse.Read(respond(tt.status, nil, strings.NewReader(tt.body))), tt.want) //nolint:bodyclose // The source closes it.
+			wiretest.WantError(t, sse.Read(wiretest.Respond(tt.status, nil, strings.NewReader(tt.body))), tt.want) //nolint:bodyclose // The source closes it.
 		})
 	}
 }
 
 func TestNoKeyInOtherErrors(t *testing.T) {
-	for _, body := range []string{"your key is " + secret, wiretest.Events(`{"key":"` + secret + `" oops}`), `{"key":"` + strings.ReplaceAll(secret, "/", `\/`) + `"}`} {
-		err := wiretest.Wait(sse.Read(respond(200, nil, strings.NewReader(body)))).Err //nolint:bodyclose // The source closes it.
+	for _, body := range []string{"your key is " + wiretest.Secret, wiretest.Events(`{"key":"` + wiretest.Secret + `" oops}`), `{"key":"` + strings.ReplaceAll(wiretest.Secret, "/", `\/`) + `"}`} {
+		err := wiretest.Wait(sse.Read(wiretest.Respond(200, nil, strings.NewReader(body)))).Err //nolint:bodyclose // The source closes it.
 		if text := err.Error(); strings.Contains(text, "0123456789") || !strings.Contains(text, "[redacted]") {
 			t.Errorf("the key is not blanked out of %q", text)
 		}
@@ -98,7 +78,7 @@ func TestRetryAfter(t *testing.T) {
 		{http.Header{"Retry-After": {"NaN"}}, 0},
 		{http.Header{"Retry-After": {"1e300"}}, 1 << 62},
 	} {
-		wantError(t, sse.Read(respond(429, tt.header, http.NoBody)), sse.Error{Status: 429, RetryAfter: tt.want}) //nolint:bodyclose // The source closes it.
+		wiretest.WantError(t, sse.Read(wiretest.Respond(429, tt.header, http.NoBody)), sse.Error{Status: 429, RetryAfter: tt.want}) //nolint:bodyclose // The source closes it.
 	}
 }
 
@@ -151,7 +131,7 @@ func TestTemporaryResponses(t *testing.T) {
 		{400, "true", "", true},
 		{503, "false", "", false},
 	} {
-		resp := respond(tt.status, http.Header{"X-Should-Retry": {tt.shouldRetry}}, strings.NewReader(tt.body)) //nolint:bodyclose // The source closes it.
+		resp := wiretest.Respond(tt.status, http.Header{"X-Should-Retry": {tt.shouldRetry}}, strings.NewReader(tt.body)) //nolint:bodyclose // The source closes it.
 		err := wiretest.Wait(sse.Read(resp)).Err
 		if got, ok := errors.AsType[*sse.Error](err); !ok || got.Temporary() != tt.want {
 			t.Errorf("%+v: %v", tt, err)
@@ -181,7 +161,7 @@ func TestAlibabasQuotas(t *testing.T) {
 		{gateway, "throttling", "concurrency allocated quota exceeded.", "", true},
 	} {
 		body := fmt.Sprintf(`{"error":{"code":%q,"message":%q}}`, tt.code, tt.message)
-		resp := respond(429, http.Header{"X-Should-Retry": {tt.shouldRetry}}, strings.NewReader(body)) //nolint:bodyclose // The source closes it.
+		resp := wiretest.Respond(429, http.Header{"X-Should-Retry": {tt.shouldRetry}}, strings.NewReader(body)) //nolint:bodyclose // The source closes it.
 		resp.Request.URL.Host = tt.host
 		err := wiretest.Wait(sse.Read(resp)).Err
 		if got, ok := errors.AsType[*sse.Error](err); !ok || got.Temporary() != tt.want {
@@ -191,10 +171,10 @@ func TestAlibabasQuotas(t *testing.T) {
 }
 
 func TestErrorThatIsAFilter(t *testing.T) {
-	const body = `{"error":{"code":"data_inspection_failed","message":"blocked for ` + secret + `"}}`
+	const body = `{"error":{"code":"data_inspection_failed","message":"blocked for ` + wiretest.Secret + `"}}`
 	want := stream.Finish{Class: stream.FinishFiltered, Reason: "data_inspection_failed", Message: "blocked for [redacted]"}
 	for status, body := range map[int]string{400: body, 200: wiretest.Events(wiretest.ChatOpening, body)} {
-		result := wiretest.Wait(sse.Read(respond(status, nil, strings.NewReader(body)))) //nolint:bodyclose // The source closes it.
+		result := wiretest.Wait(sse.Read(wiretest.Respond(status, nil, strings.NewReader(body)))) //nolint:bodyclose // The source closes it.
 		if diff := cmp.Diff(want, result.Finish); diff != "" || result.Outcome != partial.Filtered {
 			t.Errorf("status %d: %v (-want +got):\n%s", status, result.Outcome, diff)
 		}
