@@ -49,7 +49,7 @@ func (f *chunkFeed[C]) Next() (framing.Event, error) {
 
 // release hangs up first, so that a client that is told to stop does not wait for the provider.
 func (f *chunkFeed[C]) release() {
-	_ = f.source.hangUp() // It cannot fail.
+	_ = f.source.hangUp() // It only cancels a context, which cannot fail.
 	if f.stop != nil {
 		f.stop()
 	}
@@ -95,6 +95,7 @@ func Recv[C any](chunks interface{ Recv() (C, error) }, err error) iter.Seq2[jso
 	})
 }
 
+// receive returns the JSON of a stream's next chunk.
 func receive[C any](chunks interface{ Recv() (C, error) }) ([]byte, error) {
 	if raw, ok := chunks.(interface{ RecvRaw() ([]byte, error) }); ok {
 		return raw.RecvRaw()

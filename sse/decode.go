@@ -1,7 +1,7 @@
 package sse
 
-// This file takes one event from the feed to its deltas. Nothing here knows a provider: what
-// differs between them is in each format's own package.
+// This file takes one event from the feed to its deltas. What differs between providers
+// is in each format's own package, below internal/format.
 
 import (
 	"cmp"
@@ -75,7 +75,7 @@ func (s *Source) cutShort() error {
 // so it counts only in a format whose own end marker it is.
 func (s *Source) done() {
 	if s.reader == nil {
-		s.use(OpenAIChat)
+		s.use(OpenAIChat) // A body with nothing else is an empty Chat response.
 	}
 	if s.format.builtin.EndsWithDone {
 		s.out.End()

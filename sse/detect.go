@@ -1,7 +1,7 @@
 package sse
 
-// This file tells the format from the first payloads. Until one has a known shape they are
-// kept, so that nothing is lost, and a body that never shows one is no response.
+// This file tells the format from the first payloads. They are kept until one has a known
+// shape, so that nothing is lost. A body in which none has is no response.
 
 import (
 	"cmp"
@@ -25,7 +25,7 @@ func (s *Source) recognize(e framing.Event, root payload.Value) error {
 		s.catchUp()
 	case ok && !s.format.builtin.Matches(root):
 		return fault.OtherFormat(s.format.name, found.name, e.Data)
-	case ok:
+	case ok: // The payload is in the format that was named.
 	case e.Type == "error" || fault.IsError(root):
 		if !named {
 			s.use(formatOfError(root))
@@ -46,7 +46,7 @@ func (s *Source) recognize(e framing.Event, root payload.Value) error {
 	return nil
 }
 
-// catchUp decodes the payloads of no known shape, which may have been too bare to tell the format
+// catchUp decodes the payloads of no known shape, which may have been too plain to tell the format
 // and yet hold the start of the answer.
 func (s *Source) catchUp() {
 	for _, e := range s.unknown {

@@ -34,7 +34,7 @@ func FromReader(r io.Reader, opts ...Option) *Source {
 		hangUp = closer.Close
 	}
 	s := newSource(hangUp, opts)
-	s.feed = unopened{framing.NewBody(r, s.limit, &s.index, hasKnownShape), s}
+	s.feed = unreadBody{framing.NewBody(r, s.limit, &s.index, hasKnownShape), s}
 	return s
 }
 
@@ -43,15 +43,15 @@ type rejection struct{ resp *http.Response }
 
 func (r rejection) Next() (framing.Event, error) { return framing.Event{}, fault.FromResponse(r.resp) }
 
-// unopened is the feed of a body until its first bytes tell whether it is text or frames.
-type unopened struct {
+// An unreadBody is the feed of a body until its first bytes tell whether it is text or frames.
+type unreadBody struct {
 	body   *framing.Body
 	source *Source
 }
 
 var errNoFrames = errors.New("the body holds Bedrock's binary frames: give sse the option bedrock.Frames(), from package sse/bedrock")
 
-func (u unopened) Next() (framing.Event, error) {
+func (u unreadBody) Next() (framing.Event, error) {
 	s := u.source
 	s.feed = u.body
 	if u.body.HasFrames() {

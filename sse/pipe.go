@@ -44,8 +44,8 @@ func (p *Pusher) Push(payload []byte) error {
 // nil. Only the first call counts.
 //
 // After nil, [io.EOF] or a broken connection, the payloads tell whether the response
-// had finished. A connection broke if the error is a [net.Error], an error of HTTP/2,
-// [io.ErrUnexpectedEOF] or [stream.ErrDropped]. Any other error fails the stream.
+// had finished. A connection broke if the error is a failed read or write on the network,
+// a reset of HTTP/2, [io.ErrUnexpectedEOF] or [stream.ErrDropped]. Any other error fails the stream.
 func (p *Pusher) Close(cause error) {
 	p.once.Do(func() {
 		p.cause = cause

@@ -27,6 +27,7 @@ func FromSDK[E SDKEvent](events SDKStream[E], opts ...Option) *Source {
 	return s
 }
 
+// An sdkFeed takes the raw JSON of each event from an SDK's stream.
 type sdkFeed[E SDKEvent] struct {
 	events SDKStream[E]
 	source *Source

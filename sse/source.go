@@ -1,5 +1,8 @@
 package sse
 
+// This file is a source's life. Next hands out the deltas of one event before it reads
+// another, and every way to end goes through end, after the deltas read so far.
+
 import (
 	"errors"
 	"io"
@@ -17,11 +20,9 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-const (
-	// linger is how long a response may stay open after its end marker. Reading to
-	// its end lets the connection be reused, and shows an error that comes late.
-	linger = 250 * time.Millisecond
-)
+// linger is how long a response may stay open after its end marker. Reading to
+// its end lets the connection be reused, and shows an error that comes late.
+const linger = 250 * time.Millisecond
 
 // A Source gives the deltas of one response. It is a [stream.Source] and a
 // [stream.Interrupter]: hand it to [stream.New], which closes it.
@@ -29,21 +30,21 @@ type Source struct {
 	hiddenAbilities // see [stream.Stream.Messages] and [stream.MaxMemory]
 
 	feed    framing.Feed
-	hangUp  func() error // closes what the feed reads, once, from any goroutine
-	hungUp  atomic.Bool  // Interrupt was called
-	request *http.Request
+	hangUp  func() error  // closes what the feed reads, once, from any goroutine
+	hungUp  atomic.Bool   // Interrupt was called
+	request *http.Request // nil if it is not known
 	limit   framing.SizeLimit
 
 	openFrame framing.FrameOpener // nil without the option bedrock.Frames
 
 	format     Format
-	reader     format.Reader
-	custom     Decoder
+	reader     format.Reader   // nil until the format is known, and for a format of the caller's own
+	custom     Decoder         // the decoder of such a format
 	recognized bool            // a payload had the format's shape
 	unknown    []framing.Event // the payloads until then, of no known shape
 	oddPayload string          // the latest payload, if it was of no known shape
 
-	index payload.Index
+	index payload.Index // of the latest payload
 	out   emit.Output
 	taken int         // deltas of out that Next has returned
 	err   error       // what Next returns once the deltas have run out
@@ -102,10 +103,10 @@ func (s *Source) end(err error) {
 	if pulled, ok := s.feed.(interface{ release() }); ok {
 		pulled.release()
 	}
-	if r, ok := s.reader.(format.Flusher); ok && !errors.Is(err, stream.ErrClosed) {
-		r.Flush(&s.out)
-	}
 	if !errors.Is(err, stream.ErrClosed) {
+		if r, ok := s.reader.(format.Flusher); ok {
+			r.Flush(&s.out)
+		}
 		s.out.SettleDoubts()
 	}
 	eof := err == io.EOF //nolint:errorlint // Feeds return it bare, and a wrapped one is not a normal end.

@@ -34,7 +34,7 @@ func (m *Message) DropBlock(index int) {
 
 // BeginBlock starts a call whose block has started. Empty arguments there only hold the
 // place of the deltas to come.
-func (t *Calls) BeginBlock(head stream.Call, arguments payload.Value) *Call {
+func (t *CallTable) BeginBlock(head stream.Call, arguments payload.Value) *Call {
 	call := t.Begin(head)
 	if arguments.Filled() {
 		call.Add(arguments)
@@ -44,10 +44,10 @@ func (t *Calls) BeginBlock(head stream.Call, arguments payload.Value) *Call {
 
 // BlockRules say which blocks a provider refuses in a request.
 type BlockRules struct {
-	Refused   func(block *Draft) bool // wherever it stands
-	NeverLast func(block *Draft) bool // at the end of the message
+	Refused   func(block *Draft) bool // the provider refuses the block wherever it stands
+	NeverLast func(block *Draft) bool // it refuses the block at the end of the message
 
-	IsServerCall func(block *Draft) bool // the provider runs it itself
+	IsServerCall func(block *Draft) bool // the block is a call that the provider runs
 	CallID       []string                // the path to the id of such a call
 	ResultOf     []string                // the path, in a result, to the id of its call
 
@@ -55,10 +55,10 @@ type BlockRules struct {
 	Abandoned int
 }
 
-// BlocksToSend returns the blocks that the provider takes back.
+// BlocksToSend returns the blocks that the provider will accept in a request.
 //
-// It refuses a server's call that has no result, if it will never come back to that call, as
-// after a cut. A turn that is paused, or that stops for the caller's tool, must keep the call.
+// A provider refuses a call of its own that has no result, if it will never come back to that
+// call, as after a cut. A turn that is paused, or that stops for the caller's tool, must keep the call.
 func (m *Message) BlocksToSend(rules BlockRules) []*Draft {
 	answered := map[string]bool{}
 	for _, block := range m.Root.Children {
@@ -68,8 +68,8 @@ func (m *Message) BlocksToSend(rules BlockRules) []*Draft {
 	}
 	var blocks []*Draft
 	for i, block := range m.Root.Children {
-		isStranded := rules.IsServerCall(block) && !answered[block.TextAt(rules.CallID...)] && (m.WasCut() || i < rules.Abandoned)
-		if block.Kind != Absent && !block.isRepeat() && !isStranded && !rules.Refused(block) {
+		neverAnswered := rules.IsServerCall(block) && !answered[block.TextAt(rules.CallID...)] && (m.WasCut() || i < rules.Abandoned)
+		if block.Kind != Absent && !block.isRepeat() && !neverAnswered && !rules.Refused(block) {
 			blocks = append(blocks, block)
 		}
 	}

@@ -1,19 +1,16 @@
 package emit
 
-// This file holds the one table of tool calls, which every format fills. Its invariant is
-// that a call which the stream takes for safe has only its own fragments, and that no other
-// such call of its choice has its id. Where that is in doubt, the call is marked Ambiguous.
+// This file holds the one table of tool calls, which every format fills. A call that the
+// stream may take for safe has only its own fragments, and shares its id with no other call
+// of its choice. Where either is in doubt, the call is marked Ambiguous.
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/jsondrip/jsondrip/sse/internal/payload"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// A Calls holds the tool calls of one choice.
-type Calls struct {
+// A CallTable holds the tool calls of one choice.
+type CallTable struct {
 	out     *Output
 	choice  int
 	list    []*Call // in the order they began
@@ -26,60 +23,62 @@ type Calls struct {
 
 // A Call is a tool call whose fragments are arriving.
 type Call struct {
-	Head      *stream.Call // what is known of it; only its own methods may change that
-	table     *Calls
-	text      []byte // its arguments so far, to compare with another account of them
-	arguments progress
-	Extra     *Draft // what else its fragments hold, for a format that builds its message last
+	Head  *stream.Call // what is known of the call; only the call's own methods may change it
+	Extra *Draft       // what else its fragments hold, for a format that builds its message last
+	table *CallTable
+
+	text     []byte   // its arguments so far, to compare with another account of them
+	hasText  bool     // they are more than white space
+	ended    bool     // the provider has said that no more will come
+	progress progress // see [Call.state]
 
 	// A call that may only be a part of an earlier one is withheld: the stream does not hear
 	// of it yet. To hear of it would let the stream run the earlier call.
 	withheld  bool
 	repeats   *Call // the earlier call with its id, for as long as the two agree
-	continues *Call // the earlier call, if this one's name may be the rest of that one's
+	compared  bool  // the two have been compared since this one last changed
+	continues *Call // the earlier call, if this call's name may be the rest of that call's name
 
-	// These are evidence for [Calls.Add].
+	// These are evidence for [CallTable.Add].
 	index       int  // the provider's index in the call's first fragment
 	drifted     bool // a later fragment had another index
-	sharesSlot  bool // an earlier call had the same index, or like this one had none
+	sharesIndex bool // an earlier call had the same index, or like this one had none
 	nameResent  bool // its name came again, so the next { may begin another call
-	mayBeHalved bool // it may be one call with its neighbour, under a new id
+	mayBeSplit  bool // it and its neighbour may be one call, under two ids
 }
 
 // callSize is about what a call takes in memory, besides its strings.
 const callSize = 400
 
 // CallsOf returns the table of a choice's calls.
-func (o *Output) CallsOf(choice int) *Calls {
+func (o *Output) CallsOf(choice int) *CallTable {
 	if o.lastTable == nil || o.lastTable.choice != choice {
 		o.lastTable = o.tables[choice]
 	}
 	if o.lastTable == nil {
-		o.lastTable = &Calls{out: o, choice: choice}
+		o.lastTable = &CallTable{out: o, choice: choice}
 		Track(o, &o.tables, choice, o.lastTable)
 	}
 	return o.lastTable
 }
 
 // Begin starts a call. The head's Index is the provider's, or NoIndex.
-func (t *Calls) Begin(head stream.Call) *Call { return t.beginContinuing(head, nil) }
+func (t *CallTable) Begin(head stream.Call) *Call { return t.beginContinuing(head, nil) }
 
 // beginContinuing starts a call whose name may be the rest of an earlier call's name.
-func (t *Calls) beginContinuing(head stream.Call, earlier *Call) *Call {
+func (t *CallTable) beginContinuing(head stream.Call, earlier *Call) *Call {
 	// The stream's calls are numbered in the order they begin, since providers' own
 	// indexes repeat, skip and go missing.
-	o, described := t.out, &stream.Call{Index: t.out.callCount}
+	o := t.out
+	c := &Call{Head: &stream.Call{Index: o.callCount}, table: t, index: head.Index, withheld: true, continues: earlier}
 	o.callCount++
 	o.checkCount(o.callCount)
 	o.Hold(callSize)
-	c := &Call{
-		Head: described, table: t, index: head.Index, withheld: true, continues: earlier,
-	}
 	if len(t.list) > 0 {
 		previous := t.list[len(t.list)-1]
 		previous.nameResent = false
 		previous.checkName()
-		c.sharesSlot = t.atIndex(head.Index) != nil
+		c.sharesIndex = t.atIndex(head.Index) != nil
 	}
 	t.list = append(t.list, c)
 	Track(o, &t.byIndex, head.Index, c)
@@ -96,7 +95,7 @@ func (t *Calls) beginContinuing(head stream.Call, earlier *Call) *Call {
 }
 
 // BeginWhole starts a call that comes with all of its arguments.
-func (t *Calls) BeginWhole(head stream.Call, arguments payload.Value) *Call {
+func (t *CallTable) BeginWhole(head stream.Call, arguments payload.Value) *Call {
 	c := t.Begin(head)
 	c.Add(arguments)
 	c.checkRepeat()
@@ -104,18 +103,18 @@ func (t *Calls) BeginWhole(head stream.Call, arguments payload.Value) *Call {
 }
 
 // At returns the call that last had one of the provider's indexes, or nil.
-func (t *Calls) At(index int) *Call { return t.byIndex[index] }
+func (t *CallTable) At(index int) *Call { return t.byIndex[index] }
 
 // Settle notes that the provider has ended the call at an index, so that it is no
 // rival for the fragments of later calls.
-func (t *Calls) Settle(index int) {
+func (t *CallTable) Settle(index int) {
 	if c := t.byIndex[index]; c != nil {
 		c.Settle()
 	}
 }
 
 // RetractAll takes back every call so far that was for the caller to run.
-func (t *Calls) RetractAll() {
+func (t *CallTable) RetractAll() {
 	for _, c := range t.list {
 		if !c.Head.Server {
 			c.Retract()
@@ -127,6 +126,7 @@ func (t *Calls) RetractAll() {
 // Learn fills in what was not known of the call.
 func (c *Call) Learn(more stream.Call) {
 	o, hadID := c.table.out, c.Head.ID != ""
+	c.compared = false
 	fill := func(field *string, text string) {
 		if *field == "" {
 			*field = o.Keep(text)
@@ -201,7 +201,7 @@ func (c *Call) Write(text string) {
 	if text == "" {
 		return
 	}
-	o, sizeBefore := c.table.out, c.arguments.size
+	o := c.table.out
 	if len(c.text) == 0 {
 		delete(o.doubts.noArguments, c.Head.Index)
 		if c.Head.Name == "" {
@@ -210,14 +210,13 @@ func (c *Call) Write(text string) {
 	}
 	c.text = append(c.text, text...)
 	o.Hold(len(text))
-	c.arguments.write(text)
 	if !c.withheld {
 		c.send(text)
 	}
-	if c.arguments.size == sizeBefore && !c.Head.FreeText { // White space shows nothing.
+	if !c.Head.FreeText && isBlank(text) { // White space is no evidence of anything.
 		return
 	}
-	c.table.HasArguments = true
+	c.hasText, c.compared, c.table.HasArguments = true, false, true
 	if c.repeats != nil || c.continues != nil {
 		c.checkAsItGrows()
 	}
@@ -225,9 +224,7 @@ func (c *Call) Write(text string) {
 
 // Settle notes that the provider has ended the call.
 func (c *Call) Settle() {
-	if c.arguments.state == notBegun {
-		c.arguments.state = empty
-	}
+	c.ended = true
 	c.checkRepeat()
 }
 
@@ -235,72 +232,7 @@ func (c *Call) Settle() {
 func (c *Call) IsEmpty() bool { return len(c.text) == 0 }
 
 // HasBegun reports whether the call has been given more than white space, or has ended.
-func (c *Call) HasBegun() bool { return c.arguments.state != notBegun }
+func (c *Call) HasBegun() bool { return c.hasText || c.ended }
 
 // IsOpen reports whether more of the call's arguments are to be expected.
-func (c *Call) IsOpen() bool { return c.arguments.unfinished() }
-
-// A progress follows the brackets of a call's arguments, as evidence of whether
-// more may come. The stream's parser has the last word on what they hold.
-type progress struct {
-	state             argumentsState
-	depth             int
-	size              int // in bytes, less the white space between tokens
-	inString, escaped bool
-}
-
-type argumentsState uint8
-
-const (
-	notBegun argumentsState = iota
-	open                    // {"a":
-	empty                   // {}, which some servers send to hold the place of the real arguments
-	whole                   // {"a":1}
-)
-
-func (p *progress) unfinished() bool { return p.state <= open }
-
-func (p *progress) write(text string) {
-	for i := range len(text) {
-		c := text[i]
-		switch {
-		case p.inString:
-			p.inString, p.escaped = p.escaped || c != '"', !p.escaped && c == '\\'
-		case c <= ' ':
-			continue
-		case c == '"':
-			p.inString = true
-		case c == '{', c == '[':
-			p.depth++
-		case c == '}', c == ']':
-			p.depth--
-		}
-		p.size++
-	}
-	switch {
-	case p.size == 0:
-	case p.depth > 0:
-		p.state = open
-	case p.size == len("{}"):
-		p.state = empty
-	default:
-		p.state = whole
-	}
-}
-
-// OpensObject reports whether a value's text begins as an object does.
-func OpensObject(arguments payload.Value) bool {
-	return strings.HasPrefix(strings.TrimSpace(arguments.Text()), "{")
-}
-
-// IsWhole reports whether arguments have begun, and every bracket in them has closed.
-func IsWhole(arguments string) bool {
-	var p progress
-	p.write(arguments)
-	return !p.unfinished()
-}
-
-// IsPlaceholder reports whether a text stands for no arguments.
-func IsPlaceholder(arguments string) bool {
-	return slices.Contains([]string{"", "{}", "null"}, strings.TrimSpace(arguments))
-}
+func (c *Call) IsOpen() bool { return c.state() <= open }

@@ -74,13 +74,13 @@ func (c *Call) claimID() {
 // checkAsItGrows settles the doubts about a call as far as its arguments so far allow.
 func (c *Call) checkAsItGrows() {
 	c.table.out.doubts.unchecked.add(c)
-	if c.continues != nil && c.arguments.state != notBegun { // It has arguments, so it is a call of its own.
+	if c.continues != nil && c.HasBegun() { // It has arguments, so it is a call of its own.
 		c.continues = nil
 		if c.repeats == nil {
 			c.reveal()
 		}
 	}
-	if c.arguments.state == whole && !c.Head.FreeText {
+	if c.state() == whole && !c.Head.FreeText {
 		c.checkRepeat()
 	}
 }
@@ -98,9 +98,10 @@ func (c *Call) checkName() {
 // checkRepeat compares a call with the earlier one that has its id. A repeat with the same
 // arguments or with none is dropped. If the two differ, neither is safe.
 func (c *Call) checkRepeat() {
-	if c.repeats == nil {
+	if c.repeats == nil || c.compared {
 		return
 	}
+	c.compared = true
 	delete(c.table.out.doubts.unchecked, c.Head.Index)
 	if text := string(c.text); c.namesOtherTool() || !c.meansNothing(text) && !c.repeats.agreesWith(text) {
 		c.dispute()
@@ -126,7 +127,7 @@ func (c *Call) dispute() {
 func (c *Call) isRepeat() bool { return c.repeats != nil }
 
 // Restate reads another account of the arguments of the call with an id, if there is one.
-func (t *Calls) Restate(id string, all payload.Value) {
+func (t *CallTable) Restate(id string, all payload.Value) {
 	if c := t.byID[id]; c != nil {
 		cmp.Or(c.repeats, c).Restate(all)
 	}
@@ -140,11 +141,11 @@ func (c *Call) Restate(all payload.Value) {
 	case !all.Filled():
 	case c.IsEmpty():
 		c.Add(all)
-	case c.Head.Server, c.Head.Ambiguous, c.meansNothing(text):
-	case len(text) >= len(c.text) && text[:len(c.text)] == string(c.text):
+	case c.Head.Server, c.Head.Ambiguous, c.meansNothing(text): // Comparing them would change nothing.
+	case len(text) >= len(c.text) && text[:len(c.text)] == string(c.text): // The deltas stopped short, or were all of it.
 		c.Write(text[len(c.text):])
-	case c.arguments.state == empty && !c.Head.FreeText:
-		c.text = c.text[:0]
+	case c.state() == empty && !c.Head.FreeText: // The deltas only held the place.
+		c.text, c.progress = c.text[:0], progress{}
 		c.Write(text)
 	default:
 		c.Confirm(text)
@@ -177,6 +178,6 @@ func (c *Call) agreesWith(text string) bool {
 	}
 	// Keeping the later text means that no text is parsed more than twice, however many repeats come.
 	c.table.out.Hold(len(text) - len(c.text))
-	c.text = []byte(text)
+	c.text, c.progress = []byte(text), progress{}
 	return true
 }

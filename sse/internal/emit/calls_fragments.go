@@ -31,7 +31,7 @@ func IndexOf(entry payload.Value) int {
 
 // Add joins a fragment to its call, and returns that call. It returns nil for a
 // fragment that holds nothing.
-func (t *Calls) Add(f Fragment) *Call {
+func (t *CallTable) Add(f Fragment) *Call {
 	call := t.candidate(f)
 	if !t.steadyIDs && call != nil && (f.ID == "" || f.ID == call.Head.ID) && f.Arguments.Filled() {
 		t.steadyIDs, t.out.doubts.newID = true, nil
@@ -61,7 +61,7 @@ func (t *Calls) Add(f Fragment) *Call {
 
 // candidate returns the call that a fragment points to: by its id, or else its
 // index, or else the newest. It is nil if there are no calls.
-func (t *Calls) candidate(f Fragment) *Call {
+func (t *CallTable) candidate(f Fragment) *Call {
 	if len(t.list) == 0 {
 		return nil
 	}
@@ -73,7 +73,7 @@ func (t *Calls) candidate(f Fragment) *Call {
 }
 
 // atIndex returns the call that last had an index, or nil. For NoIndex that is the newest call.
-func (t *Calls) atIndex(index int) *Call {
+func (t *CallTable) atIndex(index int) *Call {
 	if newest := t.list[len(t.list)-1]; index == NoIndex || index == newest.index {
 		return newest
 	}
@@ -81,13 +81,13 @@ func (t *Calls) atIndex(index int) *Call {
 }
 
 // placeUnnamed returns the call of a fragment that has no name.
-func (t *Calls) placeUnnamed(f Fragment, call *Call) *Call {
-	hasCallsID := f.ID != "" && f.ID == call.Head.ID
+func (t *CallTable) placeUnnamed(f Fragment, call *Call) *Call {
+	hasCallTableID := f.ID != "" && f.ID == call.Head.ID
 	newIndex := t.atIndex(f.Index) == nil
 	switch {
-	case newIndex && f.ID != "" && !hasCallsID:
+	case newIndex && f.ID != "" && !hasCallTableID:
 		// The name may come later, or this may be the last call under a new label.
-		return t.beginAfter(call, f, f.Arguments.Filled() && call.arguments.unfinished())
+		return t.beginAfter(call, f, f.Arguments.Filled() && call.IsOpen())
 	case call.nameResent && OpensObject(f.Arguments):
 		f.ID, f.Name = call.Head.ID, call.Head.Name
 		return t.Begin(f.Call)
@@ -95,7 +95,7 @@ func (t *Calls) placeUnnamed(f Fragment, call *Call) *Call {
 		return call
 	}
 
-	if !hasCallsID && (newIndex || call.sharesSlot || call.arguments.state == whole) {
+	if !hasCallTableID && (newIndex || call.sharesIndex || call.state() == whole) {
 		t.markRivals(f, call)
 	}
 	if newIndex {
@@ -110,16 +110,16 @@ const maxRivals = 128
 
 // markRivals marks each other call that a fragment could have gone on, and with it
 // the call that gets the fragment.
-func (t *Calls) markRivals(f Fragment, call *Call) {
-	if strings.TrimSpace(f.Arguments.Text()) == "" && call.arguments.state != open {
+func (t *CallTable) markRivals(f Fragment, call *Call) {
+	if strings.TrimSpace(f.Arguments.Text()) == "" && call.state() != open {
 		return
 	}
-	trustsIndex := f.Index == call.index && f.Index != NoIndex && call.arguments.state != whole
-	// A call with no arguments is over once a later one takes its slot, unless that one
-	// has no room for these.
-	couldBegin := OpensObject(f.Arguments) && (t.atIndex(f.Index) == nil || !call.arguments.unfinished())
+	trustsIndex := f.Index == call.index && f.Index != NoIndex && call.state() != whole
+	// A call with no arguments is over once a later one takes its index. But if the later
+	// call cannot take these arguments, they may be the earlier call's after all.
+	couldBegin := OpensObject(f.Arguments) && (t.atIndex(f.Index) == nil || !call.IsOpen())
 	for _, other := range t.list[max(len(t.list)-maxRivals, 0):] {
-		couldGoOn := other.arguments.state == open || other.arguments.state == notBegun && couldBegin
+		couldGoOn := other.state() == open || other.state() == notBegun && couldBegin
 		if other != call && couldGoOn && !other.Head.Retracted && (!trustsIndex || other.index == f.Index) {
 			MarkAmbiguous(call, other)
 		}
@@ -127,12 +127,12 @@ func (t *Calls) markRivals(f Fragment, call *Call) {
 }
 
 // placeNamed returns the call of a fragment that has a name.
-func (t *Calls) placeNamed(f Fragment, call *Call) *Call {
-	hasCallsID := f.ID != "" && f.ID == call.Head.ID
-	hasOtherID := f.ID != "" && call.Head.ID != "" && !hasCallsID
-	sameSlot := t.atIndex(f.Index) == call
+func (t *CallTable) placeNamed(f Fragment, call *Call) *Call {
+	hasCallTableID := f.ID != "" && f.ID == call.Head.ID
+	hasOtherID := f.ID != "" && call.Head.ID != "" && !hasCallTableID
+	sameIndex := t.atIndex(f.Index) == call
 	switch {
-	case !sameSlot && (!hasCallsID || call.Head.Name != "" && f.Name != call.Head.Name):
+	case !sameIndex && (!hasCallTableID || call.Head.Name != "" && f.Name != call.Head.Name):
 		// If calls have ids and this has none, the index may have drifted.
 		return t.beginAfter(call, f, f.ID == "" && call.Head.ID != "" && call.mayGoOnAs(f.Name))
 	case hasOtherID:
@@ -143,12 +143,12 @@ func (t *Calls) placeNamed(f Fragment, call *Call) *Call {
 		return t.placeOtherName(f, call)
 	case call.nameResent && OpensObject(f.Arguments):
 		return t.Begin(f.Call)
-	case call.arguments.unfinished(), sameSlot && call.Head.ID != "":
+	case call.IsOpen(), sameIndex && call.Head.ID != "":
 		t.remember(f, call)
 		return call
 	case OpensObject(f.Arguments):
 		// A {} may have held the place of arguments that now come in pieces.
-		return t.beginAfter(call, f, sameSlot && call.arguments.state == empty && !IsWhole(f.Arguments.Text()))
+		return t.beginAfter(call, f, sameIndex && call.state() == empty && !IsWhole(f.Arguments.Text()))
 	}
 	call.nameResent = !f.Arguments.Filled()
 	t.remember(f, call)
@@ -158,16 +158,16 @@ func (t *Calls) placeNamed(f Fragment, call *Call) *Call {
 // placeOtherID starts a call for a fragment that has a name and a new id. Some servers
 // give a new id to each fragment of one call, so both may be in doubt until a later
 // fragment shows that this server does not.
-func (t *Calls) placeOtherID(f Fragment, earlier *Call) *Call {
+func (t *CallTable) placeOtherID(f Fragment, earlier *Call) *Call {
 	call := t.beginAfter(earlier, f, earlier.Head.Name == "")
 	if t.steadyIDs || !earlier.mayGoOnAs(f.Name) {
 		return call
 	}
 	for _, c := range []*Call{earlier, call} {
-		c.mayBeHalved = true
+		c.mayBeSplit = true
 		t.out.doubts.newID.add(c)
 	}
-	if earlier.arguments.state != open && f.Arguments.Filled() {
+	if earlier.state() != open && f.Arguments.Filled() {
 		// The earlier call now seems over, so it may be run before that is known.
 		MarkAmbiguous(t.out.doubts.newID.take()...)
 	}
@@ -175,15 +175,15 @@ func (t *Calls) placeOtherID(f Fragment, earlier *Call) *Call {
 }
 
 // placeOtherName returns the call of a fragment that differs from a call only by its name.
-func (t *Calls) placeOtherName(f Fragment, call *Call) *Call {
-	hasArguments := call.arguments.state != notBegun
+func (t *CallTable) placeOtherName(f Fragment, call *Call) *Call {
+	hasArguments := call.HasBegun()
 	switch {
 	case hasArguments && f.ID == "" && f.Index != NoIndex && f.Index != call.index:
 		// The call's arguments came under this index by a guess, so they may be the new call's.
 		return t.beginAfter(call, f, true)
 	case hasArguments && (f.ID != "" || f.Arguments.Filled()):
 		return t.Begin(f.Call)
-	case hasArguments && call.Head.ID == "" && call.arguments.state == whole:
+	case hasArguments && call.Head.ID == "" && call.state() == whole:
 		// This is a new call if it gets arguments, and otherwise may be the rest of the name.
 		return t.beginContinuing(f.Call, call)
 	case hasArguments, call.Head.ID == "", f.ID != "", f.Arguments.Filled():
@@ -201,7 +201,7 @@ func (t *Calls) placeOtherName(f Fragment, call *Call) *Call {
 
 // beginAfter starts a call. If the fragment could also have belonged to the
 // earlier one, neither is safe.
-func (t *Calls) beginAfter(earlier *Call, f Fragment, couldBelong bool) *Call {
+func (t *CallTable) beginAfter(earlier *Call, f Fragment, couldBelong bool) *Call {
 	if !couldBelong {
 		return t.Begin(f.Call)
 	}
@@ -212,9 +212,9 @@ func (t *Calls) beginAfter(earlier *Call, f Fragment, couldBelong bool) *Call {
 }
 
 // remember lets later fragments find a call by this fragment's index.
-func (t *Calls) remember(f Fragment, call *Call) { Track(t.out, &t.byIndex, f.Index, call) }
+func (t *CallTable) remember(f Fragment, call *Call) { Track(t.out, &t.byIndex, f.Index, call) }
 
 // mayGoOnAs reports whether a fragment with this name could be more of the call.
 func (c *Call) mayGoOnAs(name string) bool {
-	return c.Head.Name == "" || name == c.Head.Name && (c.arguments.unfinished() || c.Head.Ambiguous || c.mayBeHalved)
+	return c.Head.Name == "" || name == c.Head.Name && (c.IsOpen() || c.Head.Ambiguous || c.mayBeSplit)
 }

@@ -12,7 +12,7 @@ import (
 // Asking for a member, an element or text makes it an object, a list or a string.
 type Draft struct {
 	message  *Message
-	Kind     draftKind
+	Kind     DraftKind
 	Key      string
 	Text     []byte // the JSON of a copied value, or the content of a string
 	Call     *Call  // the call that these are the arguments of, or that this object stands for
@@ -20,12 +20,12 @@ type Draft struct {
 	byKey    map[string]*Draft
 }
 
-// A draftKind says what a draft is.
-type draftKind uint8
+// A DraftKind says what a draft is.
+type DraftKind uint8
 
 // The kinds of draft.
 const (
-	Absent draftKind = iota // left out of its parent
+	Absent DraftKind = iota // left out of its parent
 	Copied                  // a value of a payload, as it was written
 	String
 	AnswerText // a string that is a piece of the answer, which a joined answer replaces
@@ -39,7 +39,7 @@ const (
 const draftSize = 160
 
 // Become changes what d is. If it was something else, it starts empty.
-func (d *Draft) Become(kind draftKind) *Draft {
+func (d *Draft) Become(kind DraftKind) *Draft {
 	if d.Kind != kind {
 		d.Kind, d.Text, d.Children, d.byKey = kind, nil, nil, nil
 	}
@@ -101,9 +101,9 @@ func (d *Draft) SetCopy(v payload.Value) {
 }
 
 // SetArguments makes d the arguments of a call.
-func (d *Draft) SetArguments(kind draftKind, call *Call) { d.Become(kind).Call = call }
+func (d *Draft) SetArguments(kind DraftKind, call *Call) { d.Become(kind).Call = call }
 
-// CopyMembers copies an object's members, but for those named.
+// CopyMembers copies an object's members, except those named.
 func (d *Draft) CopyMembers(object payload.Value, except ...string) *Draft {
 	d.Become(Object)
 	for member := range object.Members {
@@ -114,7 +114,7 @@ func (d *Draft) CopyMembers(object payload.Value, except ...string) *Draft {
 	return d
 }
 
-// Merge adds the members of one more piece of an object, but for those named. Lists
+// Merge adds the members of one more piece of an object, except those named. Lists
 // grow, objects merge, and of other values the last one that is not blank stays.
 func (d *Draft) Merge(object payload.Value, except ...string) {
 	for member := range object.Members {

@@ -40,15 +40,15 @@ type Output struct {
 	MaxHeld int // the stream's limit on memory
 	held    int // bytes that the tables and the reader keep
 
-	tables    map[int]*Calls // by choice
-	lastTable *Calls         // the one last asked for
-	callCount int            // how many have begun, over all tables
+	tables    map[int]*CallTable // by choice
+	lastTable *CallTable         // the one last asked for
+	callCount int                // how many calls have begun, over all tables
 	doubts    doubts
 	halves    map[targetID]half
 }
 
 // A Target says where a piece of text goes: to which part of the stream, and to which string
-// of the message. It stays good for the rest of the response, so more text can be sent there.
+// of the message. Sending text to a target has no other effect, and needs no reader.
 type Target struct {
 	Kind   stream.PartKind
 	Choice int

@@ -29,11 +29,11 @@ type targetID struct {
 	choice, call int
 }
 
-func (s Target) id() targetID {
-	if s.call == nil {
-		return targetID{s.Kind, s.Choice, 0}
+func (t Target) id() targetID {
+	if t.call == nil {
+		return targetID{t.Kind, t.Choice, 0}
 	}
-	return targetID{s.Kind, s.Choice, s.call.Head.Index}
+	return targetID{t.Kind, t.Choice, t.call.Head.Index}
 }
 
 // JoinSurrogates returns the text of a value, holding back half a surrogate pair at its

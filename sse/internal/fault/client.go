@@ -31,7 +31,7 @@ var (
 		"Details":      "details", // genai
 	}
 
-	// cutEndings are how the errors end of clients that take a cut event for a whole one.
+	// cutEndings are the last words in the error of a client that took a cut event for a whole one.
 	cutEndings = []string{
 		"unexpected end of JSON input",
 		"invalid stream chunk: d:", "invalid stream chunk: da:", "invalid stream chunk: dat:", // genai
@@ -105,7 +105,7 @@ func officialReport(err officialError) *Report {
 		return fromHTTP(0, nil, text)
 	}
 	if text == "" && resp.Body != nil {
-		body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // The SDKs leave a copy there.
+		body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // The SDKs leave a copy of the body in the response.
 		text = string(body)
 	}
 	e := fromHTTP(resp.StatusCode, resp.Header, text)
@@ -123,7 +123,8 @@ func errorInFields(err error) *Report {
 			status, hasStatus = number, true
 		}
 	}
-	if !hasStatus || status < 300 && errors.Unwrap(err) != nil { // An error with no status of its own is left to the one that it wraps.
+	// An error with no failing status of its own is left to the error that it wraps.
+	if !hasStatus || status < 300 && errors.Unwrap(err) != nil {
 		return nil
 	}
 	if body, ok := fieldOf(err, "Body").([]byte); ok { // go-openai has it for a body of another shape.
@@ -146,14 +147,14 @@ func fieldOf(err error, name string) any {
 		return nil
 	}
 	field, found := v.Type().FieldByName(name)
-	if !found || len(field.Index) > 1 { // It could be behind a nil pointer.
+	if !found || len(field.Index) > 1 { // An embedded struct's field could be behind a nil pointer.
 		return nil
 	}
 	return v.Field(field.Index[0]).Interface()
 }
 
 // isCutEvent reports whether a client failed on the start of an event, whose rest never came.
-// Ollama's gives that start as the whole text of its error.
+// Ollama's client gives that start as the whole text of its error.
 func isCutEvent(err error) bool {
 	text := err.Error()
 	for _, ending := range cutEndings {

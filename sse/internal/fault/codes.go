@@ -1,5 +1,8 @@
 package fault
 
+// This file has what providers mean by their codes: whether to ask again, and whether an error
+// is really a content filter. A provider's new code is one more row here.
+
 import (
 	"net/http"
 	"regexp"
@@ -10,7 +13,7 @@ import (
 	"github.com/jsondrip/jsondrip/sse/internal/payload"
 )
 
-// An advice says whether to send a request again. Of two, the greater counts.
+// An advice says whether to send a request again. Where an error gives two, the greater counts.
 type advice uint8
 
 const (

@@ -24,8 +24,8 @@ type Report struct {
 	RetryAfter time.Duration
 	Hints      Hints
 
-	Body    string        // of the response that held the error, if it was not an event
-	Request *http.Request // that a client made, if its error tells
+	Body    string        // the body of the response, if the error came in place of a stream
+	Request *http.Request // the request that a client made, if its error holds that
 	excerpt bool          // Message is the start of a body
 }
 
@@ -112,6 +112,7 @@ func In(root payload.Value, text string) *Report {
 		e.Message, e.excerpt = text, true
 	}
 
+	// Providers put an HTTP status, a code or a type under any of these keys.
 	said := detailsAdvice(detail.Get("details"))
 	for _, key := range []string{"code", "status", "type", "status_code"} {
 		switch v := detail.Get(key); {

@@ -16,7 +16,7 @@ const maxErrorBody = 64 << 10
 
 // FromResponse reads the error in a response whose status is not a success.
 func FromResponse(resp *http.Response) *Report {
-	text, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // The status is the news, however little came.
+	text, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // The status stands, however little of the body came.
 	return fromHTTP(resp.StatusCode, resp.Header, string(text))
 }
 

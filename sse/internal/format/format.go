@@ -6,6 +6,9 @@
 //  1. Make a folder here that exports a [Format]. Package ollama is the smallest to learn from.
 //  2. Add it to the list formats in sse/format.go.
 //  3. Give it a writer in stream/streamtest, and add that to the list wires there.
+//
+// Framing, limits, HTTP errors and the rules for calls come with it. A finish reason or an
+// error code of its own is a row in emit/finish.go or fault/codes.go.
 package format
 
 import (
@@ -25,7 +28,7 @@ type Format struct {
 	Matches func(root payload.Value) bool
 
 	// OwnsError reports whether a payload that is an error is written in the format's style.
-	// It may be nil. It only gives a name to the format of a response that has nothing else.
+	// It may be nil. It serves only to name the format of a response that holds nothing else.
 	OwnsError func(root payload.Value) bool
 
 	// NewReader returns the reader for one response.
@@ -39,7 +42,7 @@ type Format struct {
 // share are left to the source.
 type Reader interface {
 	// Decode turns a payload into deltas. If the output has a message, it also keeps
-	// there what must be sent back. The root is valid only until it returns.
+	// there what must be sent back. The root is valid only until Decode returns.
 	Decode(root payload.Value, e framing.Event, out *emit.Output)
 
 	emit.MessageShape

@@ -18,8 +18,8 @@ import (
 // one on each line, or the elements of an array.
 type bareJSON struct {
 	index   *payload.Index // where each object is indexed
-	inArray bool
-	isArray bool // the array began the body
+	inArray bool           // the objects are the elements of an array
+	isArray bool           // that array began the body, so its end is the body's end
 }
 
 // startsWith reports whether a line's first byte is bare JSON.
@@ -87,7 +87,7 @@ func (b *Body) readObject() error {
 		piece := b.in.unread()
 		piece = piece[:min(indexOrLen(piece, '}')+1, len(piece))]
 		b.in.next += len(piece)
-		text.Grow(len(piece)) // It doubles, where Write would grow by a quarter.
+		text.Grow(len(piece)) // Grow doubles the buffer, where Write would grow by a quarter.
 		text.Write(piece)
 		if err := b.in.limit.Check(text.Len()); err != nil {
 			return err

@@ -29,7 +29,7 @@ type Body struct {
 	started bool   // the first bytes have been read
 	begun   bool   // something has shown that this is a response
 	preface []byte // the lines until then, which may be unknown fields or plain text
-	status  int    // of the open event, if a comment has given one
+	status  int    // the open event's HTTP status, if a comment has given one
 }
 
 // NewBody returns the feed of r. An object that stands outside any field can only be found by

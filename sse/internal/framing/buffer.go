@@ -22,7 +22,7 @@ type buffer struct {
 	err   error // why no more bytes will come
 
 	data    []byte
-	held    lineSpan // of data: the open event's lines, each ending with \n
+	held    lineSpan // the open event's lines, each ending with \n
 	next    int      // where the unread bytes start
 	afterCR bool     // the last line ended with \r, so a \n now belongs to it
 }

@@ -1,5 +1,5 @@
 // Package framing cuts a response's body into events. It knows how a body can hold its
-// payloads, and nothing of what they mean.
+// payloads, and leaves what they mean to the formats.
 //
 // A [Body] reads server-sent events, JSON objects one after another, and the elements of an
 // array. [Body.Frames] reads Bedrock's binary frames. The events are the same however the

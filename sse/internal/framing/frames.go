@@ -33,7 +33,7 @@ func SplitFrame(data []byte) (headers, payload []byte) {
 
 // A Frame is one message of an AWS event stream.
 type Frame struct {
-	Name    string // of the event, or of the error
+	Name    string // the name of the event, or of the error
 	IsError bool
 	Payload string // JSON, or an error's plain message
 }
@@ -71,7 +71,7 @@ func (b *Body) Frames(open FrameOpener) Feed { return &frameFeed{in: &b.in, open
 type frameFeed struct {
 	in     *buffer
 	open   FrameOpener
-	offset int64 // of the next frame in the body
+	offset int64 // where the next frame starts in the body
 }
 
 func (f *frameFeed) Next() (Event, error) {

@@ -1,7 +1,7 @@
 package framing
 
 // This file handles the lines that go-sse would skip. Comments and unknown fields are skipped
-// here too, but no error is, and no text that shows the body to be something else.
+// here too. An error is never skipped, and nor is text that shows the body to be no response.
 
 import (
 	"bytes"
@@ -71,7 +71,7 @@ var htmlPage = regexp.MustCompile(`(?i)^<(!doctype )?html\b`)
 // stray describes an unread line of this size that is neither SSE nor JSON, such as
 // the start of a proxy's error page.
 func (b *Body) stray(size int) error {
-	if b.in.unread()[0] == '<' { // A page's first line says little.
+	if b.in.unread()[0] == '<' { // An HTML page's first line says little, so more is read.
 		size += pageSize
 	}
 	text := string(b.in.peek(size))

@@ -25,8 +25,8 @@ const (
 	LimitValues lexer.Limit = "number of values in a payload"
 )
 
-// An Index indexes the lexer's tokens for one JSON text, so that a format can
-// pick out a few members without copying or decoding the rest.
+// An Index lists the values of one JSON text. The zero Index is ready to use, and each text
+// reuses the memory of the last.
 type Index struct {
 	lexer   *lexer.Lexer
 	text    string
@@ -229,18 +229,20 @@ func (p *Index) addPiece(t *lexer.Token) {
 	p.nodes[len(p.nodes)-1].content.to = piece.to
 }
 
+// addDecoded keeps text whose escapes the lexer has decoded, and returns where.
 func (p *Index) addDecoded(text []byte) span {
 	from := len(p.decoded)
 	p.decoded = append(p.decoded, text...)
 	return span{int32(from), int32(len(p.decoded))}
 }
 
+// close ends the innermost open container at an offset in the text.
 func (p *Index) close(to int32) {
 	n := &p.nodes[p.open]
 	p.open, n.end, n.content.to = n.end, int32(len(p.nodes)), to
 }
 
-// Root returns the top value, or as much of it as has been read. The payload
+// Root returns the top value, or as much of it as has been read. The index
 // cannot be extended afterwards.
 func (p *Index) Root() Value {
 	if len(p.nodes) == 0 {

@@ -64,6 +64,7 @@ func (a *reader) Decode(root payload.Value, e framing.Event, out *emit.Output) {
 	}
 }
 
+// message reads the message that starts a stream, or a whole response.
 func (a *reader) message(message payload.Value, out *emit.Output) {
 	index := 0
 	for block := range out.List(message.Get("content")).Each {
@@ -73,6 +74,7 @@ func (a *reader) message(message payload.Value, out *emit.Output) {
 	a.finish(message, message.Get("usage"), out)
 }
 
+// block reads the start of a block, which may hold all of its content.
 func (a *reader) block(index int, block payload.Value, out *emit.Output) {
 	a.blockHasText = block.Get("type").Text() == "text" && block.Get("text").Filled()
 	var kept *emit.Draft
@@ -102,10 +104,10 @@ func (a *reader) delta(root payload.Value, out *emit.Output) {
 	index, delta := emit.IndexOf(root), root.Get("delta")
 	switch kind := delta.Get("type").Text(); {
 	case kind == "text_delta":
-		if call := out.CallsOf(0).At(index); call != nil && !call.HasBegun() && emit.OpensObject(delta.Get("text")) {
-			emit.MarkAmbiguous(call) // These may be its arguments, sent as text.
-		}
 		text := delta.Get("text")
+		if call := out.CallsOf(0).At(index); call != nil && !call.HasBegun() && emit.OpensObject(text) {
+			emit.MarkAmbiguous(call) // The text may be the call's arguments, sent as the wrong type.
+		}
 		a.blockHasText = a.blockHasText || text.Filled()
 		out.Add(textOf(emit.Answer, index, out.Message), text)
 	case kind == "thinking_delta":
@@ -130,6 +132,7 @@ func (a *reader) stopBlock(index int, incomplete bool, out *emit.Output) {
 	}
 }
 
+// finish reads the stop reason and the usage, either of which may be missing.
 func (a *reader) finish(state, usage payload.Value, out *emit.Output) {
 	if reason := emit.ReasonOf(state.Get("stop_reason")); reason != "" {
 		details := state.Get("stop_details")

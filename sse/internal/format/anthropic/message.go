@@ -67,7 +67,8 @@ func keepDelta(index int, delta payload.Value, m *emit.Message) {
 func (*reader) AddAnswer(m *emit.Message) *emit.Draft { return emit.AddTextPart(m.Root, "text") }
 
 func (*reader) Messages(m *emit.Message) []*emit.Draft {
-	lastFallback := 0 // Another model took over there from the one that wrote the blocks before it.
+	// At a fallback block, another model takes over from the one that wrote the blocks before it.
+	lastFallback := 0
 	for i, block := range m.Root.Children {
 		if block.HasType("fallback") {
 			lastFallback = i

@@ -21,7 +21,7 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// Format is Amazon Bedrock's format.
+// Format is Amazon Bedrock's Converse and InvokeModel APIs.
 var Format = &format.Format{
 	Name:      "bedrock",
 	Matches:   matches,
@@ -31,8 +31,8 @@ var Format = &format.Format{
 // A reader reads one response.
 type reader struct {
 	model   format.Reader // the reader of the chunks, if they are in another provider's format
-	decoded []byte
-	inner   payload.Index
+	decoded []byte        // the latest chunk, out of base64
+	inner   payload.Index // the index of that chunk
 }
 
 // plainModels are those whose chunks hold only a piece of text and a finish reason.
@@ -93,7 +93,7 @@ func (b *reader) event(name string, body payload.Value, out *emit.Output) bool {
 			out.Finish(0, emit.FinishOf(reason))
 		}
 	case "metadata":
-		countBedrock(body.Get("usage"), out)
+		readUsage(body.Get("usage"), out)
 		if out.LastFinish.Class != 0 {
 			out.End()
 		}
@@ -121,6 +121,7 @@ func (b *reader) message(message payload.Value, out *emit.Output) {
 	}
 }
 
+// start reads the start of a block. Text and reasoning have none.
 func (b *reader) start(index int, start payload.Value, out *emit.Output) {
 	if use := start.Get("toolUse"); use.Given() {
 		head := stream.Call{
@@ -136,7 +137,7 @@ func (b *reader) delta(index int, delta payload.Value, out *emit.Output) {
 	for member := range delta.Members {
 		switch member.Key() {
 		case "text":
-			out.Add(keepBlockText(out.Message), member)
+			out.Add(keepText(out.Message), member)
 		case "toolUse":
 			out.CallsOf(0).Add(emit.Fragment{Call: stream.Call{Index: index}, Arguments: member.Get("input")})
 		case "reasoningContent":
@@ -197,7 +198,7 @@ func (b *reader) modelEvent(root payload.Value, out *emit.Output) bool {
 func (b *reader) plainEvent(root payload.Value, out *emit.Output) bool {
 	for _, keys := range plainModels {
 		if text := root.Get(keys.text); text.IsString() {
-			out.Add(keepBlockText(out.Message), text)
+			out.Add(keepText(out.Message), text)
 			if reason := emit.ReasonOf(root.Get(keys.reason)); reason != "" {
 				out.Finish(0, emit.FinishOf(reason))
 			}
@@ -207,8 +208,8 @@ func (b *reader) plainEvent(root payload.Value, out *emit.Output) bool {
 	return false
 }
 
-// countBedrock reads usage. Nova's own events have other names for the cached input.
-func countBedrock(usage payload.Value, out *emit.Output) {
+// readUsage reads the counts of tokens. Nova's own events have other names for the cached input.
+func readUsage(usage payload.Value, out *emit.Output) {
 	input := usage.Get("inputTokens").Int()
 	for _, cached := range []string{"cacheReadInputToken", "cacheWriteInputToken"} {
 		input += cmp.Or(usage.Get(cached+"s").Int(), usage.Get(cached+"Count").Int())

@@ -22,8 +22,8 @@ func lastBlock(m *emit.Message, kind string) *emit.Draft {
 	return nil
 }
 
-// keepBlockText returns the target for a piece of the answer.
-func keepBlockText(m *emit.Message) emit.Target {
+// keepText returns the target for a piece of the answer.
+func keepText(m *emit.Message) emit.Target {
 	to := emit.Answer
 	if m == nil {
 		return to
@@ -121,7 +121,7 @@ func (b *reader) AddAnswer(m *emit.Message) *emit.Draft {
 	if b.model != nil {
 		return b.model.AddAnswer(m)
 	}
-	return keepBlockText(m).Kept
+	return keepText(m).Kept
 }
 
 func (b *reader) Messages(m *emit.Message) []*emit.Draft {
@@ -130,7 +130,7 @@ func (b *reader) Messages(m *emit.Message) []*emit.Draft {
 	}
 	return m.WithRole("assistant", "content", m.BlocksToSend(emit.BlockRules{
 		Refused:      isRefused,
-		NeverLast:    func(block *emit.Draft) bool { return block.Get("reasoningContent") != nil }, // Claude refuses that.
+		NeverLast:    func(block *emit.Draft) bool { return block.Get("reasoningContent") != nil }, // Claude refuses reasoning there.
 		IsServerCall: func(block *emit.Draft) bool { return block.TextAt("toolUse", "type") == "server_tool_use" },
 		CallID:       []string{"toolUse", "toolUseId"},
 		ResultOf:     []string{"toolResult", "toolUseId"},

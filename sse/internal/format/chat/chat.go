@@ -22,16 +22,16 @@ import (
 var Format = &format.Format{
 	Name:    "openai-chat",
 	Matches: matches,
-	OwnsError: func(root payload.Value) bool {
+	OwnsError: func(payload.Value) bool {
 		return true // Most servers write their errors as OpenAI does.
 	},
 	NewReader:    func() format.Reader { return new(Reader) },
 	EndsWithDone: true,
 }
 
-// A Reader reads one response.
+// A Reader reads one response. Package dashscope has it read the parts that the two formats share.
 type Reader struct {
-	overruled map[int]stream.Finish // by choice: what a later clean finish must not hide
+	overruled map[int]stream.Finish // by choice: a finish that a later clean one must not hide
 	streamed  bool                  // a delta had content, so any message only repeats the deltas
 	reasoned  bool                  // reasoning came as text, so any details only repeat it
 	kept      keptMessage
@@ -100,7 +100,7 @@ func (c *Reader) choice(choice payload.Value, out *emit.Output) {
 			native = member
 		case "content_filter_results":
 			filters = member
-		case "usage": // Kimi has it here.
+		case "usage": // Kimi puts the usage in each choice.
 			usage = member
 		case "error":
 			if fault.IsSet(member) {
@@ -254,7 +254,7 @@ func (c *Reader) lateCalls(choice int, message payload.Value, out *emit.Output) 
 func (c *Reader) fragment(choice int, entry, function payload.Value, out *emit.Output) {
 	f := emit.Fragment{Arguments: function.Get("arguments")}
 	f.Index, f.ID, f.Name = emit.IndexOf(entry), entry.Get("id").Text(), function.Get("name").Text()
-	if f.ID == "null" { // The default of Mistral's SDK.
+	if f.ID == "null" { // Mistral's SDK writes this for a missing id.
 		f.ID = ""
 	}
 	f.FreeText = function.IsObject() && function.Key() == "custom"
@@ -296,7 +296,8 @@ func (c *Reader) filter(choice int, results payload.Value, out *emit.Output) {
 	}
 }
 
-// Finish gives a choice its finish reason, if there is one. OpenRouter also has the upstream's, native.
+// Finish gives a choice its finish reason, if there is one. Native is the upstream provider's own
+// reason, which OpenRouter passes on.
 func (c *Reader) Finish(choice int, reason, native string, out *emit.Output) {
 	if reason == "" {
 		return

@@ -12,15 +12,15 @@ import (
 // message.
 type keptMessage struct {
 	texts         [stream.RefusalPart + 1]*emit.Draft // by their kind
-	reasoningKeys []string                            // under which the server sends reasoning
+	reasoningKeys []string                            // the keys under which the server sends reasoning
 	thinkingParts bool                                // it sends reasoning in the content, as Mistral does
 	signature     *emit.Draft                         // the signature of those parts, if they have one
 	oldCall       bool                                // it sends function_call, not tool_calls
 }
 
-// rebuiltKeys are the members of a delta that do not pass through: the first row is
-// rebuilt, and the second belongs only in a response, so servers refuse it in a request.
-var rebuiltKeys = []string{
+// unmergedKeys are the members of a delta that are not merged into the message. The first row
+// is rebuilt. The second belongs only in a response, so servers refuse it in a request.
+var unmergedKeys = []string{
 	"role", "content", "reasoning_content", "reasoning", "reasoning_details", "refusal", "tool_calls", "function_call", "audio",
 	"index", "token_id", "channel", "executed_tools",
 }
@@ -57,7 +57,7 @@ func (c *keptMessage) keep(delta payload.Value, m *emit.Message) {
 		m.Root.Member("audio").Member("id").SetCopy(id)
 	}
 	c.oldCall = c.oldCall || delta.Get("function_call").Filled() && !delta.Get("tool_calls").Filled()
-	m.Root.Merge(delta, rebuiltKeys...)
+	m.Root.Merge(delta, unmergedKeys...)
 }
 
 // KeepDelta keeps what else a delta of the first choice holds, for the message to send back.

@@ -7,7 +7,6 @@ package dashscope
 
 import (
 	"errors"
-	"iter"
 	"net/http"
 	"strings"
 
@@ -35,24 +34,9 @@ type reader struct {
 	chat       chat.Reader
 	multimodal bool // content is a list
 
-	mode    modeFinder
+	finder  modeFinder
 	held    []string  // the outputs of the events that wait for the mode to be known
 	written textTable // each text so far, unless the mode is incremental
-}
-
-// A textID tells apart the texts of a response.
-type textID struct {
-	choice int
-	kind   stream.PartKind
-	place  int    // the position of a call, or of a part of the content
-	call   string // a call's id and name, since calls with no index may come in the same place
-}
-
-// An eventText is what one event has of one text.
-type eventText struct {
-	textID
-	text  payload.Value
-	entry payload.Value // of tool_calls, if the text is a call's arguments
 }
 
 var (
@@ -60,38 +44,6 @@ var (
 	errTwoReadings   = errors.New("the DashScope response is too short to show whether each event repeats the text so far: " +
 		"set incremental_output in the request, and read the response with sse.Read")
 )
-
-// A textTable keeps copies of a response's texts, and counts them as held.
-type textTable map[textID]*textCopy
-
-// A textCopy is one text of a [textTable].
-type textCopy []byte
-
-// of returns the text with an id, which is empty at first.
-func (t *textTable) of(id textID, out *emit.Output) *textCopy {
-	text := (*t)[id]
-	if text == nil {
-		text, id.call = new(textCopy), out.Keep(id.call)
-		emit.Track(out, (*map[textID]*textCopy)(t), id, text)
-	}
-	return text
-}
-
-func (t *textCopy) add(text string, out *emit.Output) {
-	out.Hold(len(text))
-	*t = append(*t, text...)
-}
-
-func (t *textCopy) set(text string, out *emit.Output) {
-	out.Hold(-len(*t))
-	*t = (*t)[:0]
-	t.add(text, out)
-}
-
-// starts reports whether another text begins with this one.
-func (t *textCopy) starts(text string) bool {
-	return len(text) >= len(*t) && text[:len(*t)] == string(*t)
-}
 
 func matches(root payload.Value) bool {
 	result := root.Get("output")
@@ -102,7 +54,7 @@ func matches(root payload.Value) bool {
 }
 
 func (d *reader) ReadRequest(request *http.Request) {
-	d.mode.answer = requestedMode(request)
+	d.finder.mode = requestedMode(request)
 }
 
 func (d *reader) Decode(root payload.Value, _ framing.Event, out *emit.Output) {
@@ -110,15 +62,16 @@ func (d *reader) Decode(root payload.Value, _ framing.Event, out *emit.Output) {
 	if !result.IsObject() {
 		return
 	}
-	if d.mode.answer == undecided {
-		d.mode.observe(result, usage.Get("output_tokens").Int(), out)
+	if d.finder.mode == undecided {
+		d.finder.observe(result, usage.Get("output_tokens").Int(), out)
 	}
-	if d.mode.answer == unknowable {
+	switch {
+	case d.finder.mode == unknowable:
 		d.held = nil
 		out.Fail(errTwoReadings)
-	} else if d.mode.mustWait() {
+	case d.finder.mustWait():
 		d.held = append(d.held, out.Keep(result.JSON()))
-	} else {
+	default:
 		d.release(out)
 		d.read(result, out)
 	}
@@ -136,10 +89,10 @@ func (d *reader) release(out *emit.Output) {
 	d.held = nil
 }
 
-// Flush is called when the response has ended. After a cut, events that are still held are
-// read only if they show a mode: it is better to have less of a text than a wrong one.
+// Flush reads the events that are still held after a cut, but only if they show a mode. It
+// is better to have less of a text than a wrong one.
 func (d *reader) Flush(out *emit.Output) {
-	if d.mode.settleAtCut() {
+	if d.finder.settleAtCut() {
 		d.release(out)
 	}
 }
@@ -162,7 +115,7 @@ func (d *reader) read(result payload.Value, out *emit.Output) {
 
 // add hands on what is new in one text of an event.
 func (d *reader) add(t eventText, finished bool, out *emit.Output) {
-	switch d.mode.answer {
+	switch d.finder.mode {
 	case undecided: // The first text is the same in both modes.
 		d.written.of(t.textID, out).set(t.text.Text(), out)
 	case cumulative:
@@ -176,8 +129,8 @@ func (d *reader) add(t eventText, finished bool, out *emit.Output) {
 		out.Add(d.chat.TargetOf(t.kind, t.choice), t.text)
 		return
 	}
-	name := t.entry.Get("function").Get("name").Text()
-	d.chat.JoinStreamed(t.choice, emit.Fragment{Call: stream.Call{Index: emit.IndexOf(t.entry), ID: t.entry.Get("id").Text(), Name: name}, Arguments: t.text}, t.entry, out)
+	head := stream.Call{Index: emit.IndexOf(t.entry), ID: t.entry.Get("id").Text(), Name: t.entry.Get("function").Get("name").Text()}
+	d.chat.JoinStreamed(t.choice, emit.Fragment{Call: head, Arguments: t.text}, t.entry, out)
 }
 
 // newPart returns what a cumulative text adds to the one so far.
@@ -200,57 +153,6 @@ func (d *reader) newPart(t eventText, finished bool, out *emit.Output) payload.V
 
 // stablePart cuts off a character that is not whole yet, which the next event will replace.
 func stablePart(text string) string { return strings.TrimRight(text, emit.Replacement) }
-
-// choicesOf yields an output's choices with their indexes. An output that has only
-// a text is its own one choice.
-func choicesOf(result payload.Value) iter.Seq2[int, payload.Value] {
-	return func(yield func(int, payload.Value) bool) {
-		choices := result.Get("choices")
-		if !choices.Filled() {
-			yield(0, result)
-			return
-		}
-		place := 0
-		for choice := range choices.Each {
-			if !yield(placeOf(choice, place), choice) {
-				return
-			}
-			place++
-		}
-	}
-}
-
-// placeOf returns the index that an element of a list gives, or else its place there.
-func placeOf(element payload.Value, place int) int {
-	if index := emit.IndexOf(element); index != emit.NoIndex {
-		return index
-	}
-	return place
-}
-
-// eachText calls read with each text of a choice.
-func eachText(index int, choice payload.Value, read func(eventText)) {
-	message := choice.Get("message")
-	if thought := message.Get("reasoning_content"); thought.Given() {
-		read(eventText{textID: textID{choice: index, kind: stream.ReasoningPart}, text: thought})
-	}
-	if content := message.Get("content").Or(choice.Get("text")); content.IsArray() {
-		place := 0
-		for part := range content.Each {
-			read(eventText{textID: textID{choice: index, kind: stream.TextPart, place: place}, text: part.Get("text")})
-			place++
-		}
-	} else if content.Given() {
-		read(eventText{textID: textID{choice: index, kind: stream.TextPart}, text: content})
-	}
-	place := 0
-	for entry := range message.Get("tool_calls").Each {
-		function := entry.Get("function")
-		id := textID{index, stream.ToolPart, placeOf(entry, place), entry.Get("id").Text() + function.Get("name").Text()}
-		read(eventText{id, function.Get("arguments"), entry})
-		place++
-	}
-}
 
 func (d *reader) AddAnswer(m *emit.Message) *emit.Draft { return d.chat.AddAnswer(m) }
 

@@ -18,14 +18,14 @@ import (
 // An event that does not begin with the last one's text proves the mode incremental, and
 // nearly always the second event does. Nothing proves it cumulative, since "[" and then
 // "[[" may be either. So such events wait until chance is no longer a likely reason. A
-// response that ends before then has two readings, and is refused.
+// response that finishes before then has two readings. Unless only one is JSON, it is refused.
 type modeFinder struct {
-	answer textMode
+	mode   textMode
 	last   textTable // each text as the last event had it: the cumulative reading
 	joined textTable // each text with all of its pieces joined: the incremental reading
 
 	texts   int // events that had text
-	waiting int // events since the first of those
+	waiting int // events that are held back
 	tokens  int // output tokens, as of the last event
 
 	grew     int // events that went on from the last one's text
@@ -75,7 +75,7 @@ func requestedMode(request *http.Request) textMode {
 }
 
 // mustWait reports whether the event last observed reads differently in the two modes.
-func (m *modeFinder) mustWait() bool { return m.answer == undecided && m.waiting > 0 }
+func (m *modeFinder) mustWait() bool { return m.mode == undecided && m.waiting > 0 }
 
 // observe weighs the output of one more event.
 func (m *modeFinder) observe(result payload.Value, tokens int, out *emit.Output) {
@@ -107,17 +107,17 @@ func (m *modeFinder) observe(result payload.Value, tokens int, out *emit.Output)
 
 	switch {
 	case differs:
-		m.answer = incremental
+		m.mode = incremental
 	case m.grew >= 2 && m.overlap >= convincingOverlap:
-		m.answer = cumulative
+		m.mode = cumulative
 	case finished && m.waiting > 0:
-		m.answer = m.atFinish(hasText)
+		m.mode = m.atFinish(hasText)
 	case m.waiting >= maxWaiting && m.mostlyRepeats():
-		m.answer = incremental
+		m.mode = incremental
 	case m.waiting >= maxWaiting:
-		m.answer = cumulative
+		m.mode = cumulative
 	}
-	if m.answer != undecided {
+	if m.mode != undecided {
 		m.last, m.joined = nil, nil
 	}
 }
@@ -167,10 +167,10 @@ func (m *modeFinder) atFinish(lastHasText bool) textMode {
 
 // settleAtCut reports whether the mode is known, or so likely that it now counts as known.
 func (m *modeFinder) settleAtCut() bool {
-	if m.answer == undecided && m.overlap >= finalOverlap && m.repeated == 0 {
-		m.answer = cumulative
+	if m.mode == undecided && m.overlap >= finalOverlap && m.repeated == 0 {
+		m.mode = cumulative
 	}
-	return m.answer == incremental || m.answer == cumulative
+	return m.mode == incremental || m.mode == cumulative
 }
 
 // significantLength returns the length of a text, or 0 if it is only one character over and over,

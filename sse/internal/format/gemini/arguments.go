@@ -17,7 +17,7 @@ import (
 type streamedCall struct {
 	call     *emit.Call
 	pathSize int    // the size of the text that path holds on to
-	path     []step // the last value's; each step but the last names an open container
+	path     []step // the path of the last value; each step but the last names an open container
 	inString bool   // the last value is a string that goes on
 }
 

@@ -27,7 +27,7 @@ type reader struct {
 }
 
 // callSteps are the types of step that are tool calls, and whether the provider runs
-// them. Its built-in tools give no part, as in the other formats.
+// them. The provider's built-in tools give no part, as in the other formats.
 var callSteps = map[string]bool{"function_call": false, "mcp_server_tool_call": true}
 
 func matches(root payload.Value) bool {
@@ -50,14 +50,14 @@ func (g *reader) Decode(root payload.Value, e framing.Event, out *emit.Output) {
 	switch name {
 	case "step.delta":
 		g.delta(index, root.Get("delta"), out)
-		countInteraction(root.Get("metadata").Get("total_usage"), out)
+		readUsage(root.Get("metadata").Get("total_usage"), out)
 	case "step.start":
 		g.start(index, root.Get("step"), out)
 	case "step.stop":
 		out.CallsOf(0).Settle(index)
-		countInteraction(root.Get("usage"), out)
+		readUsage(root.Get("usage"), out)
 	case "interaction.status_update":
-		countInteraction(root.Get("usage"), out)
+		readUsage(root.Get("usage"), out)
 		// Only the last event can say that all is well, since steps may follow this one.
 		if status := root.Get("status").Text(); emit.ClassOf(status) > stream.FinishComplete {
 			out.Finish(0, emit.FinishOf(status))
@@ -116,7 +116,7 @@ func (g *reader) delta(index int, delta payload.Value, out *emit.Output) {
 	case "arguments_delta":
 		out.CallsOf(0).Add(emit.Fragment{Call: stream.Call{Index: index, ID: delta.Get("id").Text()}, Arguments: delta.Get("arguments")})
 		keepMembers(out.Message.Block(index), delta, "arguments")
-	case "function_call", "mcp_server_tool_call": // Its arguments come whole, and perhaps again.
+	case "function_call", "mcp_server_tool_call": // The call's arguments come whole, and perhaps again.
 		switch call := out.CallsOf(0).At(index); {
 		case call == nil:
 		case call.IsEmpty():
@@ -150,7 +150,7 @@ func (g *reader) conclude(interaction payload.Value, out *emit.Output) {
 			out.CallsOf(0).Restate(body.Get("id").Text(), body.Get("arguments"))
 		}
 	}
-	countInteraction(interaction.Get("usage"), out)
+	readUsage(interaction.Get("usage"), out)
 	status := interaction.Get("status").Text()
 	if cause := interaction.Get("errors").First(); fault.IsSet(cause) && emit.ClassOf(status) == stream.FinishFailed {
 		out.Fail(fault.In(cause, cause.Text()))
@@ -160,7 +160,7 @@ func (g *reader) conclude(interaction payload.Value, out *emit.Output) {
 	}
 }
 
-func countInteraction(usage payload.Value, out *emit.Output) {
+func readUsage(usage payload.Value, out *emit.Output) {
 	if !usage.Filled() {
 		return
 	}

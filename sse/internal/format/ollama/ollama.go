@@ -24,15 +24,14 @@ var Format = &format.Format{
 type reader struct{}
 
 func matches(root payload.Value) bool {
-	done := root.Get("done")
-	hasDone := done.IsBool()
-	message := root.Get("message")
+	hasDone, message := root.Get("done").IsBool(), root.Get("message")
 	if root.Get("model").IsString() {
 		return hasDone || root.Get("created_at").IsString() && (message.IsObject() || root.Get("response").IsString())
 	}
 	return hasDone && (message.IsObject() || root.Get("response").IsString())
 }
 
+// Decode reads one line. /api/chat has its texts in a message, and /api/generate at the top.
 func (o reader) Decode(root payload.Value, _ framing.Event, out *emit.Output) {
 	message := root.Get("message")
 	thought, text := root.Get("thinking"), root.Get("response")
@@ -40,7 +39,7 @@ func (o reader) Decode(root payload.Value, _ framing.Event, out *emit.Output) {
 		thought, text = message.Get("thinking"), message.Get("content")
 	}
 	toThought, toText := emit.Reasoning, emit.Answer
-	if m := out.Message; m != nil {
+	if m := out.Message; m != nil { // Each text also goes to its member of the message to send back.
 		toText.Kept, toThought.Kept = o.AddAnswer(m), m.Root.Member("thinking")
 		m.Root.Merge(message, "role", "content", "thinking", "tool_calls")
 	}
@@ -59,6 +58,7 @@ func (o reader) Decode(root payload.Value, _ framing.Event, out *emit.Output) {
 	}
 }
 
+// call reads one entry of tool_calls.
 func (reader) call(entry payload.Value, out *emit.Output) {
 	function := entry.Get("function")
 	call := out.CallsOf(0).BeginWhole(stream.Call{ID: entry.Get("id").Text(), Name: function.Get("name").Text()}, function.Get("arguments"))
@@ -68,6 +68,7 @@ func (reader) call(entry payload.Value, out *emit.Output) {
 	}
 }
 
+// AddAnswer returns the content. The root of an Ollama message is the message itself.
 func (reader) AddAnswer(m *emit.Message) *emit.Draft {
 	if m.Root.Kind == emit.Absent {
 		m.Root.Member("role").SetString("assistant")

@@ -15,8 +15,8 @@ import (
 
 // A callType is a type of Responses item that is a tool call.
 type callType struct {
-	name      string // of a built-in tool, whose item has none and whose arguments come whole
-	arguments string // the member that holds them; if empty, they are the item itself
+	name      string // the name of a built-in tool, whose item has none
+	arguments string // the member that holds the arguments; if empty, they are the item itself
 	freeText  bool
 	server    bool
 }
@@ -120,7 +120,7 @@ func (r *reader) matchCalls(items payload.Value) []*item {
 			listed = append(listed, describeCall(body))
 		}
 	}
-	matches, taken := make([]*item, len(listed)), map[*item]bool{}
+	matched, taken := make([]*item, len(listed)), map[*item]bool{}
 	for _, keyOf := range []func(*stream.Call) string{
 		func(call *stream.Call) string { return call.ID + " " + call.Name },
 		func(call *stream.Call) string { return call.Name },
@@ -134,14 +134,14 @@ func (r *reader) matchCalls(items payload.Value) []*item {
 		for i := range listed {
 			key := keyOf(&listed[i])
 			if len(waiting[key]) == 0 {
-				key = "" // Its arguments may have come with no name.
+				key = "" // The call's arguments may have come with no name.
 			}
-			if queue := waiting[key]; matches[i] == nil && len(queue) > 0 {
-				matches[i], taken[queue[0]], waiting[key] = queue[0], true, queue[1:]
+			if queue := waiting[key]; matched[i] == nil && len(queue) > 0 {
+				matched[i], taken[queue[0]], waiting[key] = queue[0], true, queue[1:]
 			}
 		}
 	}
-	return matches
+	return matched
 }
 
 // noteResult reads an item that may be the result of a call, which the provider has

@@ -23,7 +23,8 @@ type item struct {
 	early string     // the arguments that it was added with, in case no others come
 	done  bool       // the call has had its output_item.done
 
-	kept, text *emit.Draft // in the message to send back: the item, and the text that has streamed
+	kept *emit.Draft // the item in the message to send back
+	text *emit.Draft // the text in that which has been streamed
 }
 
 // kinds is a set of the kinds of text.

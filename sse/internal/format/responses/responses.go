@@ -110,6 +110,7 @@ func (r *reader) identify(it *item, body payload.Value, out *emit.Output) {
 	}
 }
 
+// itemAdded reads the start of an item.
 func (r *reader) itemAdded(event payload.Value, out *emit.Output) {
 	body := event.Get("item")
 	it := r.items.find(event)
@@ -170,6 +171,7 @@ func (r *reader) partDone(event payload.Value, out *emit.Output) {
 	}
 }
 
+// itemDone reads an item that is done. One that nothing identifies is left to the list at the end.
 func (r *reader) itemDone(event payload.Value, out *emit.Output) {
 	body := event.Get("item")
 	it := r.items.find(event)
@@ -238,7 +240,7 @@ func (r *reader) readOutput(items payload.Value, out *emit.Output) {
 		r.readItem(it, body, given, out)
 		keepItem(it, body, true, m)
 	}
-	if m != nil && len(m.Root.Children) < len(streamed) { // ChatGPT's backend lists nothing.
+	if m != nil && len(m.Root.Children) < len(streamed) { // ChatGPT's backend leaves the list empty, so what was streamed stays.
 		m.Root.Children = streamed
 	}
 }
@@ -249,7 +251,7 @@ func (r *reader) conclude(response payload.Value, status string, out *emit.Outpu
 		status = cmp.Or(response.Get("status").Text(), "completed")
 	}
 	isRunning := status == "queued" || status == "in_progress"
-	if len(r.calls) == 0 || !isRunning && !out.Ended { // Calls are matched with one list only.
+	if len(r.calls) == 0 || !isRunning && !out.Ended { // Only one list is matched with the calls, which keeps the time linear.
 		r.readOutput(out.List(response.Get("output")), out)
 		for _, it := range r.calls {
 			it.useEarlyArguments()
