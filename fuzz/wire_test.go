@@ -18,7 +18,7 @@ import (
 
 var formats = []sse.Format{sse.OpenAIChat, sse.OpenAIResponses, sse.Anthropic, sse.Gemini, sse.Ollama, sse.Bedrock, sse.DashScope, sse.GeminiInteractions}
 
-// FuzzWire gives a body to the decoder of every format. What each reads must not
+// FuzzWire gives a body to the reader of every format. What each reads must not
 // depend on the sizes of the reads.
 //
 // An input that is a recipe makes a response in each format instead. However it is
@@ -72,7 +72,7 @@ var otherBodies = []string{
 func (d *dice) response(format sse.Format) streamtest.Response {
 	r := streamtest.Response{Format: format, Sizes: []int{1 + d.roll(8), 10 + d.roll(80)}, Reasoning: d.content(), Signature: pick(d, "", "signed"), Text: d.container(1)}
 	if format.String() == sse.DashScope.String() {
-		r.Reasoning = "§" + r.Reasoning // A first piece that the second repeats would look cumulative.
+		r.Reasoning = "§" + r.Reasoning // If the second piece began with the first, the text could have two readings.
 	}
 	for i := range d.roll(3) {
 		r.Calls = append(r.Calls, streamtest.Call{Name: fmt.Sprint("tool", i), Arguments: `{"a":` + quote(d.content()) + `}`})
@@ -85,6 +85,7 @@ var (
 	wideRune     = regexp.MustCompile(`[^\x00-\x7f]`)
 )
 
+// checkResponse makes a response from the dice, and reads it whole and then cut.
 func checkResponse(t *testing.T, d *dice, format sse.Format, sizes string) {
 	t.Helper()
 	framing := pick(d, strings.NewReplacer(), strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n"), strings.NewReplacer("\ndata: ", "\n: ping\nid: 1\ndata:"))
@@ -131,6 +132,7 @@ func checkResponse(t *testing.T, d *dice, format sse.Format, sizes string) {
 	}
 }
 
+// escaped writes a text as \u escapes.
 func escaped(text string) string {
 	var escapes strings.Builder
 	for _, unit := range utf16.Encode([]rune(text)) {
@@ -148,6 +150,7 @@ func readerOf(pieces []string) io.Reader {
 	return io.MultiReader(readers...)
 }
 
+// A reading is all that a caller can learn from a body.
 type reading struct {
 	*stream.Result
 	format   string

@@ -6,7 +6,7 @@
 // one from a recording.
 //
 // A [Run] is one way for a response to arrive, with what is known of it. These
-// give runs to a function of yours, which returns what it got and what it wants:
+// functions give runs to a function of yours, which returns what it got and what it wants:
 //
 //	EveryCut    cut after each character, in each way
 //	EverySplit  whole, and split between each two characters

@@ -23,7 +23,7 @@ func EveryCut[T any](t testing.TB, r Response, check func(Run) (got, want T)) {
 	if !passes(t, Run{Response: r}, check) {
 		return
 	}
-	for _, at := range r.places() {
+	for _, at := range r.cutPoints() {
 		for _, run := range r.cutsAt(at) {
 			if !passes(t, run, check) {
 				return
@@ -66,15 +66,18 @@ func AnyCut[T any](t testing.TB, r Response, choice []byte, check func(Run) (got
 	random := rand.New(rand.NewChaCha8(sha256.Sum256(choice)))
 	r.Sizes = []int{1 + random.IntN(3), 1 + random.IntN(8), 1 + random.IntN(30)}
 	run := Run{Response: r}
-	if places := r.places(); random.IntN(8) > 0 {
-		runs := r.cutsAt(places[random.IntN(len(places))])
+	if points := r.cutPoints(); random.IntN(8) > 0 {
+		runs := r.cutsAt(points[random.IntN(len(points))])
 		run = runs[random.IntN(len(runs))]
 	}
 	passes(t, run, check)
 }
 
+// comparing is how got is compared with want.
 var comparing = cmp.Options{cmp.Exporter(func(reflect.Type) bool { return true }), cmpopts.EquateEmpty(), cmpopts.EquateErrors()}
 
+// passes reports whether the check holds for a run. If it does not, even by a panic or by
+// failing the test itself, the run is printed.
 func passes[T any](t testing.TB, run Run, check func(Run) (got, want T)) bool {
 	t.Helper()
 	failedBefore, explained := t.Failed(), false

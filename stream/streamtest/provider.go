@@ -45,10 +45,11 @@ func (r Response) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	out := flusher{w}
 	_, _ = out.Write(nil) // The headers must not wait for a stall.
 	if _, err := io.CopyBuffer(out, response.Body, make([]byte, 1024)); err != nil {
-		panic(http.ErrAbortHandler)
+		panic(http.ErrAbortHandler) // This is how a handler breaks its connection.
 	}
 }
 
+// A flusher sends each write to the client at once.
 type flusher struct{ w http.ResponseWriter }
 
 func (f flusher) Write(data []byte) (int, error) {
@@ -56,6 +57,7 @@ func (f flusher) Write(data []byte) (int, error) {
 	return n, errors.Join(err, http.NewResponseController(f.w).Flush())
 }
 
+// open returns the response as an HTTP client would.
 func (r Response) open(ctx context.Context) *http.Response {
 	b := &body{script: newScript(r)}
 	b.ctx, b.cancel = context.WithCancel(ctx)
@@ -88,6 +90,7 @@ func (b *body) Read(buffer []byte) (int, error) {
 	return n, nil
 }
 
+// fill takes the next event, after any delay, or returns how the body ends.
 func (b *body) fill() error {
 	r := &b.script.response
 	b.unread = b.script.next()
@@ -131,7 +134,7 @@ func NewServer(t testing.TB, first Response, later ...Response) *Server {
 	responses := append([]Response{first}, later...)
 	s := &Server{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		body, _ := io.ReadAll(request.Body) // What did arrive is still the request.
+		body, _ := io.ReadAll(request.Body) // After an error, the part that arrived is kept as the request.
 		s.mu.Lock()
 		response := responses[min(len(s.requests), len(responses)-1)]
 		s.requests = append(s.requests, string(body))

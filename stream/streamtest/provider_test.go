@@ -133,3 +133,19 @@ func TestServerAnswersInTurn(t *testing.T) {
 		t.Errorf("requests and answers (-want +got):\n%s", diff)
 	}
 }
+
+// Package sse names its formats in the error for an unknown one.
+func TestEveryFormatHasAWriter(t *testing.T) {
+	_, err := sse.FormatNamed("")
+	_, names, _ := strings.Cut(err.Error(), "one of ")
+	for name := range strings.SplitSeq(names, ", ") {
+		format, err := sse.FormatNamed(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		body := streamtest.Response{Format: format, Text: "{}"}.Body()
+		if got := streamtest.Replay(body).Format.String(); got != name {
+			t.Errorf("a response in the format %s is written as %s: add its writer to wires", name, got)
+		}
+	}
+}

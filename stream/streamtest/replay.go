@@ -36,11 +36,11 @@ func Replay(body string) Response {
 		}
 		r.Ending = r.Ending.after(delta)
 	}
-	r.Format, _ = sse.FormatNamed(source.Format()) // It is not known if no payload came.
+	r.Format, _ = sse.FormatNamed(source.Format()) // If no payload came, the format stays the zero one.
 	return r.withParts(parts.list())
 }
 
-// after returns the ending once a delta has come.
+// after returns how a recording ends, once one more of its deltas has come.
 func (e Ending) after(delta stream.Delta) Ending {
 	switch {
 	case delta.Finish != nil && delta.Finish.Class != stream.FinishComplete:
@@ -57,6 +57,7 @@ type recordedParts struct {
 	calls []*recordedCall
 }
 
+// A recordedCall is a call of a recording, with its arguments so far.
 type recordedCall struct {
 	stream.Call
 	arguments strings.Builder
@@ -96,23 +97,4 @@ func linesOf(body string) iter.Seq[string] {
 		return framesOf(body)
 	}
 	return strings.Lines(body)
-}
-
-// recordedPlaces lists where a recording can be cut before it has an ending.
-func recordedPlaces(body string) []place {
-	places, end := []place{{}}, 0
-	for line := range linesOf(body) {
-		end += len(line)
-		if strings.TrimSpace(line) != "" {
-			places = append(places, place{bytes: end - len(line)/2}, place{bytes: end})
-		}
-	}
-	// Once a body has an ending, so has every longer one.
-	first, _ := slices.BinarySearchFunc(places, Drop(), func(at place, none Ending) int {
-		if Replay(body[:at.bytes]).Ending == none {
-			return -1
-		}
-		return 1
-	})
-	return places[:max(first, 1)]
 }

@@ -47,20 +47,20 @@ type Call struct {
 // An Ending is how a [Response] ends. The zero Ending is [Stop].
 type Ending struct {
 	kind   endingKind
-	text   string // a reason or a message
+	text   string // the finish reason, or the message of the error
 	status int
 }
 
 type endingKind uint8
 
 const (
-	stops endingKind = iota
-	runsOut
-	finishes
-	fails
-	rejects
-	stalls
-	drops
+	stops    endingKind = iota // see [Stop]
+	runsOut                    // see [Length]
+	finishes                   // see [Finish]
+	fails                      // see [Error]
+	rejects                    // see [Status]
+	stalls                     // see [Stall]
+	drops                      // see [Drop]
 )
 
 // Stop ends with the format's word for a normal finish.
@@ -94,7 +94,7 @@ func (e Ending) String() string {
 	}[e.kind] + e.text
 }
 
-// hasReason reports whether the provider gets to close its response.
+// hasReason reports whether the response ends with a finish reason.
 func (e Ending) hasReason() bool { return e.kind <= finishes }
 
 // reason returns the finish reason, given a format's own words.
@@ -106,15 +106,16 @@ func (e Ending) reason(stop, length string) string {
 type part struct {
 	kind  stream.PartKind
 	text  string
-	index int // among the parts
-	call  int // among the calls
+	index int // its position among the parts
+	call  int // its position among the calls
 	name  string
 
-	signature  string // of the reasoning
-	afterCalls bool
-	cut        bool // the provider says that it did not finish this part
+	signature  string // set only on the reasoning
+	afterCalls bool   // it is the text that follows the calls
+	cut        bool   // the provider says that it did not finish this part
 }
 
+// parts lists the texts in the order in which they are sent.
 func (r Response) parts() []part {
 	var parts []part
 	for _, p := range []part{{kind: stream.ReasoningPart, text: r.Reasoning, signature: r.Signature}, {kind: stream.TextPart, text: r.Text}, {kind: stream.RefusalPart, text: r.Refusal}} {
@@ -132,7 +133,7 @@ func (r Response) parts() []part {
 	return parts
 }
 
-// withParts returns r with other texts.
+// withParts returns the response with these parts in place of its own.
 func (r Response) withParts(parts []part) Response {
 	r.Reasoning, r.Signature, r.Text, r.Refusal, r.Calls, r.TextAfter = "", "", "", "", nil, ""
 	for _, p := range parts {

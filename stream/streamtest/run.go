@@ -1,7 +1,6 @@
 package streamtest
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,9 +33,10 @@ func (r Run) Closed(pattern string, opts ...partial.Option) []partial.Value {
 	return slices.DeleteFunc(r.closed(opts), func(v partial.Value) bool { return !matcher.Match(v) })
 }
 
+// closed returns every value whose end arrives in this run.
 func (r Run) closed(opts []partial.Option) []partial.Value {
 	var values []partial.Value
-	r.Text, r.TextAfter = r.Text+r.TextAfter, "" // A stream reads them as one.
+	r.Text, r.TextAfter = r.Text+r.TextAfter, "" // A stream reads the two as one text.
 	for _, p := range r.parts() {
 		parser, _ := p.parse(opts)
 		for event := new(partial.Event); parser.Step(false, event); {
@@ -92,51 +92,4 @@ func (r Run) String() string {
 	}
 	fmt.Fprintf(&s, "\nclosed: %q", paths)
 	return s.String()
-}
-
-// A place is where a cut can fall: after some bytes of a part, or of a recording.
-type place struct{ part, bytes int }
-
-// places lists the ends of the response's characters, after the start of it and
-// of each call.
-func (r Response) places() []place {
-	if r.recording != nil {
-		return recordedPlaces(*r.recording)
-	}
-	places := []place{{part: -1}}
-	for i, p := range r.parts() {
-		sentWhole := p.kind == stream.ToolPart && !wireOf(r.Format).streamsCalls()
-		for at := range p.text {
-			if !sentWhole && (at > 0 || p.kind == stream.ToolPart) {
-				places = append(places, place{i, at})
-			}
-		}
-		places = append(places, place{i, len(p.text)})
-	}
-	return places
-}
-
-// cutsAt returns a run for each way that a cut at a place can end. Providers do
-// claim a normal finish after a cut, but only an open document can show it up.
-func (r Response) cutsAt(at place) []Run {
-	if r.recording != nil {
-		cut := Replay((*r.recording)[:at.bytes])
-		cut.Ending, cut.Delay = Drop(), r.Delay
-		return []Run{{Response: cut, Cut: true}}
-	}
-	parts := r.parts()[:at.part+1]
-	endings := []Ending{Length(), Drop()}
-	if at.part >= 0 {
-		last := &parts[at.part]
-		last.text, last.signature = last.text[:at.bytes], ""
-		// Beside calls to run, an open document in the text does not change the verdict.
-		if _, err := last.parse(nil); errors.Is(err, partial.ErrTruncated) && !last.afterCalls {
-			endings = append(endings, Stop())
-		}
-	}
-	var runs []Run
-	for _, r.Ending = range endings {
-		runs = append(runs, Run{Response: r.withParts(parts), Cut: true})
-	}
-	return runs
 }

@@ -13,10 +13,10 @@ type script struct {
 
 	started, ended bool
 	at             int    // the part being sent
-	opened         bool   // it has begun
-	rest           string // of its text
-	deltas         int    // how many sizes have been taken
-	room           int    // characters left of the last of them
+	opened         bool   // that part has begun
+	rest           string // what is left of that part's text, or of the recording
+	deltas         int    // how many of the sizes have been taken
+	room           int    // characters left of the last size taken
 }
 
 func newScript(r Response) *script {
@@ -40,6 +40,7 @@ func (s *script) next() string {
 	return ""
 }
 
+// step takes the response one step on, and returns the events for that, which may be none.
 func (s *script) step() string {
 	ending := s.response.Ending
 	switch {
@@ -65,7 +66,7 @@ func (s *script) step() string {
 		return s.wire.delta(p, s.piece())
 	}
 	s.at, s.opened = s.at+1, false
-	if s.at == len(s.parts) && !ending.hasReason() {
+	if s.at == len(s.parts) && !ending.hasReason() { // A response that breaks off does not close its last part.
 		return ""
 	}
 	return s.wire.close(p)
@@ -80,6 +81,7 @@ func (s *script) recordedLine() string {
 	return ""
 }
 
+// end returns the last events. A stall or a drop has none.
 func (s *script) end(ending Ending) string {
 	switch {
 	case ending.hasReason():

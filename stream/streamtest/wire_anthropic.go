@@ -45,9 +45,9 @@ func (anthropicWire) close(p part) string {
 	return signature + typedEvent("content_block_stop", `,"index":%d`, p.index)
 }
 
-func (anthropicWire) finish(e Ending, called bool, tokens int) string {
+func (anthropicWire) finish(e Ending, hasCalls bool, tokens int) string {
 	stop := "end_turn"
-	if called {
+	if hasCalls {
 		stop = "tool_use"
 	}
 	const members = `,"delta":{"stop_reason":%s,"stop_sequence":null},"usage":{"output_tokens":%d}`

@@ -59,9 +59,9 @@ func (w bedrockWire) close(p part) string {
 	return signature + w.blockEvent("contentBlockStop", p, "")
 }
 
-func (w bedrockWire) finish(e Ending, called bool, tokens int) string {
+func (w bedrockWire) finish(e Ending, hasCalls bool, tokens int) string {
 	stop := "end_turn"
-	if called {
+	if hasCalls {
 		stop = "tool_use"
 	}
 	const metadata = `{"metrics":{"latencyMs":1},"usage":{"inputTokens":1,"outputTokens":%d,"totalTokens":%d}}`

@@ -42,9 +42,9 @@ func (w chatWire) close(p part) string {
 	return w.chunk(fmt.Sprintf(details, quote(p.signature)), "null")
 }
 
-func (w chatWire) finish(e Ending, called bool, tokens int) string {
+func (w chatWire) finish(e Ending, hasCalls bool, tokens int) string {
 	stop := "stop"
-	if called {
+	if hasCalls {
 		stop = "tool_calls"
 	}
 	usage := fmt.Sprintf(`"choices":[],"usage":{"prompt_tokens":1,"completion_tokens":%d,"total_tokens":%d}}`, tokens, tokens+1)

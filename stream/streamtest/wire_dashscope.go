@@ -10,7 +10,7 @@ import (
 // dashScopeWire is DashScope's own API, with incremental_output and the result_format message.
 type dashScopeWire struct {
 	plainWire
-	events int
+	events int // how many have been written
 }
 
 func (w *dashScopeWire) event(name string, status int, payload string) string {
@@ -24,6 +24,7 @@ func (w *dashScopeWire) result(members, reason string, tokens int) string {
 	return w.event("result", http.StatusOK, fmt.Sprintf(payload, members, quote(reason), tokens+1, tokens))
 }
 
+// piece returns an event that is not the last. Each costs one token.
 func (w *dashScopeWire) piece(members string) string { return w.result(members, "null", w.events+1) }
 
 func (w *dashScopeWire) call(p part, id, function string) string {
@@ -47,9 +48,9 @@ func (w *dashScopeWire) delta(p part, text string) string {
 	return w.piece(`"content":` + quote(text))
 }
 
-func (w *dashScopeWire) finish(e Ending, called bool, tokens int) string {
+func (w *dashScopeWire) finish(e Ending, hasCalls bool, tokens int) string {
 	stop := "stop"
-	if called {
+	if hasCalls {
 		stop = "tool_calls"
 	}
 	return w.result(`"content":""`, e.reason(stop, "length"), tokens)

@@ -11,7 +11,7 @@ import (
 // geminiWire is Gemini's streamGenerateContent, with alt=sse.
 type geminiWire struct {
 	plainWire
-	signature string // it waits for the first call, or else for the last part
+	signature string // the reasoning's signature, which goes on the first call, or else on the last part
 }
 
 // signed adds the signature that waits, if any, to the members of a part.

@@ -49,9 +49,9 @@ func (w interactionsWire) close(p part) string {
 	return signature + w.event("step.stop", `"index":%d`, p.index)
 }
 
-func (w interactionsWire) finish(e Ending, called bool, tokens int) string {
+func (w interactionsWire) finish(e Ending, hasCalls bool, tokens int) string {
 	stop := "completed"
-	if called {
+	if hasCalls {
 		stop = "requires_action"
 	}
 	const members = interactionHead + `"status":%s,"usage":{"total_tokens":%d,"total_input_tokens":1,"total_output_tokens":%d}}`

@@ -9,24 +9,25 @@ import (
 
 // responsesWire is OpenAI's Responses.
 type responsesWire struct {
-	chatWire // for its error body
+	chatWire // Responses writes the body of an error as Chat does
 	sequence int
-	items    []string // the last event repeats them
+	items    []string // the finished items, which the last event repeats
 }
 
+// event returns the next event in the sequence.
 func (w *responsesWire) event(name, members string, args ...any) string {
 	w.sequence++
 	return typedEvent(name, `,"sequence_number":%d,%s`, w.sequence-1, fmt.Sprintf(members, args...))
 }
 
-// status returns the event that gives the whole response a status.
-func (w *responsesWire) status(name, status, members string) string {
+// statusEvent returns the event that gives the whole response a status.
+func (w *responsesWire) statusEvent(name, status, members string) string {
 	const response = `"response":{"id":"resp_1","object":"response","model":"fake","status":%q,"output":[%s]%s}`
 	return w.event("response."+name, response, status, strings.Join(w.items, ","), members)
 }
 
-// about returns an event about the item of a part.
-func (w *responsesWire) about(p part, name, members string) string {
+// itemEvent returns an event about the item of a part.
+func (w *responsesWire) itemEvent(p part, name, members string) string {
 	return w.event("response."+name, `"item_id":"item_%d","output_index":%[1]d,%s`, p.index, members)
 }
 
@@ -39,6 +40,7 @@ func (*responsesWire) content(p part, text string) string {
 	}[p.kind] + quote(text) + "}"
 }
 
+// item returns the item of a part, with this much of its text.
 func (w *responsesWire) item(p part, status, text string) string {
 	head := fmt.Sprintf(`{"id":"item_%d","status":%q,`, p.index, status)
 	if p.kind == stream.ToolPart {
@@ -56,22 +58,22 @@ func (w *responsesWire) item(p part, status, text string) string {
 	return head + `"type":"message","role":"assistant","content":[` + text + "]}"
 }
 
-func (w *responsesWire) start() string { return w.status("created", "in_progress", "") }
+func (w *responsesWire) start() string { return w.statusEvent("created", "in_progress", "") }
 
 func (w *responsesWire) open(p part) string {
 	events := w.event("response.output_item.added", `"output_index":%d,"item":%s`, p.index, w.item(p, "in_progress", ""))
 	if p.kind != stream.ToolPart {
-		events += w.about(p, "content_part.added", `"content_index":0,"part":`+w.content(p, ""))
+		events += w.itemEvent(p, "content_part.added", `"content_index":0,"part":`+w.content(p, ""))
 	}
 	return events
 }
 
 func (w *responsesWire) delta(p part, text string) string {
 	if p.kind == stream.ToolPart {
-		return w.about(p, "function_call_arguments.delta", `"delta":`+quote(text))
+		return w.itemEvent(p, "function_call_arguments.delta", `"delta":`+quote(text))
 	}
 	name := [...]string{stream.TextPart: "output_text", stream.ReasoningPart: "reasoning_text", stream.RefusalPart: "refusal"}
-	return w.about(p, name[p.kind]+".delta", `"content_index":0,"delta":`+quote(text))
+	return w.itemEvent(p, name[p.kind]+".delta", `"content_index":0,"delta":`+quote(text))
 }
 
 func (w *responsesWire) close(p part) string {
@@ -87,11 +89,11 @@ func (w *responsesWire) close(p part) string {
 func (w *responsesWire) finish(e Ending, _ bool, tokens int) string {
 	usage := fmt.Sprintf(`,"usage":{"input_tokens":1,"output_tokens":%d,"total_tokens":%d}`, tokens, tokens+1)
 	if e.kind == stops {
-		return w.status("completed", "completed", usage)
+		return w.statusEvent("completed", "completed", usage)
 	}
-	return w.status("incomplete", "incomplete", `,"incomplete_details":{"reason":`+quote(e.reason("", "max_output_tokens"))+"}"+usage)
+	return w.statusEvent("incomplete", "incomplete", `,"incomplete_details":{"reason":`+quote(e.reason("", "max_output_tokens"))+"}"+usage)
 }
 
 func (w *responsesWire) errorEvent(message string) string {
-	return w.status("failed", "failed", `,"error":{"code":"server_error","message":`+quote(message)+"}")
+	return w.statusEvent("failed", "failed", `,"error":{"code":"server_error","message":`+quote(message)+"}")
 }

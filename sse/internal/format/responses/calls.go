@@ -146,7 +146,7 @@ func (r *reader) matchCalls(items payload.Value) []*item {
 
 // noteResult reads an item that may be the result of a call, which the provider has
 // then run itself.
-func (r *reader) noteResult(body payload.Value, out *emit.Output) {
+func (r *reader) noteResult(body payload.Value) {
 	it := r.items.byID[body.Get("call_id").Text()]
 	if it != nil && it.call != nil && strings.HasSuffix(body.Get("type").Text(), "_call_output") {
 		it.call.MarkServer()

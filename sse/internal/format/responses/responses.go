@@ -213,7 +213,7 @@ func (r *reader) readItem(it *item, body payload.Value, given kinds, out *emit.O
 			add(stream.RefusalPart, part.Get("refusal"))
 		}
 	default:
-		r.noteResult(body, out)
+		r.noteResult(body)
 		return
 	}
 	isCut := emit.ClassOf(body.Get("status").Text()) > stream.FinishComplete
