@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
 
 	"github.com/jsondrip/jsondrip/internal/proptest"
 	"github.com/jsondrip/jsondrip/partial"
@@ -154,6 +155,71 @@ func TestOneIDIsOneCall(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+// Calls are interleaved, or all of their names come first. Wherever the body is cut, a call
+// runs only once all of its arguments have come. A call with none must wait for the finish.
+func TestOnlyFinishedCallsRunAtEveryCut(t *testing.T) {
+	for _, f := range callFormats {
+		if f.whole != nil {
+			continue // Its calls come one at a time, each with its name and its arguments.
+		}
+		t.Run(f.name, rapid.MakeCheck(func(t *rapid.T) {
+			var calls []string
+			var queues [][]string // the payloads that each call has yet to send
+			for n := range rapid.IntRange(2, 3).Draw(t, "calls") {
+				name := fmt.Sprint("tool", n)
+				pieces := rapid.SampledFrom([][]string{
+					nil, {`{}`}, {`{}`, `{"n":0}`}, {`{"n":1}`}, {`{`, `"n":2}`}, {`{"n":{"m":1}`, `,"o":"}`, `"}`},
+				}).Draw(t, "pieces")
+				queue := []string{f.start(n, fmt.Sprint("id", n), name)}
+				for _, piece := range pieces {
+					queue = append(queue, f.piece(n, piece))
+				}
+				arguments := strings.TrimPrefix(strings.Join(pieces, ""), "{}") // A first {} only holds their place.
+				calls, queues = append(calls, name+arguments), append(queues, queue)
+			}
+
+			var payloads []string
+			finishedAfter := map[string]int{} // how many payloads it takes to finish each call
+			namesFirst := rapid.Bool().Draw(t, "names first")
+			for begun := 0; slices.ContainsFunc(queues, func(q []string) bool { return len(q) > 0 }); {
+				n := begun
+				if !namesFirst || begun == len(queues) {
+					n = rapid.IntRange(0, min(begun, len(queues)-1)).Draw(t, "next")
+				}
+				for len(queues[n]) == 0 {
+					n = (n + 1) % len(queues)
+				}
+				payloads, queues[n], begun = append(payloads, queues[n][0]), queues[n][1:], max(begun, n+1)
+				finishedAfter[calls[n]] = len(payloads)
+			}
+			payloads = append(payloads, f.finish)
+			for n, call := range calls {
+				if !strings.HasSuffix(call, "}") {
+					calls[n] += "{}"
+					finishedAfter[calls[n]] = len(payloads)
+				}
+			}
+
+			for cut := 1; cut <= len(payloads); cut++ {
+				body := wiretest.Events(payloads[:cut]...)
+				if cut < len(payloads) { // The cut may also fall inside the next event, which is then lost.
+					body += ("data: " + payloads[cut])[:rapid.IntRange(0, len(payloads[cut])).Draw(t, "bytes")]
+				}
+				for way, run := range callsRun(body) {
+					for _, call := range run {
+						if needed, meant := finishedAfter[call]; !meant || needed > cut {
+							t.Fatalf("%s runs %s of %q, from:\n%s", way, call, calls, body)
+						}
+					}
+					if cut == len(payloads) && !slices.Equal(run, calls) {
+						t.Fatalf("%s runs %q, want %q, from:\n%s", way, run, calls, body)
+					}
+				}
+			}
+		}))
 	}
 }
 
