@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/sse"
 	"github.com/jsondrip/jsondrip/stream"
 	"github.com/jsondrip/jsondrip/stream/streamtest"
 )
@@ -178,4 +179,21 @@ func TestErrorsAndEmptyValuesCompareByMeaning(t *testing.T) {
 		}
 		return result{[]string{}, stream.New(run.Source()).Wait().Err}, want
 	})
+}
+
+// A later call does not show that one with no arguments is finished, so a stream does not run it.
+func TestFinishedCallsAreThoseThatAreSafe(t *testing.T) {
+	calls := []streamtest.Call{{Name: "empty"}, {Name: "braces", Arguments: "{}"}, {Name: "full", Arguments: `{"a":1}`}, {Name: "last", Arguments: `{"b":2}`}}
+	for _, format := range []sse.Format{sse.OpenAIChat, sse.OpenAIResponses, sse.Anthropic, sse.Gemini, sse.Ollama, sse.Bedrock, sse.DashScope, sse.GeminiInteractions} {
+		streamtest.EveryCut(t, streamtest.Response{Format: format, Calls: calls}, func(run streamtest.Run) (got, want []string) {
+			safe, _ := stream.New(run.Source()).SafeCalls() // The calls are what is tested, not the verdict.
+			for _, call := range safe {
+				got = append(got, call.Name)
+			}
+			for _, call := range run.FinishedCalls() {
+				want = append(want, call.Name)
+			}
+			return got, want
+		})
+	}
 }

@@ -62,14 +62,17 @@ func (p part) parse(opts []partial.Option) (engine.Parser, error) {
 	return parser, parser.Close()
 }
 
-// FinishedCalls returns the calls that the model got to finish in this run. The
-// last one that began is among them only if nothing is cut and the ending is
-// [Stop].
+// FinishedCalls returns the calls that are known to be finished in this run. The last call
+// that began is among them only if nothing is cut and the ending is [Stop]. A call with no
+// arguments is among them only if the ending is [Stop], since its arguments might still have come.
 func (r Run) FinishedCalls() []Call {
-	if !r.Cut && r.Ending == Stop() {
-		return r.Calls
+	calls := slices.Clone(r.Calls)
+	if r.Cut || r.Ending != Stop() {
+		calls = calls[:max(len(calls)-1, 0)]
 	}
-	return r.Calls[:max(len(r.Calls)-1, 0)]
+	return slices.DeleteFunc(calls, func(call Call) bool {
+		return r.Ending != Stop() && slices.Contains([]string{"", "{}", "null"}, strings.TrimSpace(call.Arguments))
+	})
 }
 
 // String tells what arrives in the run, and which paths close.
