@@ -42,8 +42,8 @@ var fates = []fate{
 	{name: "cut, yet said to be whole", ending: streamtest.Stop(), want: partial.Truncated},
 	{name: "dropped", ending: streamtest.Drop(), want: partial.Truncated},
 	{name: "provider error", ending: streamtest.Error("overloaded"), want: partial.Failed},
-	{name: "stalled", ending: streamtest.Stall(), want: partial.Failed, stalls: true},
-	{name: "abandoned", ending: streamtest.Stall(), want: partial.Failed, leaves: true},
+	{name: "stalled", ending: streamtest.Stall(), want: partial.Stopped, stalls: true},
+	{name: "abandoned", ending: streamtest.Stall(), want: partial.Stopped, leaves: true},
 }
 
 // An actor is one stream under load.

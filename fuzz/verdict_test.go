@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,8 +14,9 @@ import (
 
 // TestVerdictOfAnyResponse mixes parts, choices, finishes and restarts at random,
 // and reads them with loops that break off anywhere. The outcome must be that of
-// the documented table, and no loop may end well unless it is complete, but
-// for one over the calls of an answer in words alone.
+// the documented table, and no loop may end well unless it is complete. A reply
+// in words alone is complete too for a caller who reads for calls. A loop that broke
+// off before it heard of a withdrawal leaves that to the verdict.
 func TestVerdictOfAnyResponse(t *testing.T) {
 	asksForText := partial.Validate(compile(t, "true")) // Its faults then count beside calls, whichever loops run.
 	for _, recipe := range recipes(3000, 96) {
@@ -26,11 +28,13 @@ func TestVerdictOfAnyResponse(t *testing.T) {
 		for range d.roll(5) {
 			name, endedWell := d.loop(t, s)
 			history = append(history, name)
-			if endedWell && want != partial.Complete && (name != "Calls" || want != partial.NoJSON) {
+			if endedWell && want != partial.Complete && (want != partial.NoJSON || !slices.Contains(history, "Calls")) {
 				t.Fatalf("%s: %v ends with no error, though the outcome is %v", describeDeltas(deltas), history, want)
 			}
 		}
-		if got := s.Wait(); got.Outcome != want {
+		got := s.Wait()
+		inWords := want == partial.NoJSON && got.Err == nil && slices.Contains(history, "Calls")
+		if got.Outcome != want && !inWords && !(errors.Is(got.Err, stream.ErrWithdrawn) && want <= partial.NoJSON) {
 			t.Fatalf("%s: after %v the outcome is %v (%v), want %v", describeDeltas(deltas), history, got.Outcome, got.Err, want)
 		}
 	}

@@ -1,8 +1,6 @@
 package partial
 
 import (
-	"fmt"
-
 	"github.com/jsondrip/jsondrip/internal/engine/bridge"
 	"github.com/jsondrip/jsondrip/lexer"
 )
@@ -34,17 +32,6 @@ func (d *Document) Open() bool { return d.Value.tape == nil && d.Err == nil }
 type Repair struct {
 	Kind   lexer.RepairKind `json:"kind"`
 	Offset int64            `json:"offset"`
-}
-
-func (p *parser) Choose(chosen, next *Document) (*Document, error) {
-	switch {
-	case chosen != nil && p.config.Pick == bridge.PickFirst:
-		return chosen, nil
-	case chosen == nil || p.config.Pick == bridge.PickLast || chosen.Value.Equal(next.Value):
-		return next, nil
-	}
-	message := fmt.Sprintf("expected one document, found different ones at bytes %d and %d", chosen.Start, next.Start)
-	return next, invalid(next.Value, message, ErrExtraDocument)
 }
 
 // A batch is some documents that later text can only withdraw together. The parser's own

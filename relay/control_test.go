@@ -195,7 +195,7 @@ func TestLeavingTheLoopCancelsTheModel(t *testing.T) {
 		}
 		check(t, `{"type":"heartbeat"}`, events[2])
 		check(t, context.Canceled, request.Err())
-		check(t, []string{`{"a":"x"} {"a":"x"} "" failed`}, finals)
+		check(t, []string{`{"a":"x"} {"a":"x"} "" stopped`}, finals)
 	})
 }
 

@@ -215,7 +215,7 @@ func TestALeavingClientEndsTheRequestUpstream(t *testing.T) {
 			}
 			return stream.New(sse.Read(resp)), nil
 		}, relay.Heartbeat(time.Hour))
-		if partial.OutcomeOf(err) != partial.Failed {
+		if partial.OutcomeOf(err) != partial.Stopped {
 			t.Errorf("Serve returned %v", err)
 		}
 	}))

@@ -76,7 +76,7 @@ func TestWhatIsRetried(t *testing.T) {
 		{"an unknown finish", says(`{"n":`, stream.FinishFailed), "failed"},
 		{"a wrong key", fails("", busyError{}), "failed"},
 		{"busy for an hour", fails("", busyError{true, time.Hour}), "failed"},
-		{"cancelled by the source", fails(`{"n":`, fmt.Errorf("%w: %w", stream.ErrDropped, context.Canceled)), "failed"},
+		{"cancelled by the source", fails(`{"n":`, fmt.Errorf("%w: %w", stream.ErrDropped, context.Canceled)), "stopped"},
 		{"a limit", whole(`{"n":` + strings.Repeat("[", 2000)), "failed"},
 	}
 	for _, test := range tests {

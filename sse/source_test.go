@@ -134,7 +134,7 @@ func TestOnlyABrokenPipeIsADrop(t *testing.T) {
 		{nil, &sse.Error{Status: 401}, partial.Failed},
 		{text, errors.New("401 Unauthorized"), partial.Failed},
 		{finished, errors.New("the account is closed"), partial.Failed},
-		{[]string{wiretest.ChatOpening, wiretest.ChatClosing, "[DONE]"}, context.Canceled, partial.Failed},
+		{[]string{wiretest.ChatOpening, wiretest.ChatClosing, "[DONE]"}, context.Canceled, partial.Stopped},
 		{text, io.ErrUnexpectedEOF, partial.Truncated},
 		{text, fmt.Errorf("close 1006: %w", stream.ErrDropped), partial.Truncated},
 		{finished, io.ErrUnexpectedEOF, partial.Complete},

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/jsondrip/jsondrip/internal/sources"
@@ -20,21 +21,19 @@ type attempt struct {
 	usage   Usage
 	marked  bool // the format's end marker came
 	refused bool // a refusal has begun
-	ranCall bool // a handler has run a call, which a new attempt would run again
+	final   bool // a handler has run a call or taken a failure, so no new attempt may follow
 	budget  budget
-	reads   int // counted over all attempts, so that a loop can tell if another has read
-	backlog     // for Events
+	backlog // for Events
 
-	callsSeen   int  // how many of the parts Calls has looked at
-	callsHanded bool // it has yielded one
-	callsLost   bool // it yielded one of an earlier attempt, and has yet to say so
+	callsSeen    int  // how many of the parts Calls has looked at
+	callsOffered bool // Calls has yielded one of them
 
 	sealed  bool       // the parsers have had all of their text
 	failure *StopError // what ended the reading early
 	dropped error      // what broke the connection
 	halted  error      // the fault for which we stopped reading
 
-	soFar *Result // how the sealed attempt stands before the last calls are handled
+	provisional *Result // how the sealed attempt stands before the last calls are handled
 
 	// These are here to save allocations.
 	answer content
@@ -62,10 +61,11 @@ type ending = sources.Ending[FinishClass]
 // The others stay with the old attempt.
 func (s *Stream) restart() *attempt {
 	old := s.attempt
-	a := &attempt{reads: old.reads + 1, callsLost: old.callsLost || old.callsHanded}
+	s.callsReplaced = s.callsReplaced || old.callsOffered || slices.ContainsFunc(old.parts, (*Part).wasDelivered)
+	a := &attempt{}
 	a.restarted = true
-	if s.speech != nil {
-		s.speech.restart()
+	if s.textRouter != nil {
+		s.textRouter.restart()
 	}
 	s.begin(a)
 	return a

@@ -15,23 +15,23 @@ func (s *Stream) Calls() iter.Seq2[*Part, error] {
 	return func(yield func(*Part, error) bool) {
 		s.enter()
 		defer s.leave()
-		want := &expectation{words: true}
 		for {
 			a := s.attempt
-			if a.callsLost {
-				a.callsLost = false
+			if s.callsReplaced {
+				s.callsReplaced = false
 				yield(nil, errReplaced)
 				return
 			}
 			switch call := a.nextCall(); {
 			case call != nil:
+				s.checksCalls = false
 				if !yield(call, nil) {
 					return
 				}
 			case s.result == nil:
-				s.read(want)
+				s.read(forCalls)
 			default:
-				finishWith(yield, s.errFor(want, s.result))
+				yieldErr(yield, s.verdictFor(forCalls))
 				return
 			}
 		}
@@ -42,12 +42,12 @@ func (s *Stream) Calls() iter.Seq2[*Part, error] {
 func (a *attempt) nextCall() *Part {
 	for i := a.callsSeen; i < len(a.parts); i++ {
 		p := a.parts[i]
-		if p.isWork() && p.Name == "" && !a.sealed {
+		if p.isCallersCall() && p.Name == "" && !a.sealed {
 			break
 		}
 		a.callsSeen = i + 1
-		if p.isWork() {
-			a.callsHanded = true
+		if p.isCallersCall() {
+			a.callsOffered = true
 			return p
 		}
 	}
@@ -60,16 +60,15 @@ func (a *attempt) nextCall() *Part {
 func (s *Stream) SafeCalls() ([]*Part, error) {
 	s.enter()
 	defer s.leave()
-	want := &expectation{words: true}
-	result := s.finish(want)
-	err := s.errFor(want, result)
+	result := s.finish(forCalls)
+	err := s.verdictFor(forCalls)
 	var safe []*Part
 	for _, p := range s.attempt.parts {
-		if !p.isWork() {
+		if !p.isCallersCall() {
 			continue
 		}
 		if danger := p.checkSafe(result); danger != nil {
-			err = cmp.Or(err, danger) // A typed call may have found it after the verdict.
+			err = cmp.Or(err, danger) // A typed call may have found the fault after the verdict.
 		} else {
 			safe = append(safe, p)
 		}

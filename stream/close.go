@@ -1,7 +1,10 @@
 package stream
 
-// Close releases the source. A stream that has no verdict yet gets one: the fault
-// already found in a document, if there is one, and otherwise [ErrClosed]. Close
+import "cmp"
+
+// Close releases the source. A stream that has no verdict yet gets one. That is the error at
+// which the last call stopped early, or else a fault already found in a document. With
+// neither, the outcome is stopped, and the cause is [ErrClosed]. Close
 // returns only the source's error.
 //
 // Any goroutine may call it, any number of times. If a call is reading the stream,
@@ -25,6 +28,7 @@ func (s *Stream) Close() error {
 func (s *Stream) enter() {
 	s.mu.Lock()
 	s.running++
+	s.interruption = nil
 	s.mu.Unlock()
 }
 
@@ -50,8 +54,9 @@ func (s *Stream) unlockAndFinishClosing() {
 // abandon returns the result of a stream that was closed before its verdict.
 func (s *Stream) abandon() *Result {
 	a := s.attempt
+	a.halted = cmp.Or(s.interruption, a.halted)
 	if !a.sealed {
-		a.halted = a.gravestFault()
+		a.halted = cmp.Or(a.halted, a.gravestFault())
 		if a.halted == nil {
 			a.failure = failureOf(ErrClosed)
 		}

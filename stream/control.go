@@ -24,9 +24,9 @@ func (c *control) Bind(ctx context.Context) {
 	s.bind(ctx)
 }
 
-func (c *control) AllowWords()               { c.locked(func() { c.wordsAnswer = true }) }
+func (c *control) AllowWords()               { c.locked(func() { c.goal = forWords }) }
 func (c *control) WantDocuments()            { c.locked(func() { c.answer.asked = true }) }
-func (c *control) Expect(root reflect.Type)  { beginTyped(&c.answer, root, true).endTyped() }
+func (c *control) Expect(root reflect.Type)  { c.locked(func() { c.answer.expect(root, true) }) }
 func (c *control) Judge(f func(error) error) { c.locked(func() { c.config.judge = f }) }
 func (c *control) MaxText() int              { return c.config.maxText }
 func (c *control) Settings() engine.Settings { return engine.SettingsOf(c.config.parsing) }

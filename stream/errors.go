@@ -93,11 +93,18 @@ func failureOf(err error) *StopError {
 	if end, ok := err.(*StopError); ok { //nolint:errorlint // Only a bare one is the whole story.
 		return end
 	}
-	if errors.Is(err, partial.ErrStopped) {
+	if errors.Is(err, ErrClosed) || errors.Is(err, context.Canceled) || errors.Is(err, partial.ErrStopped) {
 		return &StopError{Outcome: partial.Stopped, Err: err}
 	}
 	return &StopError{Outcome: partial.Failed, Err: err}
 }
 
-// endOf returns the verdict of a stream whose context is done.
-func endOf(ctx context.Context) *StopError { return failureOf(context.Cause(ctx)) }
+// endOf returns the verdict of a stream whose context is done. To cancel is to stop on purpose,
+// whatever the cause, unless the cause itself says that it is a failure.
+func endOf(ctx context.Context) *StopError {
+	end := failureOf(context.Cause(ctx))
+	if errors.Is(ctx.Err(), context.Canceled) && !errors.Is(end.Err, partial.ErrFailed) {
+		end.Outcome = partial.Stopped
+	}
+	return end
+}

@@ -36,7 +36,8 @@ type backlog struct {
 	received  received
 	finished  bool // Finished has been reported
 
-	own partial.Event // the last event that did not come from a parser
+	event    partial.Event // the last that came from a parser
+	ownEvent partial.Event // the last that did not
 }
 
 // received is the text of the last delta, which went to the attempt's recent part.
@@ -48,7 +49,7 @@ type received struct {
 
 // enqueue says that the part may have new events.
 func (p *Part) enqueue() {
-	p.position.drained = false
+	p.cursor.exhausted = false
 	if !p.pending {
 		p.pending = true
 		p.attempt.pending = append(p.attempt.pending, p)
@@ -78,24 +79,25 @@ func (b *backlog) nextPending() *Part {
 func (s *Stream) Events() iter.Seq2[Event, error] { return s.events(false) }
 
 // Updates is [Stream.Events] for a consumer of snapshots, and costs less. It has
-// one [partial.DocumentGrew] in place of an open document's repairs and events of values.
+// one [partial.DocumentGrew] in place of an open document's repairs and events of values. It
+// leaves out the events of a document that is already withdrawn when its turn comes.
 func (s *Stream) Updates() iter.Seq2[Event, error] { return s.events(true) }
 
-func (s *Stream) events(leap bool) iter.Seq2[Event, error] {
+func (s *Stream) events(coarse bool) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		s.enter()
 		defer s.leave()
 		for {
-			event, p := s.nextEvent(leap)
+			event, p := s.nextEvent(coarse)
 			switch {
 			case event != nil:
 				if !yield(Event{*event, p}, nil) {
 					return
 				}
 			case s.result == nil:
-				s.read(&expectation{words: s.wordsAnswer})
+				s.read(s.goal)
 			default:
-				finishWith(yield, s.result.Err)
+				yieldErr(yield, s.result.Err)
 				return
 			}
 		}
@@ -103,39 +105,56 @@ func (s *Stream) events(leap bool) iter.Seq2[Event, error] {
 }
 
 // nextEvent returns the next event without reading. It is good until the next call.
-func (s *Stream) nextEvent(leap bool) (*partial.Event, *Part) {
+func (s *Stream) nextEvent(coarse bool) (*partial.Event, *Part) {
 	b := &s.attempt.backlog
 	if b.restarted {
 		b.restarted = false
-		return b.event(Restarted, ""), nil
+		s.markRestartTold()
+		return b.own(Restarted, ""), nil
 	}
 	for p := b.firstPending(); p != nil; p = b.nextPending() {
 		if !p.announced {
 			p.announced = true
-			return b.event(PartOpened, ""), p
+			return b.own(PartOpened, ""), p
 		}
-		if !leap && p.position.event.Kind == partial.DocumentGrew {
-			p.position.again = false // Events has no such kind.
-		}
-		if event := p.step(leap); event != nil {
-			return event, p
+		if p.nextEvent(coarse, &b.event) {
+			return &b.event, p
 		}
 	}
 	switch last, p := &b.received, s.attempt.recent; {
 	case last.due && p.Kind == ReasoningPart && !last.reasoned:
 		last.reasoned = true
-		return b.event(partial.Reasoning, last.text), p
+		return b.own(partial.Reasoning, last.text), p
 	case last.due:
 		last.due = false
-		return b.event(Received, last.text), p
+		return b.own(Received, last.text), p
 	case s.result != nil && !b.finished:
 		b.finished = true
-		return b.event(Finished, ""), nil
+		return b.own(Finished, ""), nil
 	}
 	return nil, nil
 }
 
-func (b *backlog) event(kind partial.EventKind, text string) *partial.Event {
-	b.own.Kind, b.own.Text = kind, text
-	return &b.own
+// nextEvent takes the part's next event for Events or Updates, and reports whether it has one.
+func (p *Part) nextEvent(coarse bool, event *partial.Event) (found bool) {
+	c := &p.cursor
+	switch {
+	case c.last != nil && c.use == unfinished && p.current(event):
+		found = true // A call such as Until stopped inside this document, which has closed.
+	case coarse:
+		found = p.stepStanding(event)
+	default:
+		found = p.step(false, event)
+	}
+	c.raiseUse(c.last, searched)
+	if found && event.Kind == partial.Withdrawn {
+		c.markTold()
+	}
+	return found
+}
+
+// own returns an event that does not come from a parser.
+func (b *backlog) own(kind partial.EventKind, text string) *partial.Event {
+	b.ownEvent.Kind, b.ownEvent.Text = kind, text
+	return &b.ownEvent
 }

@@ -290,5 +290,5 @@ func ExampleContext() {
 	}
 	// Output:
 	// Let me
-	// failed true
+	// stopped true
 }

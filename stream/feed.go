@@ -17,8 +17,8 @@ func (p *Part) receive(text string, prose bool) error {
 	last.due, last.reasoned, last.text = true, false, text
 	s.bytes += int64(len(text))
 	p.enqueue()
-	if s.speech != nil {
-		s.speech.queueDelta(p, text, prose)
+	if s.textRouter != nil {
+		s.textRouter.queueDelta(p, text, prose)
 	}
 
 	// Most deltas are a few bytes of the answer, far from any limit.
@@ -70,7 +70,7 @@ func (p *Part) parse(text string) error {
 	if p.parser == nil {
 		p.startParser()
 	}
-	p.position.drained = false
+	p.cursor.exhausted = false
 	for len(text) > 0 {
 		piece := text[:min(len(text), weighEvery)]
 		text = text[len(piece):]
@@ -120,8 +120,8 @@ func (p *Part) startParser() {
 	if c.keep || p.Kind == ToolPart {
 		p.parser.Keep()
 	}
-	if speech := p.stream.speech; speech != nil && speech.part == p {
-		p.parser.Overhear(speech.queueToken)
+	if router := p.stream.textRouter; router != nil && router.part == p {
+		p.parser.Overhear(router.queueToken)
 	}
 	if p.root != nil {
 		p.tellRoot()
@@ -141,9 +141,9 @@ func (p *Part) parsingOptions() []partial.Option {
 	return c.parsing
 }
 
-// haltIfDoomed stops the reading if the part has a fault that is sure to spoil the
+// haltIfFaulty stops the reading if the part has a fault that is sure to spoil the
 // verdict. A fault in the text is not, while tool calls may still come.
-func (p *Part) haltIfDoomed(want *expectation) {
+func (p *Part) haltIfFaulty() {
 	a := p.attempt
 	if a.sealed || a.halted != nil || p.parser == nil || !p.counts() {
 		return
@@ -152,7 +152,7 @@ func (p *Part) haltIfDoomed(want *expectation) {
 	if err == nil || errors.Is(err, partial.ErrRefused) {
 		return
 	}
-	mayHaveCalls := want.words || p.stream.config.tools != nil || p.choice.lastCall != nil
+	mayHaveCalls := p.stream.goal != forDocuments || p.stream.config.tools != nil || p.choice.lastCall != nil
 	if p.Kind != TextPart || !mayHaveCalls || p.wanted() {
 		a.halted = err
 	}
@@ -186,7 +186,7 @@ func (p *Part) seal(cutBy string) {
 		cutBy = p.endArguments(cutBy)
 	}
 	switch {
-	case cutBy == "" && p.isTalk():
+	case cutBy == "" && p.Kind == TextPart && p.stream.goal != forDocuments && !p.wanted():
 		_ = p.parser.CloseAsWords() // The parser keeps the error.
 		return
 	case cutBy == "":

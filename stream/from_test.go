@@ -56,7 +56,7 @@ func TestCancellingWakesABlockedSource(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			go func() { synctest.Wait(); cancel() }()
-			if r := stream.New(source(), stream.Context(ctx)).Wait(); !errors.Is(r.Err, context.Canceled) || r.Outcome.String() != "failed" {
+			if r := stream.New(source(), stream.Context(ctx)).Wait(); !errors.Is(r.Err, context.Canceled) || r.Outcome.String() != "stopped" {
 				t.Errorf("%s: got %s: %v", name, r.Outcome, r.Err)
 			}
 		})

@@ -6,144 +6,117 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
+// Handle runs the same driver as a typed call, with a subscription for each handler of
+// documents. It adds a turn, which follows what is not a document of the one part: the words,
+// the reasoning and the tool calls.
+
 // Handle reads to the end, gives each handler what it is for, and returns the verdict.
 // Handlers run on the caller's goroutine, in the order that things arrive, and before the
 // next delta is read.
 //
 // Handle stops early at a handler's error, which it returns as it is. It also stops at a
-// document or call that fails or is withdrawn, unless there is an [OnFailure] handler.
+// document or call that fails or is withdrawn, unless there is an [OnFailure] handler. If the
+// stream is closed next, that error becomes its verdict. To stop on purpose, so that the outcome
+// is stopped and not failed, return an error that wraps [partial.ErrStopped].
 //
 // Given the stream, it reads the first choice: its text, reasoning and tool calls. Given
-// a part, it reads only that. A reply in words alone is no error, unless the handlers are
-// for documents in the text and none is for a call.
+// a part, it reads only that.
+//
+// A reply in words alone is no error. The exception is when there are handlers for documents in
+// the text and none for a call, and the stream does not have [AllowWords].
 func Handle(r Reader, handlers ...Handler) error {
-	set, err := newHandlerSet(handlers)
-	if err != nil {
-		return err
-	}
 	p := r.part()
 	s := p.stream
-	_, whole := r.(*Stream)
-	readsCalls := set.calls != nil || set.inCall != nil
-	if readsCalls && !whole {
-		return errors.New("stream.OnCall and InCall need the stream, and not one of its parts")
-	}
-	if set.text.empty() {
-		s.enter()
-	} else {
-		root, only := set.text.root()
-		beginTyped(p, root, only)
-	}
-	defer s.leave()
-
-	l := &loop{handlerSet: set, stream: s, whole: whole, main: follower{part: p, handlers: &set.text}, reads: -2}
-	l.want.words = readsCalls || set.text.empty() || p.Kind == ToolPart
-	l.begin()
-	if len(set.words) > 0 || len(set.reasoning) > 0 {
-		l.speech = &speech{part: p, whole: whole, words: set.words, reasoning: set.reasoning}
-		outer := s.setSpeech(l.speech)
-		defer s.setSpeech(outer)
-	}
-	for {
-		if err := l.dispatch(); err != nil {
-			return err
-		}
-		switch {
-		case l.reads != s.attempt.reads: // A handler, or a failure, has read on.
-		case s.result == nil:
-			s.read(&l.want)
-		case readsCalls || set.text.empty():
-			return l.finalErr()
-		default:
-			return p.finalErr(errEnd)
-		}
-	}
-}
-
-// A loop is the state of one call of Handle.
-type loop struct {
-	*handlerSet
-	stream *Stream
-	want   expectation
-	whole  bool // it reads the whole first choice, and not just main
-	main   follower
-
-	attempt  *attempt
-	reads    int // of the attempt, at the last dispatch
-	previews map[*Part]*follower
-	nextCall int     // the first of the attempt's parts that may be a call still to settle
-	speech   *speech // nil if no handler is for words or reasoning
-}
-
-// begin readies the loop for the stream's current attempt.
-func (l *loop) begin() {
-	l.attempt, l.previews, l.nextCall = l.stream.attempt, nil, 0
-}
-
-func (l *loop) finalErr() error {
-	if err := l.stream.errFor(&l.want, l.stream.result); err != nil {
+	t := &turn{}
+	d := &t.driver
+	d.part, d.query, d.missesNothing, d.turn = p, query{kind: byHandlers}, true, t
+	_, t.wholeChoice = r.(*Stream)
+	if err := t.build(&d.consumer, handlers); err != nil {
 		return err
 	}
-	if fault := l.main.part.fault(); l.main.part.asked && partial.OutcomeOf(fault) > partial.NoJSON {
-		return fault // It was found after the verdict.
+
+	switch readsCalls := t.calls != nil || t.inCall != nil; {
+	case readsCalls && !t.wholeChoice:
+		return errors.New("stream.OnCall and InCall need the stream, and not one of its parts")
+	case readsCalls:
+		d.goal = forCalls
+	case d.idle() || s.config.allowWords:
+		d.goal = forWords
 	}
-	for _, p := range l.attempt.parts {
-		if p.isWork() && p.arguments.rejected != nil {
-			return p.arguments.rejected // So was this.
-		}
+
+	s.enter()
+	defer s.leave()
+	t.attempt, t.reads = s.attempt, -2
+	if len(t.words) > 0 || len(t.reasoning) > 0 {
+		t.text = &textRouter{part: p, wholeChoice: t.wholeChoice, words: t.words, reasoning: t.reasoning}
+		outer := s.setTextRouter(t.text)
+		defer s.setTextRouter(outer)
 	}
-	return nil
+	return d.run()
+}
+
+// A turn is the state of one call of Handle.
+type turn struct {
+	driver driver
+	handlerSet
+	wholeChoice bool        // Handle was given the stream, and not one part
+	text        *textRouter // nil if no handler is for words or reasoning
+	reads       int         // the stream's count at the last dispatch
+
+	attempt  *attempt // that the rest belongs to
+	previews map[*Part]*consumer
+	nextCall int // the first of the attempt's parts that may be a call still to settle
 }
 
 // dispatch gives the handlers all that has arrived since it last ran.
-func (l *loop) dispatch() error {
-	a := l.stream.attempt
-	oneDelta := a.reads == l.reads+1 && !a.sealed
-	l.reads = a.reads
-	if a != l.attempt {
-		if err := l.restarted(); err != nil {
-			return err
-		}
+func (t *turn) dispatch() (err error) {
+	s := t.driver.part.stream
+	a := s.attempt
+	oneDelta := s.reads == t.reads+1 && !a.sealed && a == t.attempt
+	t.reads = s.reads
+	if a != t.attempt {
+		err = t.restarted()
 	}
 
 	hasText := a.received.due
 	a.received.due = false
-	var err error
-	if l.speech != nil {
-		err = l.speech.speak(l.withdrawn)
+	if err == nil && t.text != nil {
+		err = t.text.flush(t.driver.withdrawn)
 	}
 	switch {
 	case err != nil:
 	case !oneDelta:
-		err = l.followAll()
+		err = t.followAll()
 	case hasText:
-		err = l.follow(a.recent)
+		err = t.follow(a.recent)
 	}
-	if err != nil {
+	if err != nil || a.first.lastCall == nil || !t.wholeChoice {
 		return err
 	}
-	if a.first.lastCall == nil || !l.whole || a != l.stream.attempt {
-		return nil
-	}
-	return l.settleCalls()
+	return t.settleCalls()
 }
 
-// restarted reports each part of the old attempt that a handler has seen something of.
-func (l *loop) restarted() error {
-	old, spoke := l.attempt, l.speech != nil && l.speech.spoke
-	l.begin()
-	if spoke {
-		l.speech.spoke = false
+// restarted moves to the stream's new attempt, and reports each part of the old one that a
+// handler has had something from.
+func (t *turn) restarted() error {
+	main, old := t.driver.part, t.attempt
+	s := main.stream
+	t.attempt, t.previews, t.nextCall = s.attempt, nil, 0
+
+	hadWords := t.text != nil && t.text.gaveWords
+	if hadWords {
+		t.text.gaveWords = false
 	}
-	if p := l.main.part; p.Kind == TextPart && (p.lost || spoke) {
-		p.lost = false
-		if err := l.withdrawn(p, errReplaced); err != nil {
+	if main.Kind == TextPart && (main.replaced || hadWords) {
+		main.replaced = false
+		if err := t.driver.withdrawn(main, errReplaced); err != nil {
 			return err
 		}
 	}
 	for _, p := range old.parts {
-		if l.whole && p.Kind == ToolPart && p.wasHanded() {
-			if err := l.withdrawn(p, errReplaced); err != nil {
+		if t.wholeChoice && p.wasDelivered() {
+			s.callsReplaced = false
+			if err := t.driver.withdrawn(p, errReplaced); err != nil {
 				return err
 			}
 		}
@@ -151,14 +124,16 @@ func (l *loop) restarted() error {
 	return nil
 }
 
-func (l *loop) followAll() error {
-	a := l.attempt
-	if err := l.follow(l.main.part); err != nil {
+// isCurrent reports whether the turn's attempt still stands. A handler may have read on.
+func (t *turn) isCurrent() bool { return t.attempt == t.driver.part.stream.attempt }
+
+func (t *turn) followAll() error {
+	if err := t.follow(t.driver.part); err != nil {
 		return err
 	}
-	for _, p := range a.parts {
-		if p.Kind == ToolPart && a == l.stream.attempt {
-			if err := l.follow(p); err != nil {
+	for _, p := range t.attempt.parts {
+		if p.Kind == ToolPart {
+			if err := t.follow(p); err != nil {
 				return err
 			}
 		}
@@ -166,69 +141,48 @@ func (l *loop) followAll() error {
 	return nil
 }
 
-// follow dispatches the events that one part has now.
-func (l *loop) follow(p *Part) error {
+// follow gives the handlers what one part has now.
+func (t *turn) follow(p *Part) error {
 	switch {
-	case p == l.main.part:
-		return l.followMain()
-	case !l.whole || p.Kind != ToolPart || p.Choice != 0 || p.Server:
+	case !t.isCurrent():
 		return nil
-	case l.inCall != nil:
-		if err := l.preview(p); err != nil {
+	case p == t.driver.part:
+		return t.driver.follow()
+	case !t.wholeChoice || p.Kind != ToolPart || p.Choice != 0 || p.Server:
+		return nil
+	case t.inCall != nil:
+		if err := t.preview(p); err != nil {
 			return err
 		}
 	}
-	return l.checkWithdrawn(p)
+	return t.checkWithdrawn(p)
 }
 
-func (l *loop) followMain() error {
-	p := l.main.part
-	for l.attempt == l.stream.attempt {
-		event, err := p.poll()
-		switch {
-		case err != nil && p.Kind == ToolPart && (p.Retracted || p.attempt != l.attempt):
-			return err // Nothing more can come of the part.
-		case err != nil:
-			err = l.withdrawn(p, err)
-		case event == nil:
-			return nil
-		case l.text.idle(event):
-		default:
-			var fault error
-			fault, err = l.main.take(event)
-			if fault != nil {
-				err = l.failed(p, fault)
-			}
-		}
-		if err != nil || p.hasNothingNew() {
+// takesFailures reports whether there is a turn, and it has a handler of failures.
+func (t *turn) takesFailures() bool { return t != nil && len(t.failure) > 0 }
+
+func (t *turn) report(p *Part, failure error) error {
+	for _, handle := range t.failure {
+		if err := handle(p, failure); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// failed deals with a bad document or call. It returns nil if the loop is to go on.
-func (l *loop) failed(p *Part, fault error) error {
-	if len(l.failure) == 0 {
-		return p.failAt(fault, &l.want)
+// finalErr returns the error of a turn in which words are an answer. That is the verdict, or
+// else a fault that a handler found after another call had read to the verdict.
+func (t *turn) finalErr() error {
+	main := t.driver.part
+	if err := main.stream.verdictFor(t.driver.goal); err != nil {
+		return err
 	}
-	if l.stream.retrier != nil && !l.attempt.ranCall && p.failAt(fault, &l.want) == nil {
-		return nil // A new attempt has replaced it.
+	if fault := main.fault(); main.asked && partial.OutcomeOf(fault) > partial.NoJSON {
+		return fault
 	}
-	return l.report(p, fault)
-}
-
-func (l *loop) withdrawn(p *Part, why error) error {
-	if len(l.failure) == 0 {
-		return why
-	}
-	return l.report(p, why)
-}
-
-func (l *loop) report(p *Part, failure error) error {
-	for _, handle := range l.failure {
-		if err := handle(p, failure); err != nil {
-			return err
+	for _, p := range t.attempt.parts {
+		if p.isCallersCall() && p.arguments.rejected != nil {
+			return p.arguments.rejected
 		}
 	}
 	return nil

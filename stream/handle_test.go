@@ -258,16 +258,29 @@ func TestTalkBesideCallsCostsNoAttempt(t *testing.T) {
 
 func TestHandlersUnderRetry(t *testing.T) {
 	good, bad := call(0, "f", `{"a":1}`), call(1, "f", `{"a":"x"}`)
-	for want, responses := range map[string][]deltas{
-		"{1 0} ok 2":              {{bad, stop}, {good, stop}},
-		"{1 0} invalid invalid 1": {{good, bad, stop}}, // A new attempt would run the first call again.
-		"invalid invalid 3":       {{bad, stop}},
-	} {
-		s := retrying(responses...)
-		var got []string
-		err := stream.Handle(s,
-			stream.OnCall("f", func(_ *stream.Part, v pair) error { got = append(got, fmt.Sprint(v)); return nil }),
-			stream.OnFailure(func(_ *stream.Part, err error) error { got = append(got, show(0, err)); return nil }))
-		expect(t, fmt.Sprintf("%s %s %d", strings.Join(got, " "), show("ok", err), s.Wait().Attempts), want)
+	tests := []struct {
+		name           string
+		responses      []deltas
+		stops, carries string // what the handlers get, the verdict and the attempts, without and with OnFailure
+	}{
+		{"a bad call", []deltas{{bad, stop}, {good, stop}}, "{1 0} ok 2", "invalid invalid 1"},
+		{"a call has run", []deltas{{good, bad, stop}}, "{1 0} invalid 1", "{1 0} invalid invalid 1"},
+		{"the token limit", []deltas{{good, length}, {good, stop}}, "{1 0} ok 2", "truncated truncated 1"},
+		{"the connection broke", []deltas{{good}, {good, stop}}, "{1 0} ok 2", "{1 0} ok 2"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			var got []string
+			onCall := stream.OnCall("f", func(_ *stream.Part, v pair) error { got = append(got, fmt.Sprint(v)); return nil })
+			onFailure := stream.OnFailure(func(_ *stream.Part, err error) error { got = append(got, show(0, err)); return nil })
+			handle := func(handlers ...stream.Handler) string {
+				got = nil
+				s := retrying(test.responses...)
+				err := stream.Handle(s, handlers...)
+				return fmt.Sprintf("%s %s %d", strings.Join(got, " "), show("ok", err), s.Wait().Attempts)
+			}
+			expect(t, handle(onCall), test.stops)
+			expect(t, handle(onCall, onFailure), test.carries)
+		})
 	}
 }

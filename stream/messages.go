@@ -27,7 +27,7 @@ func (s *Stream) Messages() ([]json.RawMessage, error) {
 	}
 	s.enter()
 	defer s.leave()
-	s.finish(&expectation{words: true})
+	s.finish(max(s.goal, forWords))
 	return messenger.Messages(sources.Turn{Arguments: func(index int) json.RawMessage {
 		call := s.attempt.index[partKey{kind: ToolPart, call: index}]
 		if call == nil || call.FreeText {

@@ -21,7 +21,7 @@ const (
 
 func (k PartKind) String() string { return [...]string{"text", "reasoning", "refusal", "tool"}[k] }
 
-// A Part is one strand of a response, with a parser of its own. A choice has at
+// A Part is one text or one tool call of a response, with a parser of its own. A choice has at
 // most one each of text, reasoning and refusal, and any number of tool calls.
 type Part struct {
 	Kind   PartKind
@@ -36,7 +36,8 @@ type Part struct {
 	asked    bool         // a typed call has read it
 	root     reflect.Type // what that call decodes documents into, if it has said
 	onlyRoot bool         // JSON that cannot fit root is prose
-	lost     bool         // a restart took what was handed out, and the caller has yet to hear
+	replaced bool         // a restart took back what the caller was given, and no call has said so yet
+	moves    int          // grows with each step of the cursor, so that a call can tell that another has read
 }
 
 // content is what one attempt has put in a part.
@@ -48,7 +49,7 @@ type content struct {
 	parser    engine.Parser // nil until there is something to parse
 	arguments *arguments    // of a tool call
 	weight    weight
-	position  position
+	cursor    cursor
 
 	pending   bool // it is in the attempt's backlog
 	announced bool // Events has reported it
@@ -59,7 +60,8 @@ type content struct {
 
 // restart gives a text its place in the stream's new attempt.
 func (p *Part) restart(empty *content) {
-	p.lost = p.lost || p.content != nil && p.position.handed > 0
+	p.replaced = p.replaced || p.content != nil && p.cursor.lastDelivered != nil
+	p.moves++
 	p.content = empty
 	p.attempt = p.stream.attempt
 }

@@ -69,10 +69,13 @@ func TestReportsAtEverySplit(t *testing.T) {
 
 func (r report) options(t *testing.T) []stream.Option {
 	opts := []stream.Option{stream.Keep()}
+	var schemaOpts []schema.Option
 	for flags := r.Command[1:]; len(flags) > 0; flags = flags[1:] {
 		switch flags[0] {
 		case "--latex":
 			opts = append(opts, partial.LaTeX())
+		case "--coerce":
+			schemaOpts = append(schemaOpts, schema.Coerce())
 		case "--prefix":
 			flags = flags[1:]
 			opts = append(opts, partial.Prefix(flags[0]))
@@ -81,7 +84,7 @@ func (r report) options(t *testing.T) []stream.Option {
 		}
 	}
 	if r.Schema != nil {
-		compiled, err := schema.Compile(r.Schema)
+		compiled, err := schema.Compile(r.Schema, schemaOpts...)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,14 +29,15 @@ import (
 func (p *Part) CheckSafe() error {
 	p.stream.enter()
 	defer p.stream.leave()
-	return p.checkSafe(p.stream.finish(&expectation{words: true}))
+	p.stream.checksCalls = true
+	return p.checkSafe(p.stream.finish(forCalls))
 }
 
 func (p *Part) checkSafe(result *Result) error {
 	switch {
 	case p.attempt != p.stream.attempt:
 		return errReplaced
-	case result.Outcome > partial.Truncated:
+	case result.Outcome > partial.Truncated && !errors.Is(result.Err, ErrWithdrawn):
 		return result.Err
 	case p.Kind != ToolPart || p.Server:
 		return p.unsafe("is not a call for the caller to run")
@@ -46,8 +48,8 @@ func (p *Part) checkSafe(result *Result) error {
 // counts reports whether the part has a say in the verdict.
 func (p *Part) counts() bool { return !p.Server && !p.Retracted }
 
-// isWork reports whether the part is one of the calls that the caller is offered.
-func (p *Part) isWork() bool { return p.Kind == ToolPart && p.Choice == 0 && p.counts() }
+// isCallersCall reports whether the part is one of the calls that the caller is offered.
+func (p *Part) isCallersCall() bool { return p.Kind == ToolPart && p.Choice == 0 && p.counts() }
 
 // safeRepairs are those that change no string and have no second reading. Any other kind
 // makes a call unsafe. Where a kept backslash or a missing comma does have a second reading,
@@ -101,6 +103,8 @@ func (p *Part) danger() error {
 		return p.unsafe("has a fragment that may belong to another call")
 	case p.attempt.finishOf(p.choice).Class == FinishInvalid:
 		return p.unsafe("does not fit its schema, says the provider")
+	case mayBeNoArguments(p.Raw()) && p.stream.Choice(p.Choice).textCall() != nil:
+		return p.unsafe("has no arguments, and they may be those that the server left in the text")
 	case p.FreeText:
 		return nil
 	}

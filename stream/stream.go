@@ -23,15 +23,24 @@ type Stream struct {
 	retrier retrier // nil unless the source can ask again
 	config  config
 
-	attempt *attempt
-	answer  Part
-	choices map[int]*Part // the texts of the other choices
-	speech  *speech       // nil unless a loop has handlers of words or reasoning
+	attempt    *attempt
+	answer     Part
+	choices    map[int]*Part // the texts of the other choices
+	textRouter *textRouter   // nil unless Handle is running with handlers of words or reasoning
 
-	wordsAnswer bool
-	result      *Result // nil until there is a verdict
-	contexts    []context.Context
-	unwatch     []func() bool
+	goal  goal // of the last call to read
+	reads int  // counted over all attempts, so that a loop can tell if another call has read
+
+	callsReplaced bool // a restart took back calls that the caller was given, and no loop has said so yet
+	checksCalls   bool // the caller asks its calls whether they stand, so the verdict need not say it
+
+	// interruption is the error at which the last call stopped early. It becomes the verdict if
+	// the stream is closed before any other call.
+	interruption error
+
+	result   *Result // nil until there is a verdict
+	contexts []context.Context
+	unwatch  []func() bool
 
 	started    time.Time
 	firstValue time.Duration
@@ -48,7 +57,10 @@ func New(source Source, opts ...Option) *Stream {
 	s := &Stream{source: source, started: time.Now()}
 	s.controls = sources.Hide((*control)(s))
 	s.config.apply(opts)
-	s.answer.stream, s.wordsAnswer = s, s.config.allowWords
+	if s.config.allowWords {
+		s.goal = forWords
+	}
+	s.answer.stream = s
 	s.begin(&attempt{})
 
 	s.retrier, _ = sources.Find[retrier](source)
@@ -102,45 +114,47 @@ func (s *Stream) Wait() *Result {
 	defer s.leave()
 	for s.result == nil {
 		for p := s.attempt.firstPending(); p != nil; p = s.attempt.nextPending() {
-			p.skipEvents()
+			p.skipEvents(&s.attempt.event)
 		}
-		s.read(&expectation{words: s.wordsAnswer})
+		s.read(s.goal)
 	}
 	return s.result
 }
 
 // finish reads until there is a verdict, leaving the events for later calls.
-func (s *Stream) finish(want *expectation) *Result {
+func (s *Stream) finish(g goal) *Result {
 	for s.result == nil {
-		s.read(want)
+		s.read(g)
 	}
 	return s.result
 }
 
-// An expectation is what the call that is reading wants of the response. It
-// decides what is worth stopping early for, and what is worth a new attempt.
-type expectation struct {
-	words bool // a reply in words alone is good, as it is from a model that has tools
+// A goal is what the call that is reading takes for an answer. It decides the verdict of a reply
+// with no document, and so what is worth stopping early for and what is worth a new attempt.
+type goal uint8
 
-	// checker, if there is one, looks for faults that only the whole response shows.
-	checker interface{ checkAtEnd() }
-}
+const (
+	forDocuments goal = iota
+	forWords          // a reply in words alone is an answer too
+	forCalls          // so is one with tool calls, but a call left in the text is an error
+)
 
 // read moves the stream on by one delta. Its end takes two calls, so that the
 // events of any text that was held back come before the verdict.
-func (s *Stream) read(want *expectation) {
+func (s *Stream) read(g goal) {
 	a := s.attempt
-	a.reads++
-	s.wordsAnswer = want.words
 	a.received.due = false
-	switch {
-	case s.result != nil:
+	if s.result != nil {
 		return
+	}
+	s.reads++
+	s.goal = g
+	switch {
 	case s.closed.Load():
 		s.conclude(s.abandon())
 		return
 	case a.sealed:
-		s.decide(want)
+		s.decide()
 		return
 	case a.halted != nil || len(s.contexts) > 0 && s.cancelled():
 		a.seal()
@@ -164,7 +178,7 @@ func (s *Stream) read(want *expectation) {
 		a.failure = failureOf(err)
 		a.seal()
 	} else if s.config.failFast && a.recent != nil {
-		a.recent.haltIfDoomed(want)
+		a.recent.haltIfFaulty()
 	}
 }
 
@@ -196,15 +210,12 @@ func (s *Stream) cancelled() bool {
 }
 
 // decide gives a sealed attempt its verdict, or has the source ask again.
-func (s *Stream) decide(want *expectation) {
-	if want.checker != nil {
-		want.checker.checkAtEnd()
-	}
+func (s *Stream) decide() {
 	r := s.judge()
 	if s.config.judge != nil {
 		r.setVerdict(s.config.judge(r.Err))
 	}
-	if s.retrier != nil && !s.attempt.ranCall && r.Err != nil && !s.cancelled() {
+	if r.Err != nil && s.mayRetry() && !s.cancelled() {
 		err := s.retrier.Retry(r)
 		if err == nil {
 			s.restart()
@@ -212,5 +223,11 @@ func (s *Stream) decide(want *expectation) {
 		}
 		r.setVerdict(err)
 	}
+	if r.Err == nil {
+		r.setVerdict(s.untoldWithdrawal())
+	}
 	s.conclude(r)
 }
+
+// mayRetry reports whether a new attempt may replace the current one.
+func (s *Stream) mayRetry() bool { return s.retrier != nil && !s.attempt.final }

@@ -48,8 +48,7 @@ func (s *Stream) judge() *Result {
 		Err: a.verdict(choice), Finish: a.finishOf(choice), Parts: a.parts, Usage: a.usage, Repairs: a.repairs(),
 		Attempts: 1, Bytes: s.bytes, FirstValue: s.firstValue, Elapsed: time.Since(s.started),
 	}
-	r.setVerdict(r.Err)
-	r.setVerdict(s.errFor(&expectation{words: s.wordsAnswer}, r))
+	r.setVerdict(a.underGoal(s.goal, r))
 	if s.retrier != nil {
 		r.Attempts = s.retrier.Attempts()
 	}
@@ -132,22 +131,47 @@ func (a *attempt) gravestFault() (gravest error) {
 // wanted reports whether a typed call or a schema asks for the JSON in a text.
 func (p *Part) wanted() bool { return p.asked || p.stream.config.textSettings().Schema != nil }
 
-// isTalk reports whether the part is a text whose JSON nobody relies on. That is so where words
-// are an answer or stand beside calls, unless a typed call or a schema asks for documents.
-func (p *Part) isTalk() bool {
-	return p.Kind == TextPart && (p.stream.wordsAnswer || p.choice.lastCall != nil) && !p.wanted()
-}
-
-// errFor returns the verdict as it bears on one caller. A model that was offered tools
-// is free to answer in words, with no JSON or with broken JSON that nobody asked for.
-func (s *Stream) errFor(want *expectation, r *Result) error {
-	if !want.words || r.Err == nil || r.Finish.Class != FinishComplete || slices.ContainsFunc(r.Parts, (*Part).isWork) {
+// underGoal returns what a goal makes of a result's error. A call that was left in the text is
+// never lost silently. Apart from that, a model that may answer in words is free to write no
+// JSON, or broken JSON that nobody asked for.
+func (a *attempt) underGoal(g goal, r *Result) error {
+	outcome := partial.OutcomeOf(r.Err)
+	if outcome > partial.Malformed || a.halted != nil {
 		return r.Err
 	}
-	if r.Outcome == partial.NoJSON || r.Outcome == partial.Malformed && !s.answer.wanted() {
+	for _, p := range a.parts {
+		if call := p.textCall(); call != nil && (g == forCalls || !call.Envelope) {
+			return call
+		}
+	}
+	inWords := outcome == partial.NoJSON || outcome == partial.Malformed && !a.stream.answer.wanted()
+	if inWords && g != forDocuments && r.Finish.Class == FinishComplete && !slices.ContainsFunc(a.parts, (*Part).isCallersCall) {
 		return nil
 	}
 	return r.Err
+}
+
+// verdictFor returns the verdict to a call that has this goal. It differs from the result's only
+// if a call with a narrower goal, such as Wait, had read to the end before this one began.
+func (s *Stream) verdictFor(g goal) error {
+	if g <= s.goal {
+		return s.result.Err
+	}
+	return s.attempt.underGoal(g, s.result)
+}
+
+// textCall returns the first tool call that the model wrote in the part's text, or nil.
+func (p *Part) textCall() *partial.TextCallError {
+	if p.parser == nil {
+		return nil
+	}
+	return p.parser.TextCall()
+}
+
+// broke reports whether the connection or the provider, and not the model, ended the attempt.
+func (a *attempt) broke() bool {
+	class := a.finishOf(&a.first).Class
+	return a.sealed && a.halted == nil && (a.failure != nil || class == 0 || class == FinishFailed)
 }
 
 // worstChoice returns the choice whose finish counts for the stream. To have no finish

@@ -51,7 +51,7 @@ func TestVerdicts(t *testing.T) {
 			`refused: the model refused: the finish reason is "r": m`},
 		{"an unknown finish", deltas{whole, finish(stream.FinishFailed)}, nil, nil, `failed: reading failed: the finish reason is "why"`},
 		{"an error after the finish", deltas{whole, stop}, errors.New("overloaded"), nil, "failed: overloaded"},
-		{"a cancelled request", deltas{whole}, fmt.Errorf("%w: %w", stream.ErrDropped, context.Canceled), nil, "failed: connection dropped: context canceled"},
+		{"a cancelled request", deltas{whole}, fmt.Errorf("%w: %w", stream.ErrDropped, context.Canceled), nil, "stopped: connection dropped: context canceled"},
 		{"depth", deltas{text(`{"a":{}}`), stop}, nil, []stream.Option{partial.MaxDepth(1)}, "failed: nesting depth is over the limit of 1"},
 		{"parts", deltas{whole, call(0, "f", "")}, nil, []stream.Option{stream.MaxParts(1)}, "failed: number of parts is over the limit of 1"},
 		{"choices", deltas{stop, {Choice: 1, Finish: stop.Finish}}, nil, []stream.Option{stream.MaxParts(1)}, "failed: number of choices is over the limit of 1"},

@@ -96,7 +96,7 @@ func TestInterrupt(t *testing.T) {
 			interrupt(errors.New("interrupted"))
 			synctest.Wait()
 			if len(s.status) == 0 || <-s.status != 1 || s.stderr.String() != "jsondrip: interrupted\n" ||
-				!strings.HasPrefix(s.stdout.String(), `{"outcome":"failed"`) {
+				!strings.HasPrefix(s.stdout.String(), `{"outcome":"stopped"`) {
 				t.Errorf("%s: printed %q and %q", c.args, s.stdout.String(), s.stderr.String())
 			}
 		})

@@ -71,11 +71,6 @@ type Parser interface {
 	// extra closers after them.
 	Kept() []*partial.Document
 
-	// Choose returns the document to keep where one was asked for: that chosen so
-	// far, which may be nil, or the next. Without [partial.First] or [partial.Last],
-	// it is a [partial.ErrExtraDocument] for them to differ.
-	Choose(chosen, next *partial.Document) (*partial.Document, error)
-
 	// Reject records a fault that the caller found in a document, which may be nil.
 	// It is ignored if the document has been withdrawn.
 	Reject(doc *partial.Document, fault error)

@@ -23,20 +23,20 @@ func Route(r Reader, tagPath string, handlers ...Handler) error {
 func Tagged(tagPath string, handlers ...Handler) Handler {
 	handlers = slices.Clone(handlers)
 	return Handler{func(set *handlerSet) {
-		pattern, err := partial.ParsePattern(tagPath)
-		set.misuse = errors.Join(set.misuse, err)
-		outer := set.routes
-		set.routes = &routes{tagPath: tagPath, pattern: pattern, byTag: map[string]*route{}}
-		set.documents.routes = append(set.documents.routes, set.routes)
+		outer, r := set.router, &router{tagPath: tagPath, byTag: map[string]*route{}}
+		set.router = r
 		set.add(handlers)
-		set.documents.watch = set.documents.watch || set.routes.watched
-		set.routes = outer
+		set.router = outer
+
+		_, err := partial.ParsePattern(tagPath)
+		set.misuse = errors.Join(set.misuse, err)
+		r.subscribeTo(set.consumer)
 	}}
 }
 
 // On handles each document with this tag, once it has closed. See [Tagged].
 func On[T any](tag string, handle func(T) error) Handler {
-	return routed(func(r *routes) {
+	return routed(func(r *router) {
 		to := r.of(tag)
 		to.closed = append(to.closed, decoding(handle))
 	})
@@ -55,7 +55,7 @@ func Watch[T any](tag string, handle func(*T, partial.Value) error) Handler {
 			return nil, handle(dst, snapshot)
 		}
 	}
-	return routed(func(r *routes) {
+	return routed(func(r *router) {
 		to := r.of(tag)
 		to.watchers = append(to.watchers, start)
 		r.watched = true
@@ -64,16 +64,16 @@ func Watch[T any](tag string, handle func(*T, partial.Value) error) Handler {
 
 // Otherwise handles each closed document whose tag is missing or has no handler.
 func Otherwise(handle func(partial.Value) error) Handler {
-	return routed(func(r *routes) { r.otherwise.closed = append(r.otherwise.closed, decoding(handle)) })
+	return routed(func(r *router) { r.otherwise.closed = append(r.otherwise.closed, decoding(handle)) })
 }
 
-func routed(add func(*routes)) Handler {
+func routed(add func(*router)) Handler {
 	return Handler{func(set *handlerSet) {
-		if set.routes == nil {
+		if set.router == nil {
 			set.misuse = errors.New("stream.On, Watch and Otherwise need the path of the tag: put them inside stream.Tagged")
 			return
 		}
-		add(set.routes)
+		add(set.router)
 	}}
 }
 
@@ -91,14 +91,19 @@ func decoding[T any](handle func(T) error) snapshotHandler {
 	}
 }
 
-// routes are the handlers given to one [Tagged].
-type routes struct {
+// A router gives each document of one part to the handlers of its tag. It is one [Tagged].
+type router struct {
 	tagPath   string
-	pattern   partial.Pattern
 	byTag     map[string]*route
 	otherwise route
 	watched   bool   // some route has a watcher
 	expected  string // lists the tags, once one has been unknown
+
+	doc        *partial.Document // the newest, which the rest is about
+	mayHaveTag bool              // its tag may have closed since the router last looked
+	tagKnown   bool
+	route      *route // nil if the tag has none
+	watchers   []snapshotHandler
 }
 
 type route struct {
@@ -106,33 +111,42 @@ type route struct {
 	closed   []snapshotHandler
 }
 
-func (r *routes) of(tag string) *route {
+func (r *router) of(tag string) *route {
 	if r.byTag[tag] == nil {
 		r.byTag[tag] = &route{}
 	}
 	return r.byTag[tag]
 }
 
-// A router follows the documents of one part to their routes.
-type router struct {
-	*routes
-	searched place             // for the tag
-	doc      *partial.Document // the newest whose tag is known
-	route    *route            // its route, or nil if it has none
-	watchers []snapshotHandler
+// subscribeTo subscribes the router to whole documents. If it has a watcher to start, it also
+// needs their snapshots, and to hear when the tag closes.
+func (r *router) subscribeTo(c *consumer) {
+	documents := subscription{unit: closedDocuments, accepts: searched, leaves: taken, receive: r.receive}
+	if r.watched {
+		documents.unit = snapshots
+		c.subscribe(subscription{unit: closedValues, path: r.tagPath, once: true, accepts: searched, receive: r.tagClosed})
+	}
+	c.subscribe(documents)
 }
 
-func (r *router) take(p *Part, doc *partial.Document, snapshot partial.Value, closed bool) (fault, err error) {
-	if doc != r.doc && !r.findRoute(doc, snapshot, closed) {
-		return nil, nil
+func (r *router) tagClosed(*Part, *partial.Event) (fault, err error) {
+	r.mayHaveTag = true
+	return nil, nil
+}
+
+func (r *router) receive(p *Part, event *partial.Event) (fault, err error) {
+	doc, snapshot, closed := event.Document, event.Value, event.Kind == partial.DocumentClosed
+	if doc != r.doc { // An earlier call may have read past its tag.
+		r.doc, r.mayHaveTag, r.tagKnown, r.route, r.watchers = doc, true, false, nil, r.watchers[:0]
 	}
+	if !r.tagKnown && (closed || r.mayHaveTag && snapshot.State(r.tagPath) == partial.Closed) {
+		r.chooseRoute(snapshot.Get(r.tagPath))
+	}
+	r.mayHaveTag = false
+
 	fault, err = handleSnapshot(r.watchers, p, doc, snapshot)
-	if !closed {
-		return fault, err
-	}
-	p.position.take()
 	switch {
-	case fault != nil || err != nil:
+	case !closed || fault != nil || err != nil:
 		return fault, err
 	case r.route != nil:
 		return handleSnapshot(r.route.closed, p, doc, snapshot)
@@ -142,29 +156,9 @@ func (r *router) take(p *Part, doc *partial.Document, snapshot partial.Value, cl
 	return r.unknownTag(snapshot), nil
 }
 
-// findRoute looks for the tag of a document, and reports whether its route is known. It
-// searches an open document only if there is a watcher to start.
-func (r *router) findRoute(doc *partial.Document, snapshot partial.Value, closed bool) bool {
-	var tag partial.Value
-	switch {
-	case closed:
-		tag = snapshot.Get(r.tagPath)
-	case !r.watched:
-		return false
-	default:
-		for event := range snapshot.Since(r.searched.in(doc)) {
-			if event.Kind == partial.ValueClosed && r.pattern.Match(event.Value) {
-				tag = event.Value
-				break
-			}
-		}
-		r.searched.seen = snapshot
-		if tag.Kind() == 0 {
-			return false
-		}
-	}
-
-	r.doc, r.route, r.watchers = doc, nil, r.watchers[:0]
+// chooseRoute finds the route of a tag, which may be absent, and starts its watchers.
+func (r *router) chooseRoute(tag partial.Value) {
+	r.tagKnown = true
 	if tag.Kind() == partial.String {
 		r.route = r.byTag[tag.Text()]
 	}
@@ -173,7 +167,6 @@ func (r *router) findRoute(doc *partial.Document, snapshot partial.Value, closed
 			r.watchers = append(r.watchers, start())
 		}
 	}
-	return true
 }
 
 func handleSnapshot(handlers []snapshotHandler, p *Part, doc *partial.Document, snapshot partial.Value) (fault, err error) {
@@ -182,7 +175,7 @@ func handleSnapshot(handlers []snapshotHandler, p *Part, doc *partial.Document, 
 		if fault != nil {
 			return fault, nil
 		}
-		p.hand(doc)
+		p.cursor.markDelivered(doc)
 		if err != nil {
 			return nil, err
 		}
@@ -190,7 +183,7 @@ func handleSnapshot(handlers []snapshotHandler, p *Part, doc *partial.Document, 
 	return nil, nil
 }
 
-func (r *routes) unknownTag(root partial.Value) error {
+func (r *router) unknownTag(root partial.Value) error {
 	if r.expected == "" {
 		var tags []string
 		for tag := range r.byTag {

@@ -2,10 +2,8 @@ package stream
 
 import (
 	"errors"
-	"reflect"
 	"slices"
 
-	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -13,54 +11,30 @@ import (
 // [Route]. It holds no state, so any number of streams may share it.
 type Handler struct{ addTo func(*handlerSet) }
 
-// A handlerSet is the handlers of one loop, sorted by what they are for.
+// A handlerSet is the handlers of one call of Handle, sorted by what they are for. Those for
+// documents are not kept here, but become the subscriptions of a consumer.
 type handlerSet struct {
 	words, reasoning []func(string) error
 	failure          []func(*Part, error) error
-	calls            map[string]callHandler
+	calls            map[string]callHandler // by tool
+	inCall           map[string][]Handler   // by tool; each call gets a consumer of its own
 
-	text   documentHandlers
-	inCall map[string]*documentHandlers
-
-	// While handlers are being added, these say where they go.
-	documents *documentHandlers
-	routes    *routes
-	misuse    error
+	// These matter only while handlers are being added.
+	consumer *consumer
+	router   *router // nil outside Tagged
+	misuse   error
 }
 
-// documentHandlers are those for the documents of the text, or of one tool's calls.
-type documentHandlers struct {
-	paths   []string
-	matches []matchHandler // one for each path
-	pattern partial.Pattern
-	routes  []*routes
-	whole   reflect.Type // what an OnValue decodes whole documents into, if one does
+// A callHandler runs a call. A fault is that of its arguments, and an error is the handler's.
+type callHandler func(call *Part) (fault, err error)
 
-	wantText bool // some path's handler needs the events of growing strings
-	watch    bool // some route's handler needs the snapshots of open documents
-}
-
-// idle reports whether no handler has a use for an event.
-func (h *documentHandlers) idle(event *partial.Event) bool {
-	if event.Kind == partial.DocumentGrew {
-		return len(h.matches) == 0 && !h.watch
-	}
-	return h.empty() || event.Kind != partial.DocumentClosed && event.Kind != partial.DocumentFailed
-}
-
-func (h *documentHandlers) empty() bool { return len(h.matches) == 0 && len(h.routes) == 0 }
-
-// These give something to the caller's function. A fault is the document's, and an error
-// is the function's.
-type (
-	matchHandler func(p *Part, doc *partial.Document, event *partial.Event) (fault, err error)
-	callHandler  func(call *Part) (fault, err error)
-)
-
-func newHandlerSet(handlers []Handler) (*handlerSet, error) {
-	set := &handlerSet{}
-	set.addDocumentHandlers(&set.text, handlers)
-	return set, set.misuse
+// build adds some handlers, and subscribes those for documents to a consumer.
+func (set *handlerSet) build(c *consumer, handlers []Handler) error {
+	outer, outerRouter := set.consumer, set.router
+	set.consumer, set.router = c, nil
+	set.add(handlers)
+	set.consumer, set.router = outer, outerRouter
+	return set.misuse
 }
 
 func (set *handlerSet) add(handlers []Handler) {
@@ -68,18 +42,6 @@ func (set *handlerSet) add(handlers []Handler) {
 		if h.addTo != nil {
 			h.addTo(set)
 		}
-	}
-}
-
-func (set *handlerSet) addDocumentHandlers(to *documentHandlers, handlers []Handler) {
-	outer, outerRoutes := set.documents, set.routes
-	set.documents, set.routes = to, nil
-	set.add(handlers)
-	set.documents, set.routes = outer, outerRoutes
-	if len(to.paths) > 0 {
-		var err error
-		to.pattern, err = partial.ParsePattern(to.paths...)
-		set.misuse = errors.Join(set.misuse, err)
 	}
 }
 
@@ -99,45 +61,21 @@ func OnReasoning(handle func(text string) error) Handler {
 // OnText handles the pieces of the string at a path or pattern, as [Text] yields them.
 // The part says whose string it is. A document need not have the path.
 func OnText(path string, handle func(p *Part, text string) error) Handler {
-	return onMatch(path, true, func(p *Part, doc *partial.Document, event *partial.Event) (fault, err error) {
-		if event.Kind != partial.StringGrew {
-			return checkText(event), nil
-		}
-		p.hand(doc)
-		return nil, handle(p, event.Text)
-	})
+	return subscribing(textAt(path, handle))
 }
 
 // OnValue handles each value that matches a pattern as it closes, as [Each] yields them.
 // The empty pattern matches whole documents. A document need not have a match.
 func OnValue[T any](pattern string, handle func(p *Part, value T) error) Handler {
-	matcher := onMatch(pattern, false, func(p *Part, doc *partial.Document, event *partial.Event) (fault, err error) {
-		if event.Kind != partial.ValueClosed || pattern == "" && doc.Err != nil {
-			return nil, nil
-		}
-		value, fault := partial.Decode[T](event.Value)
-		if fault != nil {
-			return fault, nil
-		}
-		p.hand(doc)
-		return nil, handle(p, value)
-	})
-	return Handler{func(set *handlerSet) {
-		matcher.addTo(set)
-		if pattern == "" {
-			set.documents.whole = reflect.TypeFor[T]()
-		}
-	}}
+	return subscribing(valuesAt(pattern, handle))
 }
 
-func onMatch(pattern string, wantText bool, handle matchHandler) Handler {
+func subscribing(sub subscription) Handler {
 	return Handler{func(set *handlerSet) {
-		if set.routes != nil {
+		if set.router != nil {
 			set.misuse = errors.New("stream.OnText and OnValue do not depend on a tag: give them to stream.Handle, beside stream.Tagged")
 		}
-		set.documents.wantText = set.documents.wantText || wantText
-		set.documents.paths = append(set.documents.paths, pattern)
-		set.documents.matches = append(set.documents.matches, handle)
+		set.consumer.subscribe(sub)
 	}}
 }
 
@@ -148,18 +86,23 @@ func InCall(tool string, handlers ...Handler) Handler {
 	handlers = slices.Clone(handlers)
 	return Handler{func(set *handlerSet) {
 		if set.inCall == nil {
-			set.inCall = map[string]*documentHandlers{}
+			set.inCall = map[string][]Handler{}
 		}
-		if set.inCall[tool] == nil {
-			set.inCall[tool] = &documentHandlers{}
-		}
-		set.addDocumentHandlers(set.inCall[tool], handlers)
+		set.inCall[tool] = append(set.inCall[tool], handlers...)
+
+		// This consumer reads nothing. It shows any misuse before the stream is read.
+		var trial consumer
+		set.misuse = errors.Join(set.build(&trial, handlers), trial.compile())
 	}}
 }
 
 // OnCall handles each call of a tool as soon as it is ready: it passes every test of
 // [Part.CheckSafe] that can be made by then, and a later call has begun or the finish
-// has come. Calls are handled in the order that they began.
+// has come. Calls are handled in the order that they began. A call with empty arguments waits
+// for the end of the response.
+//
+// The arguments must fit T. They do not if they have a key that T does not know while a field
+// of T never came, since the model probably misspelt that field.
 //
 // The stream may still fail after a call has been handled. To run nothing until the
 // verdict, use [Stream.SafeCalls]. Once a call has been handled, package retry does not
@@ -174,7 +117,7 @@ func OnCall[T any](tool string, handle func(call *Part, arguments T) error) Hand
 		if fault != nil {
 			return fault, nil
 		}
-		call.arguments.ran, call.attempt.ranCall = true, true
+		call.arguments.ran, call.attempt.final = true, true
 		return nil, handle(call, arguments)
 	}
 	return Handler{func(set *handlerSet) {
@@ -190,7 +133,7 @@ func OnCall[T any](tool string, handle func(call *Part, arguments T) error) Hand
 
 func argumentsOf[T any](call *Part) (arguments T, fault error) {
 	if !call.FreeText {
-		return engine.Decode[T](call.snapshot(), engine.NoMistakenKey)
+		return decodeArguments[T](call)
 	}
 	switch to := any(&arguments).(type) {
 	case *string:
@@ -204,7 +147,8 @@ func argumentsOf[T any](call *Part) (arguments T, fault error) {
 
 // OnFailure handles what would otherwise end the loop: a document or a call that is cut,
 // bad or unsafe, does not fit its handler's type, or has no handler. If it returns nil, the
-// loop goes on, and the verdict still reports the failure.
+// loop goes on, and the verdict still reports the failure. Package retry does not ask again
+// after a failure that this handler has had.
 //
 // An error that is an [ErrWithdrawn] says that something which a handler was given from
 // this part has been taken back.

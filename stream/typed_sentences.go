@@ -17,53 +17,46 @@ import (
 // a number or a name, after a common abbreviation or an initial, or before a small letter.
 func Sentences(r Reader, path string) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
-		p := beginTyped(r, rootOf(path), false)
-		defer p.endTyped()
+		p := r.part()
+		p.stream.enter()
+		defer p.stream.leave()
 
 		// The splitter stays with the part, so that a break loses none of its text.
 		var splitter *sentenceSplitter
 		var attempt *attempt
 		resume := func() {
-			place := p.position.placeOf(query{bySentences, path})
+			place := p.cursor.placeOf(query{bySentences, path})
 			if place.sentences == nil {
 				place.sentences = &sentenceSplitter{}
 			}
 			splitter, attempt = place.sentences, p.attempt
 		}
-		drain := func() bool {
+		yieldReady := func() error {
 			for len(splitter.ready) > 0 && !splitter.doc.Withdrawn() {
 				sentence := splitter.ready[0]
 				splitter.ready = splitter.ready[1:]
-				p.hand(splitter.doc)
+				p.cursor.markDelivered(splitter.doc)
 				if !yield(sentence, nil) {
-					return false
+					return errStop
 				}
 			}
-			return true
+			return nil
 		}
-
-		resume()
-		if !drain() {
-			return
-		}
-		finishWith(yield, eachMatch(p, query{bySentences, path}, func(_ *Part, doc *partial.Document, event *partial.Event) (bool, error) {
+		receive := func(_ *Part, event *partial.Event) (fault, err error) {
 			if attempt != p.attempt {
 				resume()
 			}
-			if splitter.doc != doc {
-				*splitter = sentenceSplitter{doc: doc}
-			}
-			switch event.Kind {
-			case partial.StringGrew:
-				splitter.write(event.Text)
-			case partial.ValueClosed:
-				splitter.endSentence()
-			}
+			splitter.take(event)
 			if fault := checkText(event); fault != nil {
-				return false, fault
+				return fault, nil
 			}
-			return drain(), nil
-		}))
+			return nil, yieldReady()
+		}
+
+		resume()
+		if yieldReady() == nil {
+			yieldErr(yield, search(p, bySentences, stringsAt(path, receive)).run())
+		}
 	}
 }
 
@@ -82,6 +75,18 @@ const (
 	sentenceMarks = ".!?…。！？"
 	closingMarks  = `"')]*_”’）」』】》`
 )
+
+func (s *sentenceSplitter) take(event *partial.Event) {
+	if s.doc != event.Document {
+		*s = sentenceSplitter{doc: event.Document}
+	}
+	switch event.Kind {
+	case partial.StringGrew:
+		s.write(event.Text)
+	case partial.ValueClosed:
+		s.endSentence()
+	}
+}
 
 func (s *sentenceSplitter) write(text string) {
 	for _, r := range text {

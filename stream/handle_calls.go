@@ -1,0 +1,159 @@
+package stream
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// This is the part of Handle that is about tool calls. Calls are settled in the order that they
+// began, and each is settled once: it runs, or its failure is reported. A call that goes bad
+// after a handler has had some of it is reported as withdrawn.
+
+// preview gives a call's arguments to the handlers of its InCall. Any fault stays with the
+// call, for settleCalls to report.
+func (t *turn) preview(call *Part) error {
+	c := t.previews[call]
+	if c == nil {
+		handlers, found := t.inCall[call.Name]
+		if !found {
+			handlers, found = t.inCall[""]
+		}
+		if !found || call.Name == "" {
+			return nil
+		}
+		c, _ = previewOf(call, handlers) // InCall has reported any misuse.
+		if t.previews == nil {
+			t.previews = map[*Part]*consumer{}
+		}
+		t.previews[call] = c
+	}
+	for {
+		failure, err := c.drain()
+		if failure == nil || errors.Is(failure, ErrWithdrawn) {
+			return err
+		}
+	}
+}
+
+// previewOf returns a consumer of one call's arguments.
+func previewOf(call *Part, handlers []Handler) (*consumer, error) {
+	c := &consumer{part: call, query: query{kind: byHandlers}}
+	err := new(handlerSet).build(c, handlers)
+	return c, errors.Join(err, c.compile())
+}
+
+// wasDelivered reports whether the part is a call that the caller has had, or had a value from,
+// and has not been told since that it is void.
+func (p *Part) wasDelivered() bool {
+	return p.Kind == ToolPart && !p.arguments.reported && (p.arguments.ran || p.cursor.lastDelivered != nil)
+}
+
+// checkWithdrawn reports a call that has gone bad after a handler had it.
+func (t *turn) checkWithdrawn(call *Part) error {
+	args := call.arguments
+	var why error
+	switch {
+	case !call.wasDelivered():
+	case call.Retracted:
+		why = errRetracted
+	case args.ran && (args.stray || call.Ambiguous || call.attempt.sealed):
+		if danger := call.danger(); danger != nil {
+			why = fmt.Errorf("%w: %w", ErrWithdrawn, danger)
+		}
+	}
+	if why == nil {
+		return nil
+	}
+	args.reported = true
+	return t.driver.withdrawn(call, why)
+}
+
+// settleCalls runs or fails the calls in order, up to the first whose fate is not known yet.
+func (t *turn) settleCalls() error {
+	a := t.attempt
+	for ; t.isCurrent() && t.nextCall < len(a.parts); t.nextCall++ {
+		call := a.parts[t.nextCall]
+		if !t.mustSettle(call) {
+			continue
+		}
+		known, fault := call.readiness()
+		if !known {
+			return nil
+		}
+		var err error
+		if fault == nil && t.calls != nil {
+			fault, err = t.runCall(call)
+		}
+		if fault != nil {
+			call.arguments.reported = true
+			err = t.driver.failed(call, fault)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// mustSettle reports whether a part is a call that is not settled, and that some handler is
+// for. A call whose name has not come may yet prove to be such a one.
+func (t *turn) mustSettle(call *Part) bool {
+	if !call.isCallersCall() || call.arguments.ran || call.arguments.reported {
+		return false
+	}
+	return t.calls != nil || t.previews[call] != nil || call.Name == "" && !t.attempt.sealed
+}
+
+func (t *turn) runCall(call *Part) (fault, err error) {
+	handle := t.calls[call.Name]
+	if handle == nil {
+		handle = t.calls[""]
+	}
+	if handle == nil {
+		fault = call.unsafe("is for an unknown tool; the tools are " + strings.Join(slices.Sorted(maps.Keys(t.calls)), ", "))
+	} else {
+		fault, err = handle(call)
+	}
+	call.arguments.rejected = fault
+	return fault, err
+}
+
+// readiness reports whether the fate of a call is known by now, and if so, why it must not
+// be run, or nil.
+func (p *Part) readiness() (known bool, fault error) {
+	s, a, args := p.stream, p.attempt, p.arguments
+	switch {
+	case s.result != nil:
+		return true, p.checkSafe(s.result)
+	case s.closed.Load() || len(s.contexts) > 0 && s.cancelled():
+		return false, nil // The next read ends the stream, and then the call fails.
+	case a.sealed:
+		if a.provisional == nil {
+			a.provisional = s.judge()
+		}
+		return true, p.checkSafe(a.provisional)
+	case p.fault() != nil:
+		return true, p.fault()
+	case a.refused || p.choice.Reason().Class > FinishLength || !p.seemsOver():
+		return false, nil
+	}
+	p.settleArguments()
+	switch open := args.root == nil || !args.stray && args.checked < len(p.Raw()); {
+	case p.fault() != nil:
+		return true, p.fault()
+	case open && !p.FreeText:
+		return false, nil // Its fragments may still be coming, between those of later calls.
+	}
+	return true, p.danger()
+}
+
+// seemsOver reports whether a call has been followed by a normal finish, or by a call that
+// shows its end. Some servers send a finish too early, so a call that has no arguments so far
+// waits for the end of the response.
+func (p *Part) seemsOver() bool {
+	hasInput := p.arguments.fed > 0 || p.FreeText && p.Raw() != ""
+	return p.Name != "" && hasInput && (p.endsAtNextCall() || p.choice.Reason().Class == FinishComplete)
+}

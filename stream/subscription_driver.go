@@ -1,0 +1,240 @@
+package stream
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/jsondrip/jsondrip/partial"
+)
+
+// A Reader is what the typed calls read: a [*Stream], which stands for its
+// answer, or one [*Part]. Each part keeps its own place, so reading one loses
+// nothing of another.
+type Reader interface{ part() *Part }
+
+func (s *Stream) part() *Part { return &s.answer }
+func (p *Part) part() *Part   { return p }
+
+// A driver is the one loop behind every typed call and [Handle]. It gives its consumer all that
+// has arrived, and only then reads one more delta. It ends at the verdict, or early at a
+// failure or at the caller's own error.
+type driver struct {
+	consumer
+	goal goal
+
+	// turn is what Handle adds: words, tool calls and handlers of failures. It is nil for a
+	// typed call.
+	turn *turn
+
+	// skipsBad makes the loop go on after a bad document, and leave its fault to the verdict.
+	skipsBad bool
+
+	// atEnd, if it is set, returns a fault that only the whole response shows. It runs before
+	// the verdict, so that the verdict has the fault too and package retry can ask again.
+	atEnd func() error
+}
+
+// drive returns a driver of one subscription, to which more may be added.
+func drive(r Reader, q query, sub subscription) *driver {
+	d := &driver{consumer: consumer{part: r.part(), query: q}}
+	d.subscribe(sub)
+	return d
+}
+
+// run reads until the call is over, and returns the error that ends it, or nil.
+func (d *driver) run() error {
+	if err := d.compile(); err != nil {
+		return err
+	}
+	p := d.part
+	s := p.stream
+	s.enter()
+	defer s.leave()
+	if !d.idle() {
+		p.expect(d.root())
+	}
+	if p.Kind == ToolPart {
+		d.goal = forCalls
+	}
+
+	err := d.loop()
+	if err == errStop { //nolint:errorlint // No code wraps it.
+		return nil
+	}
+	s.interruption = err
+	return err
+}
+
+func (d *driver) loop() (err error) {
+	s := d.part.stream
+	var checked *attempt
+	var shortfall error // what checkAtEnd found in that attempt
+	for {
+		reads := s.reads
+		if d.turn != nil {
+			err = d.turn.dispatch()
+		} else {
+			err = d.follow()
+		}
+		switch {
+		case err != nil:
+			return err
+		case reads != s.reads:
+			continue // The caller's code has read on, or a new attempt has replaced a bad document.
+		case s.attempt.sealed && s.attempt != checked:
+			checked, shortfall = s.attempt, d.checkAtEnd()
+		}
+		if s.result != nil {
+			return cmp.Or(d.finalErr(), shortfall)
+		}
+		s.read(d.goal)
+	}
+}
+
+// follow drains the consumer, and deals with each failure that it meets.
+func (d *driver) follow() error {
+	p := d.part
+	for a := p.stream.attempt; a == p.stream.attempt; {
+		failure, err := d.drain()
+		switch {
+		case failure == nil:
+			return err
+		case !errors.Is(failure, ErrWithdrawn):
+			err = d.failed(p, failure)
+		case p.Kind == ToolPart && p.replacement() != nil:
+			p.arguments.reported, p.stream.checksCalls = true, true
+			return failure // Nothing more can come of the part.
+		default:
+			err = d.withdrawn(p, failure)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// failed deals with a bad document or call. It returns nil if the loop is to go on.
+func (d *driver) failed(p *Part, fault error) error {
+	s := p.stream
+	switch {
+	case d.skipsBad:
+		return nil
+	case !d.turn.takesFailures():
+		return d.endAt(fault)
+	case s.mayRetry() && s.attempt.broke() && d.endAt(fault) == nil:
+		return nil // The model was not at fault, and a new attempt has replaced the response.
+	}
+	s.attempt.final = true
+	return d.turn.report(p, fault)
+}
+
+// withdrawn deals with a withdrawal. It returns nil if the loop is to go on.
+func (d *driver) withdrawn(p *Part, why error) error {
+	if !d.turn.takesFailures() {
+		return why
+	}
+	return d.turn.report(p, why)
+}
+
+// endAt returns the error with which a call ends at a bad document: the document's own
+// if it is the whole story, and otherwise the verdict. It returns nil if a new attempt
+// has replaced the document, and the call should read on.
+func (d *driver) endAt(fault error) error {
+	s := d.part.stream
+	a := s.attempt
+	cutByEnd := a.sealed && partial.OutcomeOf(fault) >= partial.Truncated
+	if s.retrier == nil && a.halted == nil && !cutByEnd {
+		return fault
+	}
+	for s.result == nil {
+		s.read(d.goal)
+		if s.attempt != a {
+			return nil
+		}
+	}
+	return cmp.Or(s.result.Err, fault)
+}
+
+// checkAtEnd returns what the call lacks, now that it has had all of the text. If no document
+// closed, the verdict knows the cause of that, so nothing is added to it.
+func (d *driver) checkAtEnd() error {
+	fault := d.missingPath()
+	if d.atEnd != nil {
+		fault = d.atEnd()
+	}
+	if p := d.part; fault != nil && p.cursor.closed > 0 && p.stream.result == nil {
+		p.reject(nil, fault)
+	}
+	return fault
+}
+
+// finalErr returns the error of a call that has read to the end. That is the verdict, or else
+// a fault of the part which the verdict does not count, or nil.
+func (d *driver) finalErr() error {
+	p := d.part
+	if d.turn != nil && d.goal != forDocuments && (p.Kind != ToolPart || d.idle()) {
+		return d.turn.finalErr()
+	}
+	if err := p.stream.result.Err; err != nil {
+		return err
+	}
+	err := p.fault()
+	if p.parser == nil {
+		err = &partial.NoJSONError{}
+	}
+	if p.Kind == TextPart && err != nil && slices.ContainsFunc(p.attempt.parts, (*Part).isCallersCall) {
+		return fmt.Errorf("%w; the response has tool calls, which SafeCalls returns", err)
+	}
+	return err
+}
+
+// expect says that the caller wants the part's documents, and decodes them into root, which
+// may be nil. If only is true, JSON that cannot fit root is prose.
+func (p *Part) expect(root reflect.Type, only bool) {
+	p.asked = true
+	if p.Kind == TextPart && (root != p.root || only != p.onlyRoot) {
+		p.root, p.onlyRoot = root, only
+		if p.parser != nil {
+			p.tellRoot()
+		}
+	}
+}
+
+func (p *Part) tellRoot() {
+	if p.onlyRoot {
+		p.parser.Expect(p.root)
+	} else {
+		p.parser.Allow(p.root)
+	}
+}
+
+// reject records a fault that a call has found, so that the verdict has it. The document is
+// nil if the fault is in the text as a whole.
+func (p *Part) reject(doc *partial.Document, fault error) {
+	p.parser.Reject(doc, fault)
+	if p.stream.config.failFast {
+		p.haltIfFaulty()
+	}
+}
+
+// yielding returns a subscription's function that yields each value to a loop.
+func yielding[T any](yield func(T, error) bool) func(*Part, T) error {
+	return func(_ *Part, value T) error {
+		if !yield(value, nil) {
+			return errStop
+		}
+		return nil
+	}
+}
+
+// yieldErr yields the error that ends a loop, if there is one.
+func yieldErr[T any](yield func(T, error) bool, err error) {
+	if err != nil {
+		var zero T
+		yield(zero, err)
+	}
+}
