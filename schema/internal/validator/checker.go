@@ -95,8 +95,9 @@ func (c *checker) Check(doc engine.Draft, t *lexer.Token) error {
 		c.begin(doc)
 		return nil
 	}
-	if use := c.takeKeyUse(); use != engine.AnyField && !c.evaluator.failed() { // Pass has added the key that this value belongs to.
-		doc.RestrictKey(use)
+	if e := c.evaluator; e.keyUse != engine.AnyField && !e.failed() {
+		doc.RestrictKey(e.keyUse) // Pass has added the key that this value belongs to.
+		e.keyUse = engine.AnyField
 	}
 	switch t.Kind {
 	case lexer.End:
@@ -152,28 +153,31 @@ func (c *checker) mayBeReply() bool { return c.reply != nil && !c.reply.failed()
 // add checks a token, and adds it to the document or holds it back.
 func (c *checker) add(t *lexer.Token) {
 	c.evaluator.feed(t)
-	use := c.takeKeyUse()
-	if t.Kind == lexer.Key && c.schema.root.dynamic {
-		use = max(use, c.schema.useOfKeyAnywhere(t.Text))
+	use := engine.AnyField
+	if t.Kind == lexer.Key {
+		use = c.takeKeyUse(t.Text)
 	}
 	if c.evaluator.failed() && c.reported == nil {
 		c.held = append(c.held, heldToken{lexer.Token{Kind: t.Kind, Repair: t.Repair, Offset: t.Offset, Text: bytes.Clone(t.Text)}, use})
 		c.heldBytes += bytesPerToken + len(t.Text)
 	} else if c.addErr == nil {
-		c.commit(t, use)
+		c.addErr = c.doc.Add(t)
+		c.restrictKey(use)
 	}
 }
 
 // takeKeyUse returns the use of the key that the evaluator has just seen, and forgets it.
-func (c *checker) takeKeyUse() engine.KeyUse {
+func (c *checker) takeKeyUse(key []byte) engine.KeyUse {
 	use := c.evaluator.keyUse
 	c.evaluator.keyUse = engine.AnyField
+	if c.schema.root.dynamic {
+		return max(use, c.schema.useOfKeyAnywhere(key))
+	}
 	return use
 }
 
-// commit adds a token to the document. For a key, use says which field it may fill.
-func (c *checker) commit(t *lexer.Token, use engine.KeyUse) {
-	c.addErr = c.doc.Add(t)
+// restrictKey says which field the key that has just joined the document may fill.
+func (c *checker) restrictKey(use engine.KeyUse) {
 	if use != engine.AnyField && c.addErr == nil {
 		c.doc.RestrictKey(use)
 	}
@@ -259,7 +263,8 @@ func (c *checker) releaseHeld(offset int64) {
 		if c.held[i].Kind == lexer.Key {
 			c.held[i].Offset = offset
 		}
-		c.commit(&c.held[i].Token, c.held[i].use)
+		c.addErr = c.doc.Add(&c.held[i].Token)
+		c.restrictKey(c.held[i].use)
 	}
 	c.held, c.heldBytes = nil, 0
 }

@@ -11,6 +11,7 @@ import (
 	"bytes"
 	"slices"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/internal/gotype"
@@ -25,10 +26,15 @@ const OmittedKeyword = "x-jsondrip-omitted"
 type spellings struct {
 	index  *gotype.Keys
 	groups [][]string // in the order of the index
+	starts [256]bool  // the bytes with which a name starts, in any case
 }
 
+// mayHave reports whether a key may be some spelling of a name. Most unknown keys are ruled
+// out by their first byte, which spares them a search.
+func (s *spellings) mayHave(key []byte) bool { return len(key) > 0 && s.starts[key[0]] }
+
 // of returns the names that differ from a key at most in case.
-func (s spellings) of(key []byte) []string {
+func (s *spellings) of(key []byte) []string {
 	if i := s.index.Find(string(key)); i >= 0 {
 		return s.groups[i]
 	}
@@ -54,6 +60,13 @@ func (s *Schema) findSpellings(others []string) {
 	s.spellings.index = gotype.NewKeys(folds)
 	for _, folded := range folds {
 		s.spellings.groups = append(s.spellings.groups, byFold[folded])
+		first, _ := utf8.DecodeRuneInString(folded)
+		for r := unicode.SimpleFold(first); ; r = unicode.SimpleFold(r) {
+			s.spellings.starts[string(r)[0]] = true
+			if r == first {
+				break
+			}
+		}
 	}
 	for _, n := range s.nodes {
 		for _, m := range n.keys {

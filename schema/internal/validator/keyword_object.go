@@ -19,7 +19,7 @@ func (e *evaluator) key(key []byte) {
 	object.count++
 	if i := e.soleCheck(object); i != none {
 		n, m := e.checks[i].node, e.noteKey(i, key)
-		if n.keys != nil && (m == nil || !m.unambiguous) {
+		if (m == nil || !m.unambiguous) && n.keys != nil && e.spellings.mayHave(key) {
 			e.keyUse = e.useOfKey(key, i, i+1, sameInAnyCase)
 		}
 		child := n.additional
@@ -42,7 +42,7 @@ func (e *evaluator) key(key []byte) {
 			unambiguous = unambiguous || m != nil && m.unambiguous
 		}
 	}
-	if !unambiguous {
+	if !unambiguous && (patterns != sameInAnyCase || e.spellings.mayHave(key)) {
 		e.keyUse = e.useOfKey(key, first, end, patterns)
 	}
 	// Failures come after the links are in place, or some checks would not hear of them.
