@@ -77,6 +77,12 @@ var consumers = map[string]func(s *stream.Stream, note func(...any)){
 		}
 		note(partial.OutcomeOf(err))
 	},
+	"OnFailure": func(s *stream.Stream, note func(...any)) {
+		note(partial.OutcomeOf(stream.Handle(s,
+			stream.OnCall("count", func(call *stream.Part, c count) error { note("ran", call.Index, c); return nil }),
+			stream.OnFailure(func(_ *stream.Part, err error) error { note("failure", partial.OutcomeOf(err)); return nil }),
+		)))
+	},
 	"OnCall": func(s *stream.Stream, note func(...any)) {
 		// A plain stream's Handle ends at the first bad call, before the verdict is known.
 		err := stream.Handle(s, stream.OnCall("count", func(call *stream.Part, c count) error { note(call.Index, c); return nil }))
