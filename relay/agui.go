@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/relay/internal/feed"
 )
 
 // A Run names a run of the AG-UI protocol. Its fields are in the body of the
@@ -27,12 +28,12 @@ type Run struct {
 // complete.
 func ServeAGUI(w http.ResponseWriter, r *http.Request, run Run, model Model, opts ...Option) error {
 	config := newConfig(opts)
-	config.reasoning, config.rawText = false, false
+	config.Reasoning, config.RawText = false, false
 	c, err := newConn(w, config.heartbeat)
 	if err != nil {
 		return err
 	}
-	to := &agui{conn: c, run: run, view: &view{}}
+	to := &agui{conn: c, run: run, view: &feed.View{}}
 	to.beginRunEvent("RUN_STARTED")
 	if err := sendNow(c, "", to.done()); err != nil {
 		return err
@@ -44,44 +45,44 @@ type agui struct {
 	*conn
 	event
 	run  Run
-	view *view
+	view *feed.View
 	ops  []byte
 
-	state   *document
-	waiting []*document // those that began before the state's had ended
-	refused bool        // the client would refuse a patch of the state
+	state   *feed.Document
+	waiting []*feed.Document // those that began before the state's had ended
+	refused bool             // the client would refuse a patch of the state
 }
 
-func (a *agui) update(c *update) (bool, error) {
-	a.view = &c.view
-	if len(c.takenBack) > 0 {
-		a.waiting = slices.DeleteFunc(a.waiting, func(d *document) bool { return d.withdrawn })
+func (a *agui) update(c *feed.Update) (bool, error) {
+	a.view = &c.View
+	if len(c.TakenBack) > 0 {
+		a.waiting = slices.DeleteFunc(a.waiting, func(d *feed.Document) bool { return d.Withdrawn })
 	}
-	if a.state != nil && a.state.withdrawn {
+	if a.state != nil && a.state.Withdrawn {
 		a.state = nil
 		a.emit([]byte(`{"type":"STATE_SNAPSHOT","snapshot":{}}`))
 	}
-	for _, d := range c.documents {
+	for _, d := range c.Documents {
 		if d == a.state {
 			a.emitDelta()
-		} else if d.isAnswer() && !d.told && d.value.Kind() != 0 {
-			d.told, d.patches.Standard, a.waiting = true, true, append(a.waiting, d)
+		} else if d.IsAnswer() && !d.Told && d.Value.Kind() != 0 {
+			d.Told, d.Patches.Standard, a.waiting = true, true, append(a.waiting, d)
 		}
 	}
-	for len(a.waiting) > 0 && (a.state == nil || a.state.ended) {
+	for len(a.waiting) > 0 && (a.state == nil || a.state.Ended) {
 		a.state, a.waiting, a.refused = a.waiting[0], a.waiting[1:], false
-		a.ops = a.state.nextPatch(emptied(a.ops)) // Later patches start from this snapshot.
+		a.ops = a.state.NextPatch(emptied(a.ops)) // Later patches start from this snapshot.
 		a.emitState()
 	}
 	return a.send()
 }
 
 func (a *agui) emitDelta() {
-	a.ops = a.state.nextPatch(emptied(a.ops))
+	a.ops = a.state.NextPatch(emptied(a.ops))
 	// The client drops a patch with such a path, and takes such keys in a snapshot.
 	a.refused = a.refused || bytes.Contains(a.ops, []byte("/__proto__")) || bytes.Contains(a.ops, []byte("/constructor/prototype"))
 	switch {
-	case a.refused && a.state.ended:
+	case a.refused && a.state.Ended:
 		a.emitState()
 	case !a.refused && len(a.ops) > 0:
 		a.begin("STATE_DELTA")
@@ -92,7 +93,7 @@ func (a *agui) emitDelta() {
 
 func (a *agui) emitState() {
 	a.begin("STATE_SNAPSHOT")
-	a.Value("snapshot", a.state.value)
+	a.Value("snapshot", a.state.Value)
 	a.emit(a.done())
 }
 
@@ -102,26 +103,26 @@ func (a *agui) beginRunEvent(kind string) {
 	a.String("runId", a.run.RunID)
 }
 
-func (a *agui) end(v verdict) error {
+func (a *agui) end(v feed.Verdict) error {
 	messageID := a.run.RunID + "-answer"
-	if len(a.view.prose) > 0 {
+	if len(a.view.Prose) > 0 {
 		a.emit(a.of("TEXT_MESSAGE_START", "messageId", messageID, "role", "assistant"))
-		a.emit(a.of("TEXT_MESSAGE_CONTENT", "messageId", messageID, "delta", string(a.view.prose)))
+		a.emit(a.of("TEXT_MESSAGE_CONTENT", "messageId", messageID, "delta", string(a.view.Prose)))
 		a.emit(a.of("TEXT_MESSAGE_END", "messageId", messageID))
 	}
-	if v.outcome == partial.Stopped {
+	if v.Outcome == partial.Stopped {
 		a.beginRunEvent("RUN_FINISHED")
 		a.Raw("outcome", []byte(`{"type":"cancelled"}`))
 		return sendNow(a, "", a.done())
 	}
-	if v.outcome != partial.Complete {
-		return sendNow(a, "", a.of("RUN_ERROR", "message", v.message, "code", v.outcome.String()))
+	if v.Outcome != partial.Complete {
+		return sendNow(a, "", a.of("RUN_ERROR", "message", v.Message, "code", v.Outcome.String()))
 	}
-	for _, d := range a.view.documents {
-		if d.choice == 0 && d.call != nil {
-			id := cmp.Or(d.call.ID, messageID+"-"+strconv.Itoa(d.part))
-			a.emit(a.of("TOOL_CALL_START", "toolCallId", id, "toolCallName", d.call.Name, "parentMessageId", messageID))
-			a.emit(a.of("TOOL_CALL_ARGS", "toolCallId", id, "delta", string(new(jsonText).extend(d.value))))
+	for _, d := range a.view.Documents {
+		if d.Choice == 0 && d.Call != nil {
+			id := cmp.Or(d.Call.ID, messageID+"-"+strconv.Itoa(d.Part))
+			a.emit(a.of("TOOL_CALL_START", "toolCallId", id, "toolCallName", d.Call.Name, "parentMessageId", messageID))
+			a.emit(a.of("TOOL_CALL_ARGS", "toolCallId", id, "delta", string(new(jsonText).extend(d.Value))))
 			a.emit(a.of("TOOL_CALL_END", "toolCallId", id))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/relay/internal/feed"
 )
 
 // ServeChat is like [Serve], for the useChat hook of Vercel's AI SDK. It sends one
@@ -26,7 +27,7 @@ import (
 // reset-step. Clients older than version 7 of the SDK report that as an error.
 func ServeChat(w http.ResponseWriter, r *http.Request, model Model, opts ...Option) error {
 	config := newConfig(opts)
-	config.prose, config.rawText = true, false
+	config.Prose, config.RawText = true, false
 	c, err := newConn(w, config.heartbeat)
 	if err != nil {
 		return err
@@ -43,7 +44,7 @@ func ServeChat(w http.ResponseWriter, r *http.Request, model Model, opts ...Opti
 type chat struct {
 	*conn
 	event
-	view *view
+	view *feed.View
 	step chatStep
 
 	// A later response may add to the same message, so ids must differ between them.
@@ -56,7 +57,7 @@ type chatStep struct {
 	textKind, textID string // of the text or reasoning part that is open
 	reasoning, prose int    // bytes sent
 
-	data    map[*document]*dataPart
+	data    map[*feed.Document]*dataPart
 	emptied []string // the ids of data parts whose documents were taken back, the last part first
 
 	calls   []*toolPart
@@ -79,7 +80,7 @@ const (
 
 type toolPart struct {
 	id, name string
-	document *document // nil if it was taken back
+	document *feed.Document // nil if it was taken back
 	text     jsonText
 }
 
@@ -88,35 +89,35 @@ func (ch *chat) newID() string {
 	return ch.idPrefix + strconv.Itoa(ch.ids)
 }
 
-func (ch *chat) update(c *update) (bool, error) {
-	ch.view = &c.view
-	documents := c.documents
-	if c.proseWithdrawn || c.restarted && (ch.step.reasoning > 0 || ch.step.prose > 0 || len(ch.step.calls) > 0) {
+func (ch *chat) update(c *feed.Update) (bool, error) {
+	ch.view = &c.View
+	documents := c.Documents
+	if c.ProseWithdrawn || c.Restarted && (ch.step.reasoning > 0 || ch.step.prose > 0 || len(ch.step.calls) > 0) {
 		ch.emit(ch.of("reset-step"))
-		ch.step, documents = chatStep{}, ch.view.documents
+		ch.step, documents = chatStep{}, ch.view.Documents
 	}
-	for _, d := range c.takenBack {
+	for _, d := range c.TakenBack {
 		ch.empty(d)
 	}
 
-	ch.emitText("reasoning", &ch.step.reasoning, ch.view.reasoning)
+	ch.emitText("reasoning", &ch.step.reasoning, ch.view.Reasoning)
 	for _, d := range documents {
 		switch {
-		case d.choice != 0 || d.value.Kind() == 0:
-		case d.call != nil:
+		case d.Choice != 0 || d.Value.Kind() == 0:
+		case d.Call != nil:
 			ch.emitCall(d)
 		default:
 			ch.emitData(d)
 		}
 	}
-	ch.emitText("text", &ch.step.prose, ch.view.prose)
+	ch.emitText("text", &ch.step.prose, ch.view.Prose)
 	return ch.send()
 }
 
 // empty empties the part of a document that no longer stands. All versions of the client
 // understand that, and the next document fills such a part again.
-func (ch *chat) empty(d *document) {
-	if call := ch.step.callOf[d.part]; call != nil && call.document == d {
+func (ch *chat) empty(d *feed.Document) {
+	if call := ch.step.callOf[d.Part]; call != nil && call.document == d {
 		call.document = nil
 		ch.startInput(call)
 	}
@@ -127,7 +128,7 @@ func (ch *chat) empty(d *document) {
 	delete(ch.step.data, d)
 	ch.step.emptied = append(ch.step.emptied, part.id)
 	nothing := "{}"
-	if d.value.Kind() == partial.Array {
+	if d.Value.Kind() == partial.Array {
 		nothing = "[]"
 	}
 	ch.begin("data-document")
@@ -163,31 +164,31 @@ func (ch *chat) endText() {
 }
 
 // beginPart sends the prose that came before a document, so that parts are in order.
-func (ch *chat) beginPart(d *document) {
-	before, _ := display.WholeCharacters(ch.view.prose[:min(d.proseBefore, len(ch.view.prose))])
+func (ch *chat) beginPart(d *feed.Document) {
+	before, _ := display.WholeCharacters(ch.view.Prose[:min(d.ProseBefore, len(ch.view.Prose))])
 	ch.emitText("text", &ch.step.prose, before)
 	ch.endText()
 }
 
-func (ch *chat) emitData(d *document) {
+func (ch *chat) emitData(d *feed.Document) {
 	part := ch.step.data[d]
 	if part == nil {
 		part = ch.newDataPart(d)
 	}
-	added := len(part.text.extend(d.value))
+	added := len(part.text.extend(d.Value))
 	first := part.size == 0
 	part.size, part.grown = part.size+added, part.grown+added
-	if part.grown == 0 || !first && !d.ended && part.grown < (part.size-smallData)/dataShare {
+	if part.grown == 0 || !first && !d.Ended && part.grown < (part.size-smallData)/dataShare {
 		return
 	}
 	part.grown = 0
 	ch.begin("data-document")
 	ch.String("id", part.id)
-	ch.Value("data", d.value)
+	ch.Value("data", d.Value)
 	ch.emit(ch.done())
 }
 
-func (ch *chat) newDataPart(d *document) *dataPart {
+func (ch *chat) newDataPart(d *feed.Document) *dataPart {
 	ch.beginPart(d)
 	step, part := &ch.step, &dataPart{}
 	if last := len(step.emptied) - 1; last >= 0 {
@@ -196,33 +197,33 @@ func (ch *chat) newDataPart(d *document) *dataPart {
 		part.id = ch.newID()
 	}
 	if step.data == nil {
-		step.data = map[*document]*dataPart{}
+		step.data = map[*feed.Document]*dataPart{}
 	}
 	step.data[d] = part
 	return part
 }
 
-func (ch *chat) emitCall(d *document) {
-	call := ch.step.callOf[d.part]
+func (ch *chat) emitCall(d *feed.Document) {
+	call := ch.step.callOf[d.Part]
 	if call == nil {
 		call = ch.newToolPart(d)
 	}
 	call.document = d
-	if piece := call.text.extend(d.value); len(piece) > 0 {
+	if piece := call.text.extend(d.Value); len(piece) > 0 {
 		ch.emit(ch.of("tool-input-delta", "toolCallId", call.id, "inputTextDelta", string(piece)))
 	}
 }
 
-func (ch *chat) newToolPart(d *document) *toolPart {
+func (ch *chat) newToolPart(d *feed.Document) *toolPart {
 	ch.beginPart(d)
-	step, call := &ch.step, &toolPart{id: d.call.ID, name: d.call.Name}
+	step, call := &ch.step, &toolPart{id: d.Call.ID, name: d.Call.Name}
 	if step.callOf == nil {
 		step.callOf, step.callIDs = map[int]*toolPart{}, map[string]bool{}
 	}
 	if call.id == "" || step.callIDs[call.id] { // Some providers give no id, or one for all calls.
 		call.id = ch.newID()
 	}
-	step.calls, step.callOf[d.part], step.callIDs[call.id] = append(step.calls, call), call, true
+	step.calls, step.callOf[d.Part], step.callIDs[call.id] = append(step.calls, call), call, true
 	ch.startInput(call)
 	return call
 }
@@ -233,13 +234,13 @@ func (ch *chat) startInput(call *toolPart) {
 	ch.emit(ch.of("tool-input-start", "toolCallId", call.id, "toolName", call.name))
 }
 
-func (ch *chat) endCall(call *toolPart, v verdict) {
-	problem := v.message
+func (ch *chat) endCall(call *toolPart, v feed.Verdict) {
+	problem := v.Message
 	var input partial.Value
 	if call.document == nil {
 		problem = "the call was withdrawn"
 	} else {
-		input = call.document.value
+		input = call.document.Value
 	}
 	if problem == "" {
 		ch.begin("tool-input-available")
@@ -253,7 +254,7 @@ func (ch *chat) endCall(call *toolPart, v verdict) {
 	ch.emit(ch.done())
 }
 
-func (ch *chat) end(v verdict) error {
+func (ch *chat) end(v feed.Verdict) error {
 	ch.endText()
 	for _, call := range ch.step.calls {
 		ch.endCall(call, v)
@@ -269,14 +270,14 @@ func (ch *chat) end(v verdict) error {
 	ch.Close('}')
 	ch.emit(ch.done())
 
-	if v.outcome != partial.Complete && v.outcome != partial.Stopped { // The client reads nothing after this.
-		ch.emit(ch.of("error", "errorText", v.message))
+	if v.Outcome != partial.Complete && v.Outcome != partial.Stopped { // The client reads nothing after this.
+		ch.emit(ch.of("error", "errorText", v.Message))
 	}
 	return sendNow(ch, "", []byte("[DONE]"))
 }
 
-func (ch *chat) finishReason(v verdict) string {
-	switch outcome := v.outcome; {
+func (ch *chat) finishReason(v feed.Verdict) string {
+	switch outcome := v.Outcome; {
 	case outcome == partial.Stopped:
 		return "other"
 	case outcome == partial.Complete && slices.ContainsFunc(ch.step.calls, func(call *toolPart) bool { return call.document != nil }):

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/internal/jsonwrite"
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/relay/internal/feed"
 )
 
 // usualEvent is a size that few events pass. Buffers start at it, so that a short
@@ -48,13 +49,13 @@ func (e *event) of(kind string, members ...string) []byte {
 	return e.done()
 }
 
-func (e *event) addVerdict(v verdict) {
-	e.String("outcome", v.outcome.String())
-	if v.outcome != partial.Complete {
-		e.String("message", v.message)
+func (e *event) addVerdict(v feed.Verdict) {
+	e.String("outcome", v.Outcome.String())
+	if v.Outcome != partial.Complete {
+		e.String("message", v.Message)
 	}
-	if v.located {
-		e.String("path", v.path)
+	if v.Located {
+		e.String("path", v.Path)
 	}
 }
 

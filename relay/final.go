@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/relay/internal/feed"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -35,11 +36,11 @@ func OnEnd(f func(context.Context, Final) error) Option {
 	return setting(func(c *config) { c.onEnd = append(c.onEnd, f) })
 }
 
-func newFinal(id string, v *view, result *stream.Result) Final {
-	final := Final{ID: id, Prose: string(v.prose), Result: result}
-	for _, d := range slices.Backward(v.documents) {
-		if d.isAnswer() {
-			final.Value, final.Shown = d.source, d.value
+func newFinal(id string, v *feed.View, result *stream.Result) Final {
+	final := Final{ID: id, Prose: string(v.Prose), Result: result}
+	for _, d := range slices.Backward(v.Documents) {
+		if d.IsAnswer() {
+			final.Value, final.Shown = d.Source, d.Value
 			break
 		}
 	}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/relay/internal/feed"
+	"github.com/jsondrip/jsondrip/relay/internal/policy"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -30,9 +32,9 @@ var ErrStopped = partial.ErrStopped
 // the model, and it still gets the remaining calls.
 type receiver interface {
 	// update passes on an update, and reports whether there was anything to say.
-	update(*update) (bool, error)
+	update(*feed.Update) (bool, error)
 	beat() error
-	end(verdict) error
+	end(feed.Verdict) error
 }
 
 // A judge is a receiver that cannot send every complete answer.
@@ -51,7 +53,7 @@ type generation struct {
 	// Timers send while the reading goroutine waits for the model, hence the lock.
 	// Holding it during a write also keeps a slow receiver from piling up changes.
 	mu      sync.Mutex
-	feed    *relayFeed
+	feed    *feed.Feed
 	maxKept int // how many bytes the feed may hold
 	pacer
 
@@ -70,7 +72,7 @@ func newGeneration(ctx context.Context, config *config, to receiver) *generation
 	g := &generation{config: config}
 	g.ctx, g.cancel = context.WithCancelCause(ctx)
 	_, forgets := to.(*direct)
-	g.feed = newFeed(g.ctx, &config.selection, !forgets || len(config.onEnd) > 0, g.convert)
+	g.feed = feed.New(g.ctx, &config.Selection, !forgets || len(config.onEnd) > 0, g.convert)
 	g.startPacing(to)
 	return g
 }
@@ -100,7 +102,7 @@ func (g *generation) runApart(model Model) (err error) {
 	case <-done:
 	case <-time.After(grace):
 	}
-	return g.end(&stream.Result{Err: cancelledBy(g.ctx)})
+	return g.end(&stream.Result{Err: feed.CancelledBy(g.ctx)})
 }
 
 // logPanic does what net/http would, had the generation run in the handler.
@@ -117,7 +119,7 @@ func (g *generation) read(model Model) *stream.Result {
 	s, err := model(g.ctx)
 	switch {
 	case err != nil && g.ctx.Err() != nil:
-		return &stream.Result{Err: cancelledBy(g.ctx)}
+		return &stream.Result{Err: feed.CancelledBy(g.ctx)}
 	case err != nil:
 		return &stream.Result{Err: err}
 	}
@@ -131,10 +133,10 @@ func (g *generation) read(model Model) *stream.Result {
 		}
 		return g.judge()
 	})
-	if root := g.config.rules.rootType(); root != nil {
+	if root := g.config.Rules.RootType(); root != nil {
 		control.Expect(root)
 	}
-	if g.config.prose {
+	if g.config.Prose {
 		control.AllowWords()
 	}
 	g.maxKept = control.MaxText()
@@ -152,14 +154,14 @@ func (g *generation) take(event *stream.Event) {
 	if g.concluded {
 		return
 	}
-	g.feed.take(event)
+	g.feed.Take(event)
 	if event.Kind != stream.Received && event.Kind != stream.Restarted {
 		return
 	}
 	if !g.resting {
 		g.updateAndRest()
 	}
-	if g.feed.kept() > g.maxKept {
+	if g.feed.Kept() > g.maxKept {
 		g.check(&partial.LimitError{Limit: stream.LimitText, Max: g.maxKept})
 	}
 }
@@ -170,9 +172,9 @@ func (g *generation) judge() error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.concluded {
-		return cancelledBy(g.ctx)
+		return feed.CancelledBy(g.ctx)
 	}
-	if err := g.feed.judge(); err != nil {
+	if err := g.feed.Judge(); err != nil {
 		return err
 	}
 	g.update()
@@ -184,7 +186,7 @@ func (g *generation) judge() error {
 
 // convert runs the function of a Replace without the lock, so that updates and
 // heartbeats go on while it waits.
-func (g *generation) convert(f converter, v partial.Value) (partial.Value, error) {
+func (g *generation) convert(f policy.Converter, v partial.Value) (partial.Value, error) {
 	g.mu.Unlock()
 	defer g.mu.Lock()
 	return f(g.ctx, v)
@@ -207,16 +209,16 @@ func (g *generation) conclude(result stream.Result) Final {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.concluded = true
-	g.feed.finish(result.Err)
+	g.feed.Finish(result.Err)
 	g.update()
 	result.Err = cmp.Or(result.Err, g.failure)
 	result.Outcome = partial.OutcomeOf(result.Err)
-	return newFinal(g.id, &g.feed.collect().view, &result)
+	return newFinal(g.id, &g.feed.Collect().View, &result)
 }
 
 func (g *generation) sendVerdict(err error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.stopPacing()
-	return cmp.Or(err, g.to.end(g.feed.verdictOf(err)))
+	return cmp.Or(err, g.to.end(g.feed.VerdictOf(err)))
 }

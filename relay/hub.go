@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/jsondrip/jsondrip/relay/internal/feed"
 )
 
 // A Hub runs generations, and serves them to subscribers who may come late, leave
@@ -50,8 +52,8 @@ type Hub struct {
 var ErrNotFound = errors.New("no such generation")
 
 const (
-	errClosed   plainError = "the server is shutting down"
-	errTimedOut plainError = "it took too long"
+	errClosed   feed.PlainError = "the server is shutting down"
+	errTimedOut feed.PlainError = "it took too long"
 )
 
 func (h *Hub) log() Log {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/relay/internal/feed"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -21,7 +22,7 @@ import (
 // waits too, since a later one may replace it.
 func ServeObject(w http.ResponseWriter, r *http.Request, model Model, opts ...Option) error {
 	config := newConfig(opts)
-	config.prose, config.reasoning, config.rawText, config.manyDocuments = false, false, false, false
+	config.Prose, config.Reasoning, config.RawText, config.ManyDocuments = false, false, false, false
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	to := &object{response: newResponse(w, config.heartbeat)}
 	to.abortable = r.ProtoAtLeast(1, 1) && to.setDeadline != nil && to.setDeadline(time.Time{}) == nil
@@ -32,7 +33,7 @@ type object struct {
 	response
 	abortable bool
 
-	document *document
+	document *feed.Document
 	text     jsonText
 	last     []byte // held until the verdict, so that no bad answer is valid JSON
 	spoiled  error  // why the text can no longer be right
@@ -46,17 +47,17 @@ const notJSON = "\n,\"\":\"\n"
 // read when the response breaks.
 const beforeAbort = 200 * time.Millisecond
 
-func (o *object) update(c *update) (bool, error) {
+func (o *object) update(c *feed.Update) (bool, error) {
 	if o.spoiled == nil {
 		o.spoiled = o.follow(c)
 	}
-	if o.spoiled != nil || o.document == nil || o.document.provisional || !o.abortable {
+	if o.spoiled != nil || o.document == nil || o.document.Provisional || !o.abortable {
 		return false, o.spoiled
 	}
-	piece := o.text.extend(o.document.value)
+	piece := o.text.extend(o.document.Value)
 	if len(piece) > 0 && o.text.writer.Depth() == 0 {
 		closer := 0 // A root that is a scalar is held whole.
-		if o.document.value.Kind() >= partial.String {
+		if o.document.Value.Kind() >= partial.String {
 			closer = len(piece) - 1
 		}
 		o.last, piece = append(o.last, piece[closer:]...), piece[:closer]
@@ -68,16 +69,16 @@ func (o *object) update(c *update) (bool, error) {
 }
 
 // follow picks the document, and returns an error if the response cannot be right.
-func (o *object) follow(c *update) error {
-	if o.document != nil && o.document.withdrawn {
+func (o *object) follow(c *feed.Update) error {
+	if o.document != nil && o.document.Withdrawn {
 		if o.begun {
 			_ = o.write([]byte(notJSON)) // The response is aborted either way.
 			return stream.ErrWithdrawn
 		}
 		o.document, o.text, o.last = nil, jsonText{}, nil
 	}
-	for _, d := range c.documents {
-		if d.isAnswer() && d.value.Kind() != 0 {
+	for _, d := range c.Documents {
+		if d.IsAnswer() && d.Value.Kind() != 0 {
 			o.document = d
 		}
 	}
@@ -95,12 +96,12 @@ func (o *object) judge() error {
 	return nil
 }
 
-func (o *object) end(v verdict) error {
+func (o *object) end(v feed.Verdict) error {
 	switch {
-	case v.outcome == partial.Complete:
-		return o.write(append(o.last, o.text.extend(o.document.value)...))
+	case v.Outcome == partial.Complete:
+		return o.write(append(o.last, o.text.extend(o.document.Value)...))
 	case !o.begun:
-		http.Error(o.w, v.message, http.StatusBadGateway)
+		http.Error(o.w, v.Message, http.StatusBadGateway)
 		return nil
 	}
 	time.Sleep(beforeAbort)

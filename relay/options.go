@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/jsondrip/jsondrip/relay/internal/feed"
+	"github.com/jsondrip/jsondrip/relay/internal/policy"
 )
 
 // An Option changes what is sent, or when. Each [Rule] is an Option too.
@@ -15,7 +18,7 @@ type setting func(*config)
 func (s setting) apply(c *config) { s(c) }
 
 type config struct {
-	selection
+	feed.Selection
 	interval  time.Duration
 	heartbeat time.Duration
 	onEnd     []func(context.Context, Final) error
@@ -35,7 +38,7 @@ func newConfig(opts []Option) *config {
 	for _, opt := range opts {
 		opt.apply(c)
 	}
-	if c.rawText && c.allRules().conceals() {
+	if c.RawText && c.AllRules().Conceals() {
 		c.misuse = cmp.Or(c.misuse, errors.New("relay.RawText would show what Hide, Only or Replace keeps from the page; use relay.Prose"))
 	}
 	return c
@@ -57,28 +60,28 @@ func Heartbeat(d time.Duration) Option {
 // Without it the page gets one answer, by the rule of stream.Decode. Documents that
 // differ are then invalid, unless the stream has partial.First or partial.Last.
 // [ServeObject] always sends one.
-func ManyDocuments() Option { return setting(func(c *config) { c.manyDocuments = true }) }
+func ManyDocuments() Option { return setting(func(c *config) { c.ManyDocuments = true }) }
 
 // Prose sends the assistant's words too, without reasoning, fences or documents.
 // An answer in words alone, such as a question to the user, is then complete.
 //
 // If there is any [Rule], the words end where they quote a key, as in "cost": 3.
-func Prose() Option { return setting(func(c *config) { c.prose = true }) }
+func Prose() Option { return setting(func(c *config) { c.Prose = true }) }
 
 // Reasoning sends the first choice's reasoning too. [ServeAGUI] and [ServeObject]
 // do not send it. If there is any [Rule], it ends where it quotes a key.
-func Reasoning() Option { return setting(func(c *config) { c.reasoning = true }) }
+func Reasoning() Option { return setting(func(c *config) { c.Reasoning = true }) }
 
 // RawText sends the answer as the model wrote it too, with its JSON and any
 // <think> block. Only [Serve], [Events] and a [Hub] send it. It is an error to use
 // it together with [Hide], [Only] or [Replace].
-func RawText() Option { return setting(func(c *config) { c.rawText = true }) }
+func RawText() Option { return setting(func(c *config) { c.RawText = true }) }
 
 // ErrorText sends each error's own text. That may quote the provider, a refusal
 // or one of your rules, and may name your accounts and hosts. The text of an
 // error is still not sent if it could quote what [Hide], [Only] or [Replace] keeps from
 // the page, or a call that the page does not get.
-func ErrorText() Option { return setting(func(c *config) { c.errorText = true }) }
+func ErrorText() Option { return setting(func(c *config) { c.ErrorText = true }) }
 
 // Tool sends the calls of one tool. No call is sent unless an option names its
 // tool, and none that the provider runs itself.
@@ -93,21 +96,21 @@ func AnswerTool(name string, rules ...Rule) Option { return toolOption(name, rul
 
 func toolOption(name string, rules []Rule, isAnswer bool) Option {
 	return setting(func(c *config) {
-		if c.tools == nil {
-			c.tools = map[string]tool{}
+		if c.Tools == nil {
+			c.Tools = map[string]feed.Tool{}
 		}
-		own := c.tools[name].rules
+		own := c.Tools[name].Rules
 		for _, rule := range rules {
 			own = c.add(own, rule)
 		}
-		c.tools[name] = tool{rules: own, isAnswer: isAnswer}
+		c.Tools[name] = feed.Tool{Rules: own, IsAnswer: isAnswer}
 	})
 }
 
 // add returns a set with one more rule, and notes any mistake in that rule.
-func (c *config) add(to ruleSet, rule Rule) ruleSet {
+func (c *config) add(to policy.Rules, rule Rule) policy.Rules {
 	c.misuse = cmp.Or(c.misuse, rule.err)
-	return to.with(rule.rules)
+	return to.With(rule.rules)
 }
 
 func positiveOr[N ~int | ~int64](n, fallback N) N {

@@ -60,8 +60,8 @@ func (g *generation) updateAndRest() {
 }
 
 func (g *generation) update() (sent bool) {
-	sent, err := g.to.update(g.feed.collect())
-	g.feed.advance()
+	sent, err := g.to.update(g.feed.Collect())
+	g.feed.Advance()
 	g.check(err)
 	return sent
 }

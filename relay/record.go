@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/relay/internal/feed"
 )
 
 // resumable is how many bytes of the newest entries are always kept. A subscriber
@@ -26,7 +27,7 @@ type recorder struct {
 	maxBytes  int
 	err       error // the log's first
 
-	view  *view
+	view  *feed.View
 	batch Batch
 	seq   int64
 
@@ -37,7 +38,7 @@ type recorder struct {
 
 func newRecorder(ctx context.Context, h *Hub, id string) *recorder {
 	return &recorder{
-		log: h.log(), id: id, heartbeat: h.heartbeat(), view: &view{},
+		log: h.log(), id: id, heartbeat: h.heartbeat(), view: &feed.View{},
 		ctx:       context.WithoutCancel(ctx), // A cancelled generation still records its verdict.
 		retention: positiveOr(h.Retention, 5*time.Minute),
 		maxBytes:  positiveOr(h.MaxBytes, 16<<20),
@@ -49,9 +50,9 @@ func (r *recorder) start() error {
 	return r.write()
 }
 
-func (r *recorder) update(c *update) (bool, error) {
+func (r *recorder) update(c *feed.Update) (bool, error) {
 	r.writer.tell(c, func(event []byte) { r.add(UpdateEntry, event) })
-	r.view = &c.view
+	r.view = &c.View
 	if len(r.batch.Entries) == 0 {
 		return false, nil
 	}
@@ -67,7 +68,7 @@ func (r *recorder) beat() error {
 	return r.write()
 }
 
-func (r *recorder) end(v verdict) error {
+func (r *recorder) end(v feed.Verdict) error {
 	r.addSnapshot()
 	r.add(VerdictEntry, r.writer.verdict(v))
 	r.batch.Retention = r.retention

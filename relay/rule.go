@@ -1,6 +1,10 @@
 package relay
 
-import "context"
+import (
+	"context"
+
+	"github.com/jsondrip/jsondrip/relay/internal/policy"
+)
 
 // A Rule says what the page sees of some values. It applies to every document, in
 // every protocol, and to what a [Hub] writes to its log.
@@ -16,17 +20,17 @@ import "context"
 //
 // Where several rules name one value, Hide wins over Replace, and Replace over Hold.
 type Rule struct {
-	rules ruleSet
+	rules policy.Rules
 	err   error
 }
 
-func newRule(rules ruleSet, err error) Rule { return Rule{rules, err} }
+func newRule(rules policy.Rules, err error) Rule { return Rule{rules, err} }
 
-func (r Rule) apply(c *config) { c.rules = c.add(c.rules, r) }
+func (r Rule) apply(c *config) { c.Rules = c.add(c.Rules, r) }
 
 // Hide leaves out the values at some paths, and their keys. The elements after a
 // hidden one move up.
-func Hide(paths ...string) Rule { return newRule(hideRules(paths)) }
+func Hide(paths ...string) Rule { return newRule(policy.Hide(paths)) }
 
 // Only leaves out each member that T has no field for, at any depth. Unlike
 // [Hide], it also covers what the model was not expected to write. Keys go out as T
@@ -34,11 +38,11 @@ func Hide(paths ...string) Rule { return newRule(hideRules(paths)) }
 //
 // A document is invalid if partial.Decode would refuse it as a T, and a value of the
 // wrong kind is not sent. A value that [Hide] or [Replace] names need not fit T.
-func Only[T any]() Rule { return Rule{rules: onlyRule[T]()} }
+func Only[T any]() Rule { return Rule{rules: policy.Only[T]()} }
 
 // Hold sends the values at some paths only when they have closed, so that the page
 // never has half of a URL, an id or an enum. One that is cut is never sent.
-func Hold(paths ...string) Rule { return newRule(holdRules(paths)) }
+func Hold(paths ...string) Rule { return newRule(policy.Hold(paths)) }
 
 // Replace holds each value at a path until it closes, and then sends what f makes
 // of it, as encoding/json writes that. Of the other rules, only [Hide] applies
@@ -47,5 +51,5 @@ func Hold(paths ...string) Rule { return newRule(holdRules(paths)) }
 // The stream waits while f runs. If the value does not fit In, or f returns an
 // error, that document ends there and the error is the verdict.
 func Replace[In, Out any](path string, f func(context.Context, In) (Out, error)) Rule {
-	return newRule(replaceRule(path, f))
+	return newRule(policy.Replace(path, f))
 }

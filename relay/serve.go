@@ -1,8 +1,12 @@
 package relay
 
-import "net/http"
+import (
+	"net/http"
 
-const errReconnected plainError = "the connection was lost"
+	"github.com/jsondrip/jsondrip/relay/internal/feed"
+)
+
+const errReconnected feed.PlainError = "the connection was lost"
 
 // Serve calls the model and forwards its response as server-sent events: a
 // snapshot, patches and the verdict. If the client leaves, or stops reading, the
@@ -27,7 +31,7 @@ func Serve(w http.ResponseWriter, r *http.Request, model Model, opts ...Option) 
 		w.WriteHeader(http.StatusNoContent)
 		return nil
 	default:
-		_ = to.end(describe(errReconnected)) // The client has lost the answer either way.
+		_ = to.end(feed.Describe(errReconnected)) // The client has lost the answer either way.
 		return errReconnected
 	}
 	if err := to.start(); err != nil {
@@ -42,11 +46,11 @@ type direct struct {
 	writer writer
 }
 
-func (d *direct) start() error { return sendNow(d, "start", d.writer.snapshot(&view{})) }
+func (d *direct) start() error { return sendNow(d, "start", d.writer.snapshot(&feed.View{})) }
 
-func (d *direct) update(c *update) (bool, error) {
+func (d *direct) update(c *feed.Update) (bool, error) {
 	d.writer.tell(c, func(event []byte) { d.add("", event) })
 	return d.send()
 }
 
-func (d *direct) end(v verdict) error { return sendNow(d, endID, d.writer.verdict(v)) }
+func (d *direct) end(v feed.Verdict) error { return sendNow(d, endID, d.writer.verdict(v)) }

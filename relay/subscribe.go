@@ -11,10 +11,12 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/jsondrip/jsondrip/relay/internal/feed"
 )
 
 const (
-	errSilent plainError = "the server that was producing it has stopped"
+	errSilent feed.PlainError = "the server that was producing it has stopped"
 
 	// silentBeats is how many heartbeats a generation may miss.
 	silentBeats = 3
@@ -174,7 +176,7 @@ func (s *subscriber) follow(ctx context.Context, heartbeat time.Duration) error 
 		}
 		if missed > silentBeats {
 			slog.ErrorContext(ctx, "relay: a generation has gone silent", "err", err)
-			_ = sendNow(s.out, endID, new(writer).verdict(describe(errSilent))) // A client that missed it comes back.
+			_ = sendNow(s.out, endID, new(writer).verdict(feed.Describe(errSilent))) // A client that missed it comes back.
 			return nil
 		}
 		select {

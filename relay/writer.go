@@ -1,5 +1,9 @@
 package relay
 
+import (
+	"github.com/jsondrip/jsondrip/relay/internal/feed"
+)
+
 // eventsVersion is in each snapshot. It changes when a page that knows only the
 // old events would be misled by the new.
 const eventsVersion = 1
@@ -11,46 +15,46 @@ type writer struct {
 }
 
 // tell emits the events of an update. It is called once for each.
-func (w *writer) tell(c *update, emit func(event []byte)) {
-	if c.restarted {
+func (w *writer) tell(c *feed.Update, emit func(event []byte)) {
+	if c.Restarted {
 		w.begin("restart")
-		w.Int("restarts", int64(c.view.restarts))
+		w.Int("restarts", int64(c.View.Restarts))
 		emit(w.done())
 	}
-	for _, from := range c.withdrawals {
+	for _, from := range c.Withdrawals {
 		w.begin("withdraw")
 		w.addPlace(from)
 		emit(w.done())
 	}
-	if c.proseWithdrawn {
+	if c.ProseWithdrawn {
 		emit(w.of("withdraw_prose"))
 	}
-	if c.hasText() {
-		w.tellText("reasoning", &c.reasoning, emit)
-		w.tellText("text", &c.raw, emit)
-		w.tellText("prose", &c.prose, emit)
+	if c.HasText() {
+		w.tellText("reasoning", &c.Reasoning, emit)
+		w.tellText("text", &c.Raw, emit)
+		w.tellText("prose", &c.Prose, emit)
 	}
-	for _, d := range c.documents {
+	for _, d := range c.Documents {
 		w.tellPatch(d, emit)
 	}
 }
 
-func (w *writer) tellText(kind string, t *text, emit func([]byte)) {
-	if ready := t.ready(); len(ready) > 0 {
+func (w *writer) tellText(kind string, t *feed.Text, emit func([]byte)) {
+	if ready := t.Ready(); len(ready) > 0 {
 		emit(w.of(kind, "text", string(ready)))
 	}
 }
 
-func (w *writer) tellPatch(d *document, emit func([]byte)) {
-	wasOpen, _ := d.patches.Open()
-	w.ops = d.nextPatch(emptied(w.ops))
-	closed := d.patches.Closed()
-	if len(w.ops) == 0 && len(closed) == 0 && !d.ended {
+func (w *writer) tellPatch(d *feed.Document, emit func([]byte)) {
+	wasOpen, _ := d.Patches.Open()
+	w.ops = d.NextPatch(emptied(w.ops))
+	closed := d.Patches.Closed()
+	if len(w.ops) == 0 && len(closed) == 0 && !d.Ended {
 		return
 	}
 	w.begin("patch")
-	w.addPlace(d.place)
-	if !d.told || d.ended { // A call's id may come after its first arguments.
+	w.addPlace(d.Place)
+	if !d.Told || d.Ended { // A call's id may come after its first arguments.
 		w.addOrigin(d)
 	}
 	if len(w.ops) > 0 {
@@ -63,36 +67,36 @@ func (w *writer) tellPatch(d *document, emit func([]byte)) {
 		}
 		w.Close(']')
 	}
-	if path, ok := d.patches.Open(); ok && (path != wasOpen || !d.told) {
+	if path, ok := d.Patches.Open(); ok && (path != wasOpen || !d.Told) {
 		w.String("open", path)
 	}
-	if d.ended {
-		w.addVerdict(d.verdict)
+	if d.Ended {
+		w.addVerdict(d.Verdict)
 	}
-	d.told = true
+	d.Told = true
 	emit(w.done())
 }
 
-func (w *writer) snapshot(v *view) []byte {
+func (w *writer) snapshot(v *feed.View) []byte {
 	w.begin("snapshot")
 	w.Int("version", eventsVersion)
-	w.Int("restarts", int64(v.restarts))
-	w.addText("reasoning", v.reasoning)
-	w.addText("text", v.raw)
-	w.addText("prose", v.prose)
+	w.Int("restarts", int64(v.Restarts))
+	w.addText("reasoning", v.Reasoning)
+	w.addText("text", v.Raw)
+	w.addText("prose", v.Prose)
 	w.Open("documents", '[')
-	for _, d := range v.documents {
+	for _, d := range v.Documents {
 		w.Open("", '{')
-		w.addPlace(d.place)
+		w.addPlace(d.Place)
 		w.addOrigin(d)
-		if d.sent.Kind() != 0 {
-			w.Value("value", d.sent)
+		if d.Sent.Kind() != 0 {
+			w.Value("value", d.Sent)
 		}
-		if path, ok := d.patches.Open(); ok {
+		if path, ok := d.Patches.Open(); ok {
 			w.String("open", path)
 		}
-		if d.ended {
-			w.addVerdict(d.verdict)
+		if d.Ended {
+			w.addVerdict(d.Verdict)
 		}
 		w.Close('}')
 	}
@@ -100,7 +104,7 @@ func (w *writer) snapshot(v *view) []byte {
 	return w.done()
 }
 
-func (w *writer) verdict(v verdict) []byte {
+func (w *writer) verdict(v feed.Verdict) []byte {
 	w.begin("verdict")
 	w.addVerdict(v)
 	return w.done()
@@ -112,19 +116,19 @@ func (w *writer) addText(key string, text []byte) {
 	}
 }
 
-func (w *writer) addPlace(p place) {
-	w.Int("part", int64(p.part))
-	w.Int("index", int64(p.index))
+func (w *writer) addPlace(p feed.Place) {
+	w.Int("part", int64(p.Part))
+	w.Int("index", int64(p.Index))
 }
 
-func (w *writer) addOrigin(d *document) {
-	if d.choice != 0 {
-		w.Int("choice", int64(d.choice))
+func (w *writer) addOrigin(d *feed.Document) {
+	if d.Choice != 0 {
+		w.Int("choice", int64(d.Choice))
 	}
-	if d.call != nil {
+	if d.Call != nil {
 		w.Open("tool", '{')
-		w.String("id", d.call.ID)
-		w.String("name", d.call.Name)
+		w.String("id", d.Call.ID)
+		w.String("name", d.Call.Name)
 		w.Close('}')
 	}
 }

@@ -1,4 +1,4 @@
-package relay
+package feed
 
 import (
 	"cmp"
@@ -7,45 +7,46 @@ import (
 
 	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/partial"
+	"github.com/jsondrip/jsondrip/relay/internal/policy"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// A selection says what of a response the page may see.
-type selection struct {
-	rules ruleSet
-	tools map[string]tool // by name
+// A Selection says what of a response the page may see.
+type Selection struct {
+	Rules policy.Rules
+	Tools map[string]Tool // by name
 
-	prose, reasoning, rawText, errorText bool
-	manyDocuments                        bool
+	Prose, Reasoning, RawText, ErrorText bool
+	ManyDocuments                        bool
 }
 
-// A tool says how the calls of a named tool are sent.
-type tool struct {
-	rules    ruleSet
-	isAnswer bool // its arguments go out as a document of the answer, and not as a call
+// A Tool says how the calls of a named tool are sent.
+type Tool struct {
+	Rules    policy.Rules
+	IsAnswer bool // its arguments go out as a document of the answer, and not as a call
 }
 
-// allRules returns the rules of the answer and of every tool together.
-func (s *selection) allRules() ruleSet {
-	all := s.rules
-	for _, t := range s.tools {
-		all = all.with(t.rules)
+// AllRules returns the rules of the answer and of every tool together.
+func (s *Selection) AllRules() policy.Rules {
+	all := s.Rules
+	for _, t := range s.Tools {
+		all = all.With(t.Rules)
 	}
 	return all
 }
 
-// A relayFeed turns the events of a stream into updates. It is the one place that decides
+// A Feed turns the events of a stream into updates. It is the one place that decides
 // what the page may see. It is not safe for concurrent use.
-type relayFeed struct {
-	selection *selection
+type Feed struct {
+	selection *Selection
 	ctx       context.Context
-	run       runner
+	run       policy.Runner
 	keepsView bool
 	hasRules  bool
 	conceals  bool // a rule conceals something, or the page is not sent one of the calls
 	jsonSeen  bool // a document or a call has begun, in any attempt
 
-	next update
+	next Update
 	attempt
 }
 
@@ -70,56 +71,56 @@ type part struct {
 	broken  bool            // it has a malformed document, so what follows may be a piece of that
 	answer  engine.Answer   // its good documents, if only one is wanted
 
-	newest   *document // nil if it was withdrawn
-	worst    *document // the first with the gravest fault
-	rejected *document // the first that a rule ended
+	newest   *Document // nil if it was withdrawn
+	worst    *Document // the first with the gravest fault
+	rejected *Document // the first that a rule ended
 }
 
 // documentCost is about how many bytes a document takes besides its text.
 const documentCost = 1024
 
-// newFeed returns a feed for the generation that has this context. A receiver that must
+// New returns a feed for the generation that has this context. A receiver that must
 // be able to send everything again asks it to keep a view.
-func newFeed(ctx context.Context, s *selection, keepView bool, run runner) *relayFeed {
-	all := s.allRules()
-	f := &relayFeed{selection: s, ctx: ctx, run: run, keepsView: keepView, hasRules: !all.showsAll(), conceals: all.conceals()}
-	f.next.prose.trimmed = true
+func New(ctx context.Context, s *Selection, keepView bool, run policy.Runner) *Feed {
+	all := s.AllRules()
+	f := &Feed{selection: s, ctx: ctx, run: run, keepsView: keepView, hasRules: !all.ShowsAll(), conceals: all.Conceals()}
+	f.next.Prose.trimmed = true
 	f.beginAttempt()
 	return f
 }
 
-func (f *relayFeed) beginAttempt() {
+func (f *Feed) beginAttempt() {
 	f.attempt = attempt{words: f.newWordFilter(), thoughts: wordFilter{guards: f.hasRules}}
 }
 
 // newWordFilter returns the filter for the prose. It reads that even if the page does not
 // get it, to notice a broken object.
-func (f *relayFeed) newWordFilter() wordFilter {
-	return wordFilter{guards: f.hasRules, closed: !f.selection.prose}
+func (f *Feed) newWordFilter() wordFilter {
+	return wordFilter{guards: f.hasRules, closed: !f.selection.Prose}
 }
 
-// collect returns what has happened since the last call of advance.
-func (f *relayFeed) collect() *update {
+// Collect returns what has happened since the last call of advance.
+func (f *Feed) Collect() *Update {
 	if f.keepsView {
 		f.next.extendView()
 	}
 	return &f.next
 }
 
-// advance forgets the update that collect returned.
-func (f *relayFeed) advance() { f.next.advance() }
+// Advance forgets the update that collect returned.
+func (f *Feed) Advance() { f.next.advance() }
 
-// kept returns about how many bytes the feed holds that the stream no longer does.
-func (f *relayFeed) kept() int {
+// Kept returns about how many bytes the feed holds that the stream no longer does.
+func (f *Feed) Kept() int {
 	n := len(f.words.held) + len(f.thoughts.held)
 	if u := &f.next; f.keepsView {
-		n += u.prose.size() + u.reasoning.size() + u.raw.size() + f.keptBytes
+		n += u.Prose.size() + u.Reasoning.size() + u.Raw.size() + f.keptBytes
 	}
 	return n
 }
 
-// take takes in one event of [stream.Stream.Updates].
-func (f *relayFeed) take(event *stream.Event) {
+// Take takes in one event of [stream.Stream.Updates].
+func (f *Feed) Take(event *stream.Event) {
 	source := event.Part
 	switch {
 	case event.Kind == stream.Restarted:
@@ -132,8 +133,8 @@ func (f *relayFeed) take(event *stream.Event) {
 	case event.Document != nil:
 		f.jsonSeen = true
 		if event.Kind != partial.DocumentGrew && source.Choice == 0 {
-			f.thoughts.release(&f.next.reasoning)
-			f.words.noteDocument(&event.Event, &f.next.prose)
+			f.thoughts.release(&f.next.Reasoning)
+			f.words.noteDocument(&event.Event, &f.next.Prose)
 		}
 		f.takeDocument(f.partOf(source), &event.Event)
 	case source.Choice == 0:
@@ -141,7 +142,7 @@ func (f *relayFeed) take(event *stream.Event) {
 	}
 }
 
-func (f *relayFeed) partOf(source *stream.Part) *part {
+func (f *Feed) partOf(source *stream.Part) *part {
 	if f.recent != nil && f.recent.source == source {
 		return f.recent
 	}
@@ -158,15 +159,15 @@ func (f *relayFeed) partOf(source *stream.Part) *part {
 	return f.recent
 }
 
-func (f *relayFeed) takeText(event *stream.Event) {
+func (f *Feed) takeText(event *stream.Event) {
 	switch s := f.selection; {
-	case s.rawText && event.Kind == stream.Received && event.Part.Kind == stream.TextPart:
-		f.next.raw.add(event.Text)
-	case s.reasoning && event.Kind == partial.Reasoning:
-		f.thoughts.take(event.Text, false, &f.next.reasoning)
+	case s.RawText && event.Kind == stream.Received && event.Part.Kind == stream.TextPart:
+		f.next.Raw.add(event.Text)
+	case s.Reasoning && event.Kind == partial.Reasoning:
+		f.thoughts.take(event.Text, false, &f.next.Reasoning)
 	case event.Kind == partial.Prose:
-		f.thoughts.release(&f.next.reasoning)
-		f.words.take(event.Text, event.Markup, &f.next.prose)
+		f.thoughts.release(&f.next.Reasoning)
+		f.words.take(event.Text, event.Markup, &f.next.Prose)
 	case event.Kind == partial.WasReasoning:
 		f.words, f.hasPiece = f.newWordFilter(), false
 		f.next.withdrawProse()
@@ -174,14 +175,14 @@ func (f *relayFeed) takeText(event *stream.Event) {
 }
 
 // takeCall passes on the events of a call, once it is known to be of a named tool.
-func (f *relayFeed) takeCall(p *part, event *partial.Event) {
-	_, named := f.selection.tools[p.source.Name]
+func (f *Feed) takeCall(p *part, event *partial.Event) {
+	_, named := f.selection.Tools[p.source.Name]
 	switch {
 	case p.dropped:
 	case p.source.Retracted:
 		p.dropped = true
 		f.withdrawFrom(p, 0)
-	case p.source.Name == "" && len(f.selection.tools) > 0:
+	case p.source.Name == "" && len(f.selection.Tools) > 0:
 		p.wait(event)
 	case named:
 		for i := range p.waiting {
@@ -206,7 +207,7 @@ func (p *part) wait(event *partial.Event) {
 	}
 }
 
-func (f *relayFeed) takeDocument(p *part, event *partial.Event) {
+func (f *Feed) takeDocument(p *part, event *partial.Event) {
 	doc := event.Document
 	switch event.Kind {
 	case partial.Withdrawn:
@@ -216,10 +217,10 @@ func (f *relayFeed) takeDocument(p *part, event *partial.Event) {
 		if doc.Withdrawn() {
 			return // The same delta took it back.
 		}
-		if p.newest == nil || p.newest.index != doc.Index {
+		if p.newest == nil || p.newest.Index != doc.Index {
 			f.begin(p, doc)
 		}
-		if d := p.newest; d != nil && d.index == doc.Index && !d.ended {
+		if d := p.newest; d != nil && d.Index == doc.Index && !d.Ended {
 			f.grow(p, event)
 		}
 		if event.Kind != partial.DocumentGrew {
@@ -237,9 +238,9 @@ func (p *part) noteEnd(doc *partial.Document) {
 }
 
 // begin makes a document the part's newest, unless the page is not to get it.
-func (f *relayFeed) begin(p *part, doc *partial.Document) {
+func (f *Feed) begin(p *part, doc *partial.Document) {
 	isCall := p.source.Kind == stream.ToolPart
-	onlyOne := !f.selection.manyDocuments
+	onlyOne := !f.selection.ManyDocuments
 	switch {
 	case p.broken && (onlyOne || f.hasRules):
 		return
@@ -249,7 +250,7 @@ func (f *relayFeed) begin(p *part, doc *partial.Document) {
 	case isCall: // A call has one document, so an earlier one was a placeholder.
 		p.answer = nil
 		f.withdrawFrom(p, 0)
-	case onlyOne && p.newest != nil && p.newest.provisional:
+	case onlyOne && p.newest != nil && p.newest.Provisional:
 		f.withdrawFrom(p, 0)
 	case onlyOne && p.newest != nil:
 		return
@@ -258,38 +259,38 @@ func (f *relayFeed) begin(p *part, doc *partial.Document) {
 	if p.number < 0 {
 		p.number, f.numbered = len(f.numbered), append(f.numbered, p)
 	}
-	d := &document{place: place{p.number, doc.Index}, choice: p.source.Choice, proseBefore: f.next.prose.length()}
-	rules := f.selection.rules
+	d := &Document{Place: Place{p.number, doc.Index}, Choice: p.source.Choice, ProseBefore: f.next.Prose.length()}
+	rules := f.selection.Rules
 	if isCall {
-		t := f.selection.tools[p.source.Name]
-		rules = rules.with(t.rules)
-		if !t.isAnswer {
-			d.call = new(p.source.Call)
+		t := f.selection.Tools[p.source.Name]
+		rules = rules.With(t.Rules)
+		if !t.IsAnswer {
+			d.Call = new(p.source.Call)
 		}
 	}
-	if !rules.showsAll() {
-		d.filter = newFilter(rules, f.run)
+	if !rules.ShowsAll() {
+		d.filter = policy.NewFilter(rules, f.run)
 	}
 	p.newest = d
-	if onlyOne && d.call == nil {
+	if onlyOne && d.Call == nil {
 		f.offerAnswer(p, doc)
 	}
 }
 
 // grow brings the part's newest document up to an event.
-func (f *relayFeed) grow(p *part, event *partial.Event) {
+func (f *Feed) grow(p *part, event *partial.Event) {
 	d := p.newest
 	shown := event.Value
 	var ruleErr error
 	if d.filter != nil {
-		shown, ruleErr = d.filter.extend(event.Document, event.Value)
-		if d.ended {
+		shown, ruleErr = d.filter.Extend(event.Document, event.Value)
+		if d.Ended {
 			return // The generation ended while a converter was running.
 		}
 	}
-	d.source, d.value = event.Value, shown
-	if d.call != nil {
-		*d.call = p.source.Call // Its id may come late.
+	d.Source, d.Value = event.Value, shown
+	if d.Call != nil {
+		*d.Call = p.source.Call // Its id may come late.
 	}
 	f.next.add(d)
 	if event.Kind == partial.DocumentGrew && ruleErr == nil {
@@ -304,37 +305,37 @@ func (f *relayFeed) grow(p *part, event *partial.Event) {
 		p.rejected = d
 	}
 	if d.filter != nil {
-		d.filter.release()
+		d.filter.Release()
 		d.filter = nil
 	}
-	if f.keepsView && f.selection.manyDocuments {
+	if f.keepsView && f.selection.ManyDocuments {
 		f.keptBytes += documentCost + int(max(event.Document.End-event.Document.Start, 0))
 	}
 }
 
 // end gives the part's newest document its verdict.
-func (f *relayFeed) end(p *part, err error) {
+func (f *Feed) end(p *part, err error) {
 	if err != nil && f.ctx.Err() != nil {
-		if cause := cancelledBy(f.ctx); partial.OutcomeOf(cause) == partial.Stopped {
+		if cause := CancelledBy(f.ctx); partial.OutcomeOf(cause) == partial.Stopped {
 			err = cause
 		}
 	}
 	d := p.newest
-	d.ended, d.verdict = true, f.describe(err)
-	d.verdict.path, d.verdict.located = pathOf(err)
+	d.Ended, d.Verdict = true, f.describe(err)
+	d.Verdict.Path, d.Verdict.Located = pathOf(err)
 	if d.filter != nil {
-		d.verdict.path = d.filter.rules.shownPath(d.source, d.verdict.path)
+		d.Verdict.Path = d.filter.Rules.ShownPath(d.Source, d.Verdict.Path)
 	}
-	if err != nil && (p.worst == nil || d.verdict.outcome > p.worst.verdict.outcome) {
+	if err != nil && (p.worst == nil || d.Verdict.Outcome > p.worst.Verdict.Outcome) {
 		p.worst = d
 	}
 	f.next.add(d)
 }
 
 // withdrawFrom takes back the part's documents from an index on.
-func (f *relayFeed) withdrawFrom(p *part, index int) {
-	from := place{p.number, index}
-	if p.number < 0 || p.newest == nil && !f.selection.manyDocuments {
+func (f *Feed) withdrawFrom(p *part, index int) {
+	from := Place{p.number, index}
+	if p.number < 0 || p.newest == nil && !f.selection.ManyDocuments {
 		return
 	}
 	if from.covers(p.worst) {

@@ -1,4 +1,4 @@
-package relay
+package policy
 
 import (
 	"cmp"
@@ -14,8 +14,8 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
-// A ruleSet is all the rules for a document. The zero value shows everything.
-type ruleSet struct {
+// A Rules is all the rules for a document. The zero value shows everything.
+type Rules struct {
 	paths []pathRule
 	only  *typeRule // nil if any member is allowed
 }
@@ -31,7 +31,7 @@ type typeRule struct {
 type pathRule struct {
 	steps   []step // those that have yet to match
 	action  action
-	convert converter // of a replacement
+	convert Converter // of a replacement
 }
 
 // A step of a path matches one key or index, or all of them.
@@ -41,26 +41,26 @@ type step struct {
 	wild  bool
 }
 
-// A converter makes the value that replaces a closed one.
-type converter func(context.Context, partial.Value) (partial.Value, error)
+// A Converter makes the value that replaces a closed one.
+type Converter func(context.Context, partial.Value) (partial.Value, error)
 
-// hideRules returns the rules that leave out the values at some paths.
-func hideRules(paths []string) (ruleSet, error) { return atPaths(pathRule{action: hide}, paths) }
+// Hide returns the rules that leave out the values at some paths.
+func Hide(paths []string) (Rules, error) { return atPaths(pathRule{action: hide}, paths) }
 
-// holdRules returns the rules that send the values at some paths once they have closed.
-func holdRules(paths []string) (ruleSet, error) { return atPaths(pathRule{action: hold}, paths) }
+// Hold returns the rules that send the values at some paths once they have closed.
+func Hold(paths []string) (Rules, error) { return atPaths(pathRule{action: hold}, paths) }
 
-// onlyRule returns the rule that allows what T has fields for.
-func onlyRule[T any]() ruleSet {
+// Only returns the rule that allows what T has fields for.
+func Only[T any]() Rules {
 	t := reflect.TypeFor[T]()
-	return ruleSet{only: &typeRule{typ: t, shape: shapeOf(t), decode: func(root partial.Value) error {
+	return Rules{only: &typeRule{typ: t, shape: shapeOf(t), decode: func(root partial.Value) error {
 		_, err := partial.Decode[T](root)
 		return err
 	}}}
 }
 
-// replaceRule returns the rule that sends what f makes of each value at a path.
-func replaceRule[In, Out any](path string, f func(context.Context, In) (Out, error)) (ruleSet, error) {
+// Replace returns the rule that sends what f makes of each value at a path.
+func Replace[In, Out any](path string, f func(context.Context, In) (Out, error)) (Rules, error) {
 	convert := func(ctx context.Context, v partial.Value) (partial.Value, error) {
 		in, err := partial.Decode[In](v)
 		if err != nil {
@@ -80,11 +80,11 @@ func replaceRule[In, Out any](path string, f func(context.Context, In) (Out, err
 }
 
 // atPaths returns a copy of a rule for each of some paths.
-func atPaths(rule pathRule, paths []string) (ruleSet, error) {
+func atPaths(rule pathRule, paths []string) (Rules, error) {
 	if _, err := partial.ParsePattern(paths...); err != nil {
-		return ruleSet{}, fmt.Errorf("a rule of the relay: %w", err)
+		return Rules{}, fmt.Errorf("a rule of the relay: %w", err)
 	}
-	var r ruleSet
+	var r Rules
 	for _, path := range paths {
 		rule.steps = nil
 		for _, name := range strings.Split(path, "/")[1:] {
@@ -99,21 +99,21 @@ func atPaths(rule pathRule, paths []string) (ruleSet, error) {
 	return r, nil
 }
 
-// with returns both sets of rules as one. If both have a type, that of more counts.
-func (r ruleSet) with(more ruleSet) ruleSet {
-	return ruleSet{paths: slices.Concat(r.paths, more.paths), only: cmp.Or(more.only, r.only)}
+// With returns both sets of rules as one. If both have a type, that of more counts.
+func (r Rules) With(more Rules) Rules {
+	return Rules{paths: slices.Concat(r.paths, more.paths), only: cmp.Or(more.only, r.only)}
 }
 
-// showsAll reports whether there are no rules.
-func (r ruleSet) showsAll() bool { return len(r.paths) == 0 && r.only == nil }
+// ShowsAll reports whether there are no rules.
+func (r Rules) ShowsAll() bool { return len(r.paths) == 0 && r.only == nil }
 
-// conceals reports whether a rule keeps a value from the page even after it has closed.
-func (r ruleSet) conceals() bool {
+// Conceals reports whether a rule keeps a value from the page even after it has closed.
+func (r Rules) Conceals() bool {
 	return r.only != nil || slices.ContainsFunc(r.paths, func(rule pathRule) bool { return rule.action >= replace })
 }
 
-// rootType returns the Go type that a document must fit, or nil if there is none.
-func (r ruleSet) rootType() reflect.Type {
+// RootType returns the Go type that a document must fit, or nil if there is none.
+func (r Rules) RootType() reflect.Type {
 	if r.only == nil {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package relay
+package feed
 
 // The rules filter documents. But a slip in the syntax can make the rest of a document look
 // like words, and a model may draft its answer in its reasoning. So wherever there are rules,
@@ -48,7 +48,7 @@ type heldLine struct {
 }
 
 // take adds to out the words that a piece of text sets free. Markup is never added.
-func (f *wordFilter) take(piece string, isMarkup bool, out *text) {
+func (f *wordFilter) take(piece string, isMarkup bool, out *Text) {
 	switch {
 	case isMarkup:
 		f.takeMarkup(piece, out)
@@ -60,7 +60,7 @@ func (f *wordFilter) take(piece string, isMarkup bool, out *text) {
 	}
 }
 
-func (f *wordFilter) takeMarkup(piece string, out *text) {
+func (f *wordFilter) takeMarkup(piece string, out *Text) {
 	f.strayJSON = f.strayJSON || strings.ContainsAny(piece, `"{`)
 	for _, c := range []byte(piece) {
 		switch c {
@@ -82,7 +82,7 @@ func (f *wordFilter) takeMarkup(piece string, out *text) {
 }
 
 // guard passes on or holds each character of a piece.
-func (f *wordFilter) guard(piece string, out *text) {
+func (f *wordFilter) guard(piece string, out *Text) {
 	start := 0 // of the text that has been neither passed on nor held
 	for i, r := range piece {
 		isApostrophe := r == '\'' && !f.hasSingleQuote && (unicode.IsLetter(f.previous) || unicode.IsDigit(f.previous))
@@ -113,7 +113,7 @@ func (f *wordFilter) guard(piece string, out *text) {
 	}
 }
 
-func (f *wordFilter) pass(words string, out *text) {
+func (f *wordFilter) pass(words string, out *Text) {
 	if !f.closed {
 		out.add(words)
 	}
@@ -126,7 +126,7 @@ func (f *wordFilter) mayBePiece(doc *partial.Document) bool {
 }
 
 // noteDocument takes in an event of one of the documents that stand between the words.
-func (f *wordFilter) noteDocument(event *partial.Event, out *text) {
+func (f *wordFilter) noteDocument(event *partial.Event, out *Text) {
 	if !f.guards {
 		return
 	}
@@ -144,7 +144,7 @@ func (f *wordFilter) noteDocument(event *partial.Event, out *text) {
 
 // release ends the line that is held, if there is one, and adds its words to out if they
 // have proved harmless.
-func (f *wordFilter) release(out *text) {
+func (f *wordFilter) release(out *Text) {
 	if !f.holding {
 		return
 	}
@@ -157,6 +157,6 @@ func (f *wordFilter) release(out *text) {
 // quotesJSON reports whether a finished text has a member of an object in it.
 func quotesJSON(words string) bool {
 	f := wordFilter{guards: true}
-	f.take(words, false, &text{})
+	f.take(words, false, &Text{})
 	return f.closed
 }

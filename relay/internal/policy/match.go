@@ -1,4 +1,4 @@
-package relay
+package policy
 
 // This file is the one matcher of all rules. It works from the root down: the scope of a
 // value follows from its parent's scope, its key or index, and its kind. All three are
@@ -33,7 +33,7 @@ const (
 // A scope is what the rules say about one value and its contents.
 type scope struct {
 	action  action
-	convert converter
+	convert Converter
 	key     string     // the key under which the page gets it
 	paths   []pathRule // the rules for the values inside it
 	shape   *shape     // nil if it may hold anything
@@ -41,7 +41,7 @@ type scope struct {
 }
 
 // rootScope returns the scope of a document's root.
-func (r ruleSet) rootScope(root partial.Value) scope {
+func (r Rules) rootScope(root partial.Value) scope {
 	var s scope
 	for _, rule := range r.paths {
 		s.add(rule, root.Kind(), false)
@@ -160,10 +160,10 @@ func (s *scope) omits(v partial.Value) bool {
 	return s.action == hide || s.action == drop || s.action == screen && strings.ContainsAny(v.Text(), "{[")
 }
 
-// shownPath turns a path in the model's document into one in the page's. It stops before
+// ShownPath turns a path in the model's document into one in the page's. It stops before
 // a value that is hidden or absent, and at one that is held or replaced.
-func (r ruleSet) shownPath(root partial.Value, path string) string {
-	if !r.conceals() {
+func (r Rules) ShownPath(root partial.Value, path string) string {
+	if !r.Conceals() {
 		return path
 	}
 	var shown []byte
@@ -197,8 +197,8 @@ func (s *scope) shownBefore(array partial.Value, index int) (n int) {
 
 // overrides reports whether a rule replaces or hides the value at a path, or one around it.
 // The page then never gets that value, so it need not fit its Go type.
-func (r ruleSet) overrides(root partial.Value, path string) bool {
-	v, s := root, ruleSet{paths: r.paths}.rootScope(root)
+func (r Rules) overrides(root partial.Value, path string) bool {
+	v, s := root, Rules{paths: r.paths}.rootScope(root)
 	for _, name := range strings.Split(path, "/")[1:] {
 		child, index := childAt(v, name)
 		if s.action >= replace || child.Kind() == 0 {

@@ -1,4 +1,4 @@
-package relay
+package feed
 
 // The stream decides the verdict, and the feed has its say before that is final. So the
 // page, OnEnd, the stream's Result and its log all report one outcome. The page gets it in
@@ -13,20 +13,20 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// A plainError is a failure of the relay's own. Its text holds nothing that a page may not see.
-type plainError string
+// A PlainError is a failure of the relay's own. Its text holds nothing that a page may not see.
+type PlainError string
 
-func (e plainError) Error() string { return string(e) }
+func (e PlainError) Error() string { return string(e) }
 
 // Is reports whether target is [partial.ErrFailed].
-func (e plainError) Is(target error) bool { return target == partial.ErrFailed }
+func (e PlainError) Is(target error) bool { return target == partial.ErrFailed }
 
-// A verdict is what a page is told of how the answer, or a document, ended.
-type verdict struct {
-	outcome partial.Outcome
-	message string // empty if the outcome is complete
-	path    string
-	located bool // there is a path, if only the root's
+// A Verdict is what a page is told of how the answer, or a document, ended.
+type Verdict struct {
+	Outcome partial.Outcome
+	Message string // empty if the outcome is complete
+	Path    string
+	Located bool // there is a path, if only the root's
 
 	err error // never sent
 }
@@ -42,20 +42,20 @@ var messages = [...]string{
 	partial.Stopped:   "the answer was stopped",
 }
 
-// describe returns the verdict of an error, in fixed words.
-func describe(err error) verdict {
+// Describe returns the verdict of an error, in fixed words.
+func Describe(err error) Verdict {
 	outcome := partial.OutcomeOf(err)
-	v := verdict{err: err, outcome: outcome, message: messages[outcome]}
+	v := Verdict{err: err, Outcome: outcome, Message: messages[outcome]}
 	switch outcome {
 	case partial.Truncated:
 		if cut, ok := errors.AsType[*partial.TruncatedError](err); ok {
-			v.message += " by " + cut.Reason
+			v.Message += " by " + cut.Reason
 		}
 	case partial.Failed:
 		if limit, ok := errors.AsType[*partial.LimitError](err); ok {
-			v.message = fmt.Sprintf("%s: %v", v.message, limit)
-		} else if plain, ok := errors.AsType[plainError](err); ok {
-			v.message = fmt.Sprintf("%s: %v", v.message, plain)
+			v.Message = fmt.Sprintf("%s: %v", v.Message, limit)
+		} else if plain, ok := errors.AsType[PlainError](err); ok {
+			v.Message = fmt.Sprintf("%s: %v", v.Message, plain)
 		}
 	}
 	return v
@@ -64,47 +64,47 @@ func describe(err error) verdict {
 // describe is like the function of that name, and gives the error's own text if the page
 // asked for it and it cannot quote anything that is concealed. Some providers put the
 // model's output into their error, so even those texts are searched for JSON.
-func (f *relayFeed) describe(err error) verdict {
-	v := describe(err)
-	if err == nil || !f.selection.errorText {
+func (f *Feed) describe(err error) Verdict {
+	v := Describe(err)
+	if err == nil || !f.selection.ErrorText {
 		return v
 	}
 	own := err.Error()
-	if !f.conceals || !f.jsonSeen && v.outcome >= partial.Filtered && !quotesJSON(own) {
-		v.message = own
+	if !f.conceals || !f.jsonSeen && v.Outcome >= partial.Filtered && !quotesJSON(own) {
+		v.Message = own
 	}
 	return v
 }
 
-// cancelledBy returns the verdict of an answer that ends because ctx is done. It asks an
+// CancelledBy returns the verdict of an answer that ends because ctx is done. It asks an
 // empty stream, so that the outcome is the one that the model's stream reports.
-func cancelledBy(ctx context.Context) error {
+func CancelledBy(ctx context.Context) error {
 	return stream.New(stream.FromDeltas(), stream.Context(ctx)).Wait().Err
 }
 
 var errPiece = fmt.Errorf("%w: a document follows the start of an object that cannot be read, and may be a piece of it", partial.ErrMalformed)
 
-// judge returns the fault that the feed finds in a response which the stream found complete.
-func (f *relayFeed) judge() error {
-	f.words.release(&f.next.prose) // After a cut, the colon of a key could have been next.
-	f.thoughts.release(&f.next.reasoning)
+// Judge returns the fault that the feed finds in a response which the stream found complete.
+func (f *Feed) Judge() error {
+	f.words.release(&f.next.Prose) // After a cut, the colon of a key could have been next.
+	f.thoughts.release(&f.next.Reasoning)
 	for _, p := range f.numbered {
 		if p.rejected != nil {
-			return p.rejected.verdict.err
+			return p.rejected.Verdict.err
 		}
 	}
 	if f.hasPiece {
 		return errPiece
 	}
-	wordsAlone := f.selection.prose && !f.hasJSON()
-	if wordsAlone && (f.next.prose.length() == 0 || f.words.strayJSON) {
+	wordsAlone := f.selection.Prose && !f.hasJSON()
+	if wordsAlone && (f.next.Prose.length() == 0 || f.words.strayJSON) {
 		return &partial.NoJSONError{}
 	}
 	return f.checkOneAnswer()
 }
 
 // hasJSON reports whether the response has a call or a document that stands.
-func (f *relayFeed) hasJSON() bool {
+func (f *Feed) hasJSON() bool {
 	has := func(p *part) bool { return p.newest != nil || p.source.Kind == stream.ToolPart && !p.dropped }
 	for _, p := range f.parts {
 		if has(p) {
@@ -114,22 +114,22 @@ func (f *relayFeed) hasJSON() bool {
 	return f.recent != nil && has(f.recent)
 }
 
-// finish ends any document that the stream left open, with the answer's error.
-func (f *relayFeed) finish(err error) {
+// Finish ends any document that the stream left open, with the answer's error.
+func (f *Feed) Finish(err error) {
 	for _, p := range f.numbered {
-		if p.newest != nil && !p.newest.ended {
+		if p.newest != nil && !p.newest.Ended {
 			f.end(p, err)
 		}
 	}
 }
 
-// verdictOf describes the answer's error. It has a path only if the fault is in a
+// VerdictOf describes the answer's error. It has a path only if the fault is in a
 // document that the page has.
-func (f *relayFeed) verdictOf(err error) verdict {
+func (f *Feed) VerdictOf(err error) Verdict {
 	v := f.describe(err)
 	for _, p := range f.numbered {
-		if d := p.worst; d != nil && !d.inStock && v.outcome == d.verdict.outcome && errors.Is(err, d.verdict.err) {
-			v.path, v.located = d.verdict.path, d.verdict.located
+		if d := p.worst; d != nil && !d.inStock && v.Outcome == d.Verdict.Outcome && errors.Is(err, d.Verdict.err) {
+			v.Path, v.Located = d.Verdict.Path, d.Verdict.Located
 			break
 		}
 	}

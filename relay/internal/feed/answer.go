@@ -1,4 +1,4 @@
-package relay
+package feed
 
 // A page gets one answer for each choice, unless it asked for many documents. Within a
 // part, the rule of Decode picks it. But the text and each call of an answer tool are parts
@@ -21,7 +21,7 @@ func prefersLast(doc *partial.Document) bool {
 }
 
 // offerAnswer takes in the part's newest document, which has just begun as doc.
-func (f *relayFeed) offerAnswer(p *part, doc *partial.Document) {
+func (f *Feed) offerAnswer(p *part, doc *partial.Document) {
 	if p.answer == nil {
 		p.answer = engine.NewAnswer()
 	}
@@ -29,30 +29,30 @@ func (f *relayFeed) offerAnswer(p *part, doc *partial.Document) {
 		f.answers = map[int][]*part{}
 	}
 	d, offers := p.newest, f.answers[p.source.Choice]
-	d.provisional = prefersLast(doc)
+	d.Provisional = prefersLast(doc)
 	switch {
 	case len(offers) == 0:
-	case d.provisional:
+	case d.Provisional:
 		f.moveToStock(offers[len(offers)-1])
 	default:
 		d.inStock = true
 	}
-	f.answers[d.choice] = append(offers, p)
+	f.answers[d.Choice] = append(offers, p)
 }
 
 // moveToStock takes a part's offer back from the page. The part goes on with a copy of the
 // document that no receiver knows.
-func (f *relayFeed) moveToStock(p *part) {
+func (f *Feed) moveToStock(p *part) {
 	if p.newest.inStock {
 		return
 	}
-	f.next.withdraw(p.newest.place)
+	f.next.withdraw(p.newest.Place)
 	p.newest = new(*p.newest)
 	p.newest.inStock, p.newest.delivery = true, delivery{}
 }
 
 // retractAnswer drops the part's offer, if it has made one, and sends the next best.
-func (f *relayFeed) retractAnswer(p *part) {
+func (f *Feed) retractAnswer(p *part) {
 	offers := f.answers[p.source.Choice]
 	i := slices.Index(offers, p)
 	if i < 0 {
@@ -64,7 +64,7 @@ func (f *relayFeed) retractAnswer(p *part) {
 		return
 	}
 	next := offers[0].newest
-	if p.newest.provisional {
+	if p.newest.Provisional {
 		next = offers[len(offers)-1].newest
 	}
 	next.inStock = false
@@ -72,7 +72,7 @@ func (f *relayFeed) retractAnswer(p *part) {
 }
 
 // checkOneAnswer returns the error of a choice whose documents differ, or nil.
-func (f *relayFeed) checkOneAnswer() error {
+func (f *Feed) checkOneAnswer() error {
 	for _, offers := range f.answers {
 		all := engine.NewAnswer()
 		for _, p := range offers {

@@ -1,4 +1,4 @@
-package relay
+package policy
 
 import (
 	"errors"
@@ -20,16 +20,16 @@ var verbatim = []partial.Option{
 	partial.Strict(), partial.AllowDuplicateKeys(), partial.MaxDepth(math.MaxInt32), partial.MaxSize(math.MaxInt32),
 }
 
-// A runner calls a converter. It is how the owner of a filter gives the converter its
+// A Runner calls a converter. It is how the owner of a filter gives the converter its
 // context, and lets other work go on while it waits.
-type runner func(converter, partial.Value) (partial.Value, error)
+type Runner func(Converter, partial.Value) (partial.Value, error)
 
-// A filter applies rules to one growing document. It writes what the page may see as
+// A Filter applies rules to one growing document. It writes what the page may see as
 // JSON, and parses that into a second document. The protocols and the log get only the
 // second document, so none of them can leak the first.
-type filter struct {
-	rules  ruleSet
-	run    runner
+type Filter struct {
+	Rules  Rules
+	run    Runner
 	parser *partial.Parser
 	writer jsonwrite.Incremental
 	out    unparsed
@@ -59,14 +59,14 @@ type unparsed struct {
 // Key implements [jsonwrite.Layout], and writes u.key in place of the model's spelling.
 func (u *unparsed) Key([]byte) { u.Compact = append(display.AppendJSON(u.Compact, u.key), ':') }
 
-// newFilter returns the filter for one document.
-func newFilter(rules ruleSet, run runner) *filter {
-	return &filter{rules: rules, run: run, conceals: rules.conceals(), parser: partial.NewParser(verbatim...)}
+// NewFilter returns the filter for one document.
+func NewFilter(rules Rules, run Runner) *Filter {
+	return &Filter{Rules: rules, run: run, conceals: rules.Conceals(), parser: partial.NewParser(verbatim...)}
 }
 
-// extend takes the next snapshot of the model's document, and returns that of the
+// Extend takes the next snapshot of the model's document, and returns that of the
 // page's. After an error it must not be called again.
-func (f *filter) extend(doc *partial.Document, snapshot partial.Value) (shown partial.Value, err error) {
+func (f *Filter) Extend(doc *partial.Document, snapshot partial.Value) (shown partial.Value, err error) {
 	f.doubtfulQuotes = f.conceals && engine.HasDoubtfulQuotes(doc)
 	for event := range snapshot.Since(f.seen) {
 		err = f.take(&event)
@@ -85,12 +85,12 @@ func (f *filter) extend(doc *partial.Document, snapshot partial.Value) (shown pa
 	return f.parser.Snapshot(), err
 }
 
-// release frees the filter's buffers. The snapshots that it has returned stay valid.
-func (f *filter) release() {
+// Release frees the filter's buffers. The snapshots that it has returned stay valid.
+func (f *Filter) Release() {
 	_ = f.parser.Close() // The model's document has the verdict, not this copy.
 }
 
-func (f *filter) take(event *partial.Event) error {
+func (f *Filter) take(event *partial.Event) error {
 	v := event.Value
 	opens := event.Kind == partial.ValueOpened
 	closes := event.Kind == partial.ValueClosed && v.Kind() >= partial.String
@@ -158,9 +158,9 @@ func endsKey(text string, n int) bool {
 }
 
 // scopeOf returns the scope of a value that has just begun.
-func (f *filter) scopeOf(v partial.Value) scope {
+func (f *Filter) scopeOf(v partial.Value) scope {
 	if len(f.open) == 0 {
-		return f.rules.rootScope(v)
+		return f.Rules.rootScope(v)
 	}
 	parent := &f.open[len(f.open)-1]
 	index := parent.elements
@@ -172,13 +172,13 @@ func (f *filter) scopeOf(v partial.Value) scope {
 
 // checkFit returns the error that decoding a closed root into the type of the rules would
 // give. It leaves out the problems of values that another rule replaces or hides.
-func (f *filter) checkFit(root partial.Value) error {
-	if f.rules.only == nil {
+func (f *Filter) checkFit(root partial.Value) error {
+	if f.Rules.only == nil {
 		return nil
 	}
-	err := f.rules.only.decode(root)
+	err := f.Rules.only.decode(root)
 	if invalid, ok := errors.AsType[*partial.InvalidError](err); ok {
-		invalid.Problems = slices.DeleteFunc(invalid.Problems, func(p partial.Problem) bool { return f.rules.overrides(root, p.Path) })
+		invalid.Problems = slices.DeleteFunc(invalid.Problems, func(p partial.Problem) bool { return f.Rules.overrides(root, p.Path) })
 		if len(invalid.Problems) == 0 {
 			return nil
 		}
@@ -188,7 +188,7 @@ func (f *filter) checkFit(root partial.Value) error {
 
 // writeClosed deals with a value of which nothing has been written, and which has closed
 // or is refused.
-func (f *filter) writeClosed(v partial.Value, s scope) (err error) {
+func (f *Filter) writeClosed(v partial.Value, s scope) (err error) {
 	written := len(f.out.Compact)
 	if last := len(f.open) - 1; last >= 0 && f.open[last].chooseCase(v) {
 		// The members of a union were left out until now, since its tag decides on them.
@@ -203,7 +203,7 @@ func (f *filter) writeClosed(v partial.Value, s scope) (err error) {
 }
 
 // writeWhole writes what the page may see of a closed value.
-func (f *filter) writeWhole(v partial.Value, s scope) error {
+func (f *Filter) writeWhole(v partial.Value, s scope) error {
 	f.out.key = s.key
 	if s.action > hold && strings.IndexAny(v.Text(), "{[") == 0 {
 		f.hidJSON = true
@@ -239,7 +239,7 @@ func (f *filter) writeWhole(v partial.Value, s scope) error {
 	return nil
 }
 
-func (f *filter) writeChildren(v partial.Value, s *scope) error {
+func (f *Filter) writeChildren(v partial.Value, s *scope) error {
 	for i, element := range v.Elements() {
 		if err := f.writeWhole(element, s.enter(element, i)); err != nil {
 			return err
@@ -253,7 +253,7 @@ func (f *filter) writeChildren(v partial.Value, s *scope) error {
 	return nil
 }
 
-func (f *filter) writeReplacement(v partial.Value, s scope) error {
+func (f *Filter) writeReplacement(v partial.Value, s scope) error {
 	result, err := f.run(s.convert, v)
 	if err != nil {
 		return err
@@ -263,7 +263,7 @@ func (f *filter) writeReplacement(v partial.Value, s scope) error {
 		return nil
 	}
 	f.writer.Introduce(&f.out, v)
-	inner := filter{out: f.out} // The result is a root, so it needs a writer of its own.
+	inner := Filter{out: f.out} // The result is a root, so it needs a writer of its own.
 	err = inner.writeWhole(result, inside)
 	f.out = inner.out
 	return err

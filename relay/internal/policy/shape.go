@@ -1,4 +1,4 @@
-package relay
+package policy
 
 // A shape answers, when a value begins, whether it may be streamed: is its key known, and
 // is it of the right kind? Whether the value fits in every detail is left to the decoder,
