@@ -58,11 +58,11 @@ func (l *Lexer) codeText(r rune, size int) bool {
 	switch {
 	case (r == '`' || r == '~') && (c.quote == 0 || ps.lineStart || c.inSpan):
 		return l.fenceMark(r)
-	case c.quote != 0 && c.escaped == l.offset():
+	case c.quote != 0 && c.escaped == l.offset(): // A backslash escapes this character.
+	case c.quote != 0 && r == '\\':
+		c.escaped = l.offset() + 1
 	case c.quote != 0:
-		if r == '\\' {
-			c.escaped = l.offset() + 1
-		} else if r == c.quote {
+		if r == c.quote {
 			c.quote = 0
 		}
 	case (r == '"' || r == '\'') && !isAlphanumeric(lastChar(l.behind(l.pos))): // The quotes in don't and 27" open no string.
