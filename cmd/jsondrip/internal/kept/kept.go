@@ -26,9 +26,10 @@ type Repair struct {
 	document int
 }
 
-// Take takes in the text's next event, from stream.Stream.Updates.
+// Take takes in the next event of the text. It must come from stream.Stream.Updates, which
+// leaves out the events of documents that are already withdrawn.
 func (d *Documents) Take(e *partial.Event) {
-	if e.Document == nil || e.Kind != partial.Withdrawn && e.Document.Withdrawn() {
+	if e.Document == nil {
 		return
 	}
 	switch e.Kind {
