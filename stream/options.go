@@ -24,6 +24,7 @@ type config struct {
 	keepMessages bool
 	failFast     bool
 	allowWords   bool
+	textCalls    bool
 	judge        func(error) error // see [control.Judge]
 	observe      []func(*Result)
 	misuse       error
