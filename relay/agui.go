@@ -1,5 +1,8 @@
 package relay
 
+// An AG-UI client has one state. Patches are sent only for the document that is the state,
+// so any other waits until that one has ended.
+
 import (
 	"bytes"
 	"cmp"
@@ -29,11 +32,11 @@ type Run struct {
 func ServeAGUI(w http.ResponseWriter, r *http.Request, run Run, model Model, opts ...Option) error {
 	config := newConfig(opts)
 	config.Reasoning, config.RawText = false, false
-	c, err := newConn(w, config.heartbeat)
+	c, err := newEventStream(w, config.heartbeat)
 	if err != nil {
 		return err
 	}
-	to := &agui{conn: c, run: run, view: &feed.View{}}
+	to := &agui{eventStream: c, run: run, view: &feed.View{}}
 	to.beginRunEvent("RUN_STARTED")
 	if err := sendNow(c, "", to.done()); err != nil {
 		return err
@@ -41,28 +44,29 @@ func ServeAGUI(w http.ResponseWriter, r *http.Request, run Run, model Model, opt
 	return newGeneration(r.Context(), config, to).run(model)
 }
 
+// An agui is the receiver of [ServeAGUI].
 type agui struct {
-	*conn
+	*eventStream
 	event
 	run  Run
 	view *feed.View
 	ops  []byte
 
 	state   *feed.Document
-	waiting []*feed.Document // those that began before the state's had ended
+	waiting []*feed.Document // the documents that began before the state had ended
 	refused bool             // the client would refuse a patch of the state
 }
 
-func (a *agui) update(c *feed.Update) (bool, error) {
-	a.view = &c.View
-	if len(c.TakenBack) > 0 {
+func (a *agui) update(u *feed.Update) (bool, error) {
+	a.view = &u.View
+	if len(u.TakenBack) > 0 {
 		a.waiting = slices.DeleteFunc(a.waiting, func(d *feed.Document) bool { return d.Withdrawn })
 	}
 	if a.state != nil && a.state.Withdrawn {
 		a.state = nil
 		a.emit([]byte(`{"type":"STATE_SNAPSHOT","snapshot":{}}`))
 	}
-	for _, d := range c.Documents {
+	for _, d := range u.Documents {
 		if d == a.state {
 			a.emitDelta()
 		} else if d.IsAnswer() && !d.Told && d.Value.Kind() != 0 {

@@ -1,5 +1,9 @@
 package relay
 
+// A chat client keeps a message of ordered parts. It can replace a data part, but it cannot
+// remove one or shorten a text. So a withdrawn document leaves an empty part, and withdrawn
+// words reset the step, after which the whole view is sent again.
+
 import (
 	"bytes"
 	"crypto/rand"
@@ -28,12 +32,12 @@ import (
 func ServeChat(w http.ResponseWriter, r *http.Request, model Model, opts ...Option) error {
 	config := newConfig(opts)
 	config.Prose, config.RawText = true, false
-	c, err := newConn(w, config.heartbeat)
+	c, err := newEventStream(w, config.heartbeat)
 	if err != nil {
 		return err
 	}
 	w.Header().Set("X-Vercel-Ai-Ui-Message-Stream", "v1")
-	to := &chat{conn: c, idPrefix: rand.Text()[:10] + "-"}
+	to := &chat{eventStream: c, idPrefix: rand.Text()[:10] + "-"}
 	to.emit(to.of("start"))
 	if err := sendNow(c, "", to.of("start-step")); err != nil {
 		return err
@@ -41,8 +45,9 @@ func ServeChat(w http.ResponseWriter, r *http.Request, model Model, opts ...Opti
 	return newGeneration(r.Context(), config, to).run(model)
 }
 
+// A chat is the receiver of [ServeChat].
 type chat struct {
-	*conn
+	*eventStream
 	event
 	view *feed.View
 	step chatStep
@@ -54,8 +59,8 @@ type chat struct {
 
 // A chatStep is what the client has of the message.
 type chatStep struct {
-	textKind, textID string // of the text or reasoning part that is open
-	reasoning, prose int    // bytes sent
+	textKind, textID string // name the text or reasoning part that is open
+	reasoning, prose int    // how many bytes of each have been sent
 
 	data    map[*feed.Document]*dataPart
 	emptied []string // the ids of data parts whose documents were taken back, the last part first
@@ -69,15 +74,16 @@ type chatStep struct {
 // every change while it is small, and then when it has grown by a share.
 type dataPart struct {
 	id          string
-	text        jsonText // only to measure the document
-	size, grown int
+	text        jsonText // is written only to measure the document
+	size, grown int      // its bytes in all, and those since it was last sent
 }
 
 const (
-	smallData = 512
-	dataShare = 16
+	smallData = 512 // bytes
+	dataShare = 16  // the share is one in this many bytes
 )
 
+// A toolPart is a call, whose input is sent as pieces of JSON text.
 type toolPart struct {
 	id, name string
 	document *feed.Document // nil if it was taken back
@@ -89,14 +95,14 @@ func (ch *chat) newID() string {
 	return ch.idPrefix + strconv.Itoa(ch.ids)
 }
 
-func (ch *chat) update(c *feed.Update) (bool, error) {
-	ch.view = &c.View
-	documents := c.Documents
-	if c.ProseWithdrawn || c.Restarted && (ch.step.reasoning > 0 || ch.step.prose > 0 || len(ch.step.calls) > 0) {
+func (ch *chat) update(u *feed.Update) (bool, error) {
+	ch.view = &u.View
+	documents := u.Documents
+	if u.ProseWithdrawn || u.Restarted && (ch.step.reasoning > 0 || ch.step.prose > 0 || len(ch.step.calls) > 0) {
 		ch.emit(ch.of("reset-step"))
 		ch.step, documents = chatStep{}, ch.view.Documents
 	}
-	for _, d := range c.TakenBack {
+	for _, d := range u.TakenBack {
 		ch.empty(d)
 	}
 
@@ -234,6 +240,7 @@ func (ch *chat) startInput(call *toolPart) {
 	ch.emit(ch.of("tool-input-start", "toolCallId", call.id, "toolName", call.name))
 }
 
+// endCall gives the client a call's whole input, which it runs unless there is an error.
 func (ch *chat) endCall(call *toolPart, v feed.Verdict) {
 	problem := v.Message
 	var input partial.Value

@@ -9,7 +9,9 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-// The real client reads these in e2e/relay.
+// A row wants the chunks between start-step and [DONE], with semicolons between them. Each is
+// its type and then its values without their keys, and ids have lost their random prefix. The
+// real client reads such chunks in e2e/relay.
 func TestServeChat(t *testing.T) {
 	const (
 		complete = `finish-step; finish "stop" {"verdict":{"outcome":"complete"}}`
@@ -17,7 +19,7 @@ func TestServeChat(t *testing.T) {
 	)
 	for name, test := range map[string]struct {
 		deltas []stream.Delta
-		want   string // the chunks, without their keys
+		want   string
 	}{
 		"parts are in order, even in one delta": {
 			[]stream.Delta{{Kind: stream.ReasoningPart, Text: "Hm."}, text("Here:\n{\"a\":1}\n\nEnjoy."), stop},

@@ -1,5 +1,11 @@
 package relay
 
+// A generation reads one stream, and gives each event to its feed. Whatever ends it, the
+// receiver gets a last update, then OnEnd runs once, and then the receiver gets one verdict.
+//
+// Updates are paced: one goes out at once, and what arrives during the next interval goes
+// out together when that ends.
+
 import (
 	"cmp"
 	"context"
@@ -34,31 +40,41 @@ var ErrStopped = partial.ErrStopped
 type receiver interface {
 	// update passes on an update, and reports whether there was anything to say.
 	update(*feed.Update) (bool, error)
+
+	// beat shows that the generation is alive.
 	beat() error
+
+	// end passes on the verdict. It is the last call.
 	end(feed.Verdict) error
 }
 
-// A judge is a receiver that cannot send every complete answer.
-type judge interface {
-	// judge is called after the last update, if nothing has gone wrong so far.
+// A choosyReceiver is one that cannot send every complete answer.
+type choosyReceiver interface {
+	// judge returns why it cannot send this one. It is called after the last update.
 	judge() error
 }
 
 // A generation is one call of a model, on its way to a receiver.
 type generation struct {
-	id     string // in a hub
+	id     string // empty unless it runs in a hub
 	config *config
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 
 	// Timers send while the reading goroutine waits for the model, hence the lock.
-	// Holding it during a write also keeps a slow receiver from piling up changes.
+	// Holding it during a write also keeps a slow receiver from piling up updates.
 	mu      sync.Mutex
 	feed    *feed.Feed
 	maxKept int // how many bytes the feed may hold
-	pacer
+	to      receiver
+	failure error // the first error of the receiver, or of a limit
 
-	concluded bool // later events of the stream are ignored
+	resting              bool // an update went out less than an interval ago
+	restTimer, beatTimer *time.Timer
+
+	judged    bool // the relay has had its say on a complete response
+	concluded bool // the last update is out, so later events of the stream are ignored
+	ended     bool // the verdict is out, so the timers do nothing
 	once      sync.Once
 	result    error // what end returns
 }
@@ -72,8 +88,8 @@ var errPanicked = errors.New("the handler panicked")
 func newGeneration(ctx context.Context, config *config, to receiver) *generation {
 	g := &generation{config: config}
 	g.ctx, g.cancel = context.WithCancelCause(ctx)
-	_, forgets := to.(*direct)
-	g.feed = feed.New(g.ctx, &config.Selection, !forgets || len(config.onEnd) > 0, g.convert)
+	_, isDirect := to.(*direct) // It alone never needs what it has sent again.
+	g.feed = feed.New(g.ctx, &config.Selection, !isDirect || len(config.onEnd) > 0, g.convert)
 	g.startPacing(to)
 	return g
 }
@@ -87,9 +103,9 @@ func (g *generation) run(model Model) (err error) {
 	return nil
 }
 
-// runApart is like run, and reads in a goroutine of its own. Once the context is
+// runDetached is like run, and reads in a goroutine of its own. Once the context is
 // done it does not wait for long, since not every source can be interrupted.
-func (g *generation) runApart(model Model) (err error) {
+func (g *generation) runDetached(model Model) (err error) {
 	err = errPanicked
 	defer g.logPanic()
 	done := make(chan struct{})
@@ -113,6 +129,7 @@ func (g *generation) logPanic() {
 	}
 }
 
+// read calls the model, and takes each event of its stream.
 func (g *generation) read(model Model) *stream.Result {
 	if g.config.misuse != nil {
 		return &stream.Result{Err: g.config.misuse}
@@ -128,12 +145,7 @@ func (g *generation) read(model Model) *stream.Result {
 	control := sources.ControlOf(s)
 	control.Bind(g.ctx)
 	control.WantDocuments()
-	control.Judge(func(verdict error) error {
-		if verdict != nil {
-			return verdict
-		}
-		return g.judge()
-	})
+	control.Judge(g.judge)
 	if root := g.config.Rules.RootType(); root != nil {
 		control.Expect(root)
 	}
@@ -146,7 +158,12 @@ func (g *generation) read(model Model) *stream.Result {
 			g.take(&event)
 		}
 	}
-	return s.Wait()
+	result := s.Wait()
+	if result.Err == nil && !g.judged { // The stream had its verdict before it was handed over.
+		result = new(*result)
+		result.Err = g.judge(nil)
+	}
+	return result
 }
 
 func (g *generation) take(event *stream.Event) {
@@ -167,11 +184,15 @@ func (g *generation) take(event *stream.Event) {
 	}
 }
 
-// judge returns the fault that the relay finds in a response which the stream found
-// complete. The stream calls it before it asks again or reports its verdict.
-func (g *generation) judge() error {
+// judge returns the stream's verdict on a response, or else the fault that the relay finds
+// in it. The stream calls it before it asks again or reports that verdict.
+func (g *generation) judge(verdict error) error {
+	if verdict != nil {
+		return verdict
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	g.judged = true
 	if g.concluded {
 		return feed.CancelledBy(g.ctx)
 	}
@@ -179,8 +200,8 @@ func (g *generation) judge() error {
 		return err
 	}
 	g.update()
-	if j, ok := g.to.(judge); ok && g.failure == nil {
-		return j.judge()
+	if to, ok := g.to.(choosyReceiver); ok && g.failure == nil {
+		return to.judge()
 	}
 	return g.failure
 }
@@ -205,7 +226,7 @@ func (g *generation) end(result *stream.Result) error {
 	return g.result
 }
 
-// conclude sends the last update.
+// conclude sends the last update, and returns what OnEnd is to get.
 func (g *generation) conclude(result stream.Result) Final {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -224,32 +245,22 @@ func (g *generation) sendVerdict(err error) error {
 	return cmp.Or(err, g.to.end(g.feed.VerdictOf(err)))
 }
 
-// A pacer is the part of a generation that decides when to send. It sends an
-// update at once, and then rests for an interval.
-type pacer struct {
-	to      receiver
-	failure error // the first error of the receiver, or of a limit
-	rest    *time.Timer
-	pulse   *time.Timer
-	resting bool
-	ended   bool
-}
-
+// startPacing sets the receiver, and starts its heartbeats.
 func (g *generation) startPacing(to receiver) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.to = to
-	g.pulse = g.after(g.config.heartbeat, func() {
+	g.beatTimer = g.after(g.config.heartbeat, func() {
 		g.check(to.beat())
-		g.pulse.Reset(g.config.heartbeat)
+		g.beatTimer.Reset(g.config.heartbeat)
 	})
 }
 
 func (g *generation) stopPacing() {
 	g.ended = true
-	g.pulse.Stop()
+	g.beatTimer.Stop()
 	if g.resting {
-		g.rest.Stop()
+		g.restTimer.Stop()
 	}
 }
 
@@ -269,10 +280,11 @@ func (g *generation) after(d time.Duration, f func()) *time.Timer {
 	})
 }
 
+// updateAndRest sends an update. If there was one, the next waits for an interval.
 func (g *generation) updateAndRest() {
 	g.resting = !g.concluded && g.update() && g.config.interval > 0
 	if g.resting {
-		g.rest = g.after(g.config.interval, g.updateAndRest)
+		g.restTimer = g.after(g.config.interval, g.updateAndRest)
 	}
 }
 

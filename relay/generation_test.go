@@ -32,7 +32,8 @@ func (s *deafSource) Next() (stream.Delta, error) {
 
 func (*deafSource) Close() error { return nil }
 
-// keepFinals returns an option that notes each call of OnEnd.
+// keepFinals returns an option that notes each call of OnEnd: the model's value, the page's,
+// the prose in quotes, and the outcome.
 func keepFinals(calls *[]string) relay.Option {
 	return relay.OnEnd(func(ctx context.Context, f relay.Final) error {
 		*calls = append(*calls, fmt.Sprintf("%s %s %q %v", f.Value, f.Shown, f.Prose, f.Result.Outcome))

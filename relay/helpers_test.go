@@ -206,7 +206,9 @@ func viewOf(t tester, events ...string) *page.View {
 	return &view
 }
 
-// summary has a line for each document, and one for the verdict.
+// summary applies events to a page, and returns a line for each document that it then has:
+// the tool's name if it is a call, its JSON, and its outcome if it has ended. The last line
+// is the answer's outcome, which is empty before the verdict.
 func summary(t tester, events ...string) (lines []string) {
 	t.Helper()
 	view := viewOf(t, events...)

@@ -1,5 +1,8 @@
 package relay
 
+// A hub knows only the generations that it runs itself. All that a subscriber or another
+// replica needs is in the log: hub_record.go writes it, and hub_subscribe.go reads it.
+
 import (
 	"context"
 	"crypto/rand"
@@ -89,24 +92,24 @@ func (h *Hub) Start(ctx context.Context, model Model, opts ...Option) (string, e
 	}
 	config.heartbeat = h.heartbeat()
 	ctx, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
-	if err := h.enter(id, cancel); err != nil {
+	if err := h.register(id, cancel); err != nil {
 		return "", err
 	}
 	to := newRecorder(ctx, h, id)
 	if err := to.start(); err != nil {
-		h.leave(id)
+		h.unregister(id)
 		return "", err
 	}
-	if h.Log != nil { // Without one, no other hub knows the generation.
+	if h.Log != nil { // Without a shared log, no other hub can ask for a stop.
 		go h.watchForStop(ctx, id)
 	}
 	go func() {
-		defer h.leave(id)
+		defer h.unregister(id)
 		ctx, cancel := context.WithTimeoutCause(ctx, positiveOr(h.Timeout, 30*time.Minute), errTimedOut)
 		defer cancel()
 		g := newGeneration(ctx, config, to)
 		g.id = id
-		_ = g.runApart(model) // The subscribers and OnEnd have had the verdict.
+		_ = g.runDetached(model) // The subscribers and OnEnd have had the verdict.
 		if to.err != nil {
 			slog.ErrorContext(ctx, "relay: a generation was not recorded in full", "err", to.err)
 		}
@@ -114,7 +117,8 @@ func (h *Hub) Start(ctx context.Context, model Model, opts ...Option) (string, e
 	return id, nil
 }
 
-func (h *Hub) enter(id string, cancel context.CancelCauseFunc) error {
+// register lists a generation as running here, unless the hub is closed.
+func (h *Hub) register(id string, cancel context.CancelCauseFunc) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.closed {
@@ -129,7 +133,7 @@ func (h *Hub) enter(id string, cancel context.CancelCauseFunc) error {
 	return nil
 }
 
-func (h *Hub) leave(id string) {
+func (h *Hub) unregister(id string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.running[id](nil)
@@ -177,6 +181,7 @@ func (h *Hub) Stop(ctx context.Context, id string) error {
 	return nil
 }
 
+// cancelHere cancels a generation if it runs on this replica.
 func (h *Hub) cancelHere(id string, cause error) (found bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

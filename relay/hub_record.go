@@ -1,5 +1,8 @@
 package relay
 
+// The entries that a recorder leaves in the log always begin with a snapshot, and end with a
+// snapshot and the verdict. Their format is stored, so it may only be added to.
+
 import (
 	"cmp"
 	"context"
@@ -25,15 +28,15 @@ type recorder struct {
 	heartbeat time.Duration
 	retention time.Duration
 	maxBytes  int
-	err       error // the log's first
+	err       error // the first error of the log
 
-	view  *feed.View
-	batch Batch
-	seq   int64
+	view  *feed.View // what the entries so far add up to
+	batch Batch      // the entries that have yet to be written
+	seq   int64      // of the newest entry
 
-	due       int   // bytes of entries until the next snapshot
-	mark      int64 // the snapshot before which entries are dropped next
-	afterMark int   // bytes of entries since that snapshot
+	untilSnapshot int   // how many more bytes of entries make the next snapshot due
+	keptFrom      int64 // the snapshot before which entries are dropped next
+	sinceKept     int   // how many bytes of entries follow that snapshot
 }
 
 func newRecorder(ctx context.Context, h *Hub, id string) *recorder {
@@ -50,14 +53,14 @@ func (r *recorder) start() error {
 	return r.write()
 }
 
-func (r *recorder) update(c *feed.Update) (bool, error) {
-	r.writer.tell(c, func(event []byte) { r.add(UpdateEntry, event) })
-	r.view = &c.View
+func (r *recorder) update(u *feed.Update) (bool, error) {
+	r.writer.tell(u, func(event []byte) { r.add(UpdateEntry, event) })
+	r.view = &u.View
 	if len(r.batch.Entries) == 0 {
 		return false, nil
 	}
 	var tooLarge error
-	if r.due <= 0 && r.addSnapshot() > r.maxBytes {
+	if r.untilSnapshot <= 0 && r.addSnapshot() > r.maxBytes {
 		tooLarge = &partial.LimitError{Limit: LimitGenerationSize, Max: r.maxBytes}
 	}
 	return true, cmp.Or(r.write(), tooLarge)
@@ -79,16 +82,16 @@ func (r *recorder) add(kind EntryKind, event []byte) {
 	r.seq++
 	e := Entry{Seq: r.seq, Kind: kind, Event: string(event)}
 	r.batch.Entries = append(r.batch.Entries, e)
-	r.due -= e.size()
-	r.afterMark += e.size()
+	r.untilSnapshot -= e.size()
+	r.sinceKept += e.size()
 }
 
 func (r *recorder) addSnapshot() (size int) {
 	snapshot := r.writer.snapshot(r.view)
 	r.add(SnapshotEntry, snapshot)
-	r.due = len(snapshot)
-	if r.afterMark >= resumable {
-		r.batch.DropBefore, r.mark, r.afterMark = r.mark, r.seq, 0
+	r.untilSnapshot = len(snapshot)
+	if r.sinceKept >= resumable {
+		r.batch.DropBefore, r.keptFrom, r.sinceKept = r.keptFrom, r.seq, 0
 	}
 	return len(snapshot)
 }

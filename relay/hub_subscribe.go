@@ -1,5 +1,8 @@
 package relay
 
+// A subscriber is sent an entry only if it has had the one before, or if the entry is a
+// snapshot. So a page never applies a patch to the wrong state, whatever the log has lost.
+
 import (
 	"context"
 	"errors"
@@ -38,7 +41,7 @@ func (h *Hub) Subscribe(w http.ResponseWriter, r *http.Request, id string) {
 		http.Error(w, "not allowed", http.StatusForbidden)
 		return
 	}
-	c, err := newConn(w, h.heartbeat())
+	c, err := newEventStream(w, h.heartbeat())
 	if err != nil {
 		slog.ErrorContext(r.Context(), "relay: cannot subscribe", "err", err)
 		return
@@ -72,7 +75,7 @@ func (h *Hub) Events(ctx context.Context, id, lastID string) iter.Seq2[Event, er
 		if lastID == endID {
 			return
 		}
-		out := &loop{take: yieldTo(yield)}
+		out := &loopOutput{take: yieldTo(yield)}
 		if err := h.subscribe(ctx, out, id, lastID); err != nil && out.err == nil {
 			yield(Event{}, err)
 		}
@@ -106,8 +109,8 @@ type subscriber struct {
 	id       string
 	appended <-chan struct{}
 
-	told int64 // the client knows the entries up to this one
-	read int64 // the newest that has been read
+	told int64 // the client knows the entries up to this one; 0 if it needs a snapshot
+	read int64 // the newest entry that has been read
 }
 
 // tag starts each event id, so that one from another generation is unknown.
@@ -137,7 +140,7 @@ func (s *subscriber) forward(entries []Entry) bool {
 	for _, e := range entries {
 		inStep := s.told > 0 && e.Seq == s.told+1
 		if !inStep && e.Kind != SnapshotEntry {
-			break // The log has lost some, and the next snapshot will stand for them.
+			break // The log has lost some entries, and the next snapshot will stand for them.
 		}
 		s.told = e.Seq
 		switch {
@@ -183,7 +186,7 @@ func (s *subscriber) follow(ctx context.Context, heartbeat time.Duration) error 
 		case <-s.appended:
 		case <-beats.C:
 			missed++
-			_ = s.out.beat() // If it fails, so does the next forward.
+			_ = s.out.beat() // If the write fails, the next forward reports that.
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}

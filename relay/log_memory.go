@@ -17,13 +17,13 @@ type MemoryLog struct {
 	MaxBytes int
 
 	mu          sync.Mutex
-	generations map[string]*stored
+	generations map[string]*storedGeneration
 	watchers    map[string]map[chan struct{}]bool // by id
 	size        int
 }
 
-// stored is one generation in a MemoryLog.
-type stored struct {
+// A storedGeneration is one generation in a MemoryLog.
+type storedGeneration struct {
 	entries []Entry
 	expiry  *time.Timer
 	expires time.Time
@@ -39,9 +39,9 @@ func (l *MemoryLog) Append(_ context.Context, id string, batch Batch) error {
 			return &partial.LimitError{Limit: LimitLogSize, Max: limit}
 		}
 		if l.generations == nil {
-			l.generations = map[string]*stored{}
+			l.generations = map[string]*storedGeneration{}
 		}
-		g = &stored{}
+		g = &storedGeneration{}
 		g.expiry = time.AfterFunc(batch.Retention, func() { l.expire(id, g) })
 		l.generations[id] = g
 	}
@@ -63,18 +63,18 @@ func (l *MemoryLog) Append(_ context.Context, id string, batch Batch) error {
 }
 
 // count returns how many entries there are up to and including seq.
-func (g *stored) count(seq int64) int {
+func (g *storedGeneration) count(seq int64) int {
 	return sort.Search(len(g.entries), func(i int) bool { return g.entries[i].Seq > seq })
 }
 
-func (l *MemoryLog) drop(g *stored, n int) {
+func (l *MemoryLog) drop(g *storedGeneration, n int) {
 	for _, e := range g.entries[:n] {
 		l.size -= e.size()
 	}
 	g.entries = slices.Delete(g.entries, 0, n)
 }
 
-func (l *MemoryLog) expire(id string, g *stored) {
+func (l *MemoryLog) expire(id string, g *storedGeneration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.generations[id] == g && !time.Now().Before(g.expires) { // An Append may have won the lock.

@@ -1,5 +1,8 @@
 package relay
 
+// The response is the document's text and nothing else. Its last byte waits for the verdict,
+// so only a complete answer is ever valid JSON.
+
 import (
 	"net/http"
 	"time"
@@ -29,13 +32,14 @@ func ServeObject(w http.ResponseWriter, r *http.Request, model Model, opts ...Op
 	return newGeneration(r.Context(), config, to).run(model)
 }
 
+// An object is the receiver of [ServeObject].
 type object struct {
 	response
 	abortable bool
 
 	document *feed.Document
 	text     jsonText
-	last     []byte // held until the verdict, so that no bad answer is valid JSON
+	last     []byte // the end of the text, which waits for the verdict
 	spoiled  error  // why the text can no longer be right
 }
 
@@ -47,9 +51,9 @@ const notJSON = "\n,\"\":\"\n"
 // read when the response breaks.
 const beforeAbort = 200 * time.Millisecond
 
-func (o *object) update(c *feed.Update) (bool, error) {
+func (o *object) update(u *feed.Update) (bool, error) {
 	if o.spoiled == nil {
-		o.spoiled = o.follow(c)
+		o.spoiled = o.follow(u)
 	}
 	if o.spoiled != nil || o.document == nil || o.document.Provisional || !o.abortable {
 		return false, o.spoiled
@@ -69,7 +73,7 @@ func (o *object) update(c *feed.Update) (bool, error) {
 }
 
 // follow picks the document, and returns an error if the response cannot be right.
-func (o *object) follow(c *feed.Update) error {
+func (o *object) follow(u *feed.Update) error {
 	if o.document != nil && o.document.Withdrawn {
 		if o.begun {
 			_ = o.write([]byte(notJSON)) // The response is aborted either way.
@@ -77,7 +81,7 @@ func (o *object) follow(c *feed.Update) error {
 		}
 		o.document, o.text, o.last = nil, jsonText{}, nil
 	}
-	for _, d := range c.Documents {
+	for _, d := range u.Documents {
 		if d.IsAnswer() && d.Value.Kind() != 0 {
 			o.document = d
 		}

@@ -1,5 +1,8 @@
 package relay
 
+// Each write to a client is flushed, and has a deadline. So a client that stops reading costs
+// a bounded time, and the first error ends the response.
+
 import (
 	"errors"
 	"fmt"
@@ -15,7 +18,7 @@ type response struct {
 	setDeadline func(time.Time) error // nil if the writer has no deadlines
 	timeout     time.Duration
 	begun       bool  // the status has been sent
-	err         error // of the first write that failed
+	err         error // the error of the first write that failed
 }
 
 func newResponse(w http.ResponseWriter, heartbeat time.Duration) response {
@@ -110,23 +113,25 @@ type output interface {
 	// send sends what is queued, and reports whether there was anything.
 	send() (bool, error)
 
+	// beat sends something that keeps the connection open, and that pages ignore.
 	beat() error
 }
 
 // endID is the id of a verdict, so a client that comes back with it has seen all.
 const endID = "end"
 
-// A conn is a response of server-sent events.
-type conn struct {
+// An eventStream is a response of server-sent events.
+type eventStream struct {
 	response
 	queued []byte
 }
 
 const beatComment = ": beat\n\n"
 
-// newConn answers the request itself if it fails.
-func newConn(w http.ResponseWriter, heartbeat time.Duration) (*conn, error) {
-	c := &conn{response: newResponse(w, heartbeat), queued: make([]byte, 0, usualEvent)}
+// newEventStream begins a response of events. If the writer cannot stream, it answers the
+// request with an error.
+func newEventStream(w http.ResponseWriter, heartbeat time.Duration) (*eventStream, error) {
+	c := &eventStream{response: newResponse(w, heartbeat), queued: make([]byte, 0, usualEvent)}
 	if c.flush == nil {
 		http.Error(w, "this server cannot stream", http.StatusInternalServerError)
 		return nil, errors.New("the ResponseWriter must have a Flush or Unwrap method")
@@ -135,12 +140,12 @@ func newConn(w http.ResponseWriter, heartbeat time.Duration) (*conn, error) {
 	return c, nil
 }
 
-func (c *conn) add(id string, event []byte) { c.queued = appendEvent(c.queued, id, event) }
+func (c *eventStream) add(id string, event []byte) { c.queued = appendEvent(c.queued, id, event) }
 
 // emit queues an event with no id.
-func (c *conn) emit(event []byte) { c.add("", event) }
+func (c *eventStream) emit(event []byte) { c.add("", event) }
 
-func (c *conn) send() (bool, error) {
+func (c *eventStream) send() (bool, error) {
 	if len(c.queued) == 0 {
 		return false, c.err
 	}
@@ -149,7 +154,7 @@ func (c *conn) send() (bool, error) {
 	return true, err
 }
 
-func (c *conn) beat() error { return c.write([]byte(beatComment)) }
+func (c *eventStream) beat() error { return c.write([]byte(beatComment)) }
 
 func appendEvent(dst []byte, id string, event []byte) []byte {
 	if id != "" {

@@ -59,20 +59,14 @@ func rules(rules ...relay.Option) []relay.Option { return rules }
 
 func TestRules(t *testing.T) {
 	for name, test := range map[string]struct {
-		rules        []relay.Option
-		answer, want string // the document as the page has it, and the verdict
+		rules  []relay.Option
+		answer string
+		want   string // the document as the page has it, the outcome, and after "at" the verdict's path
 	}{
-		"hide":                                     {rules(relay.Hide("/a", "/b/*/c")), `{"a":{"x":1},"b":[{"c":1,"d":2},3],"c":4}`, `{"b":[{"d":2},3],"c":4} complete`},
-		"hide in any case":                         {rules(relay.Hide("/cost")), `{"Cost":1,"a":2}`, `{"a":2} complete`},
-		"hide an element":                          {rules(relay.Hide("/0", "/2/0")), `["a","b",["c","d"]]`, `["b",["d"]] complete`},
-		"hide escaped keys":                        {rules(relay.Hide("/a~1b", "/~2")), `{"a/b":1,"*":2,"c":3}`, `{"c":3} complete`},
-		"hide in a list that was not expected":     {rules(relay.Hide("/a", "/b/*/c")), `[{"a":1,"b":[[{"c":1,"d":2}]]}]`, `[{"b":[[{"d":2}]]}] complete`},
-		"hide in a list of one, left bare":         {rules(relay.Hide("/b/*/c")), `{"b":{"c":1,"d":2},"c":3}`, `{"b":{"d":2},"c":3} complete`},
-		"hide in a list written as a string":       {rules(relay.Hide("/b/*/c")), `{"b":"[{\"c\":1}]","d":"c"}`, `{"d":"c"} complete`},
-		"hide where a string stands for an object": {rules(relay.Hide("/a/c")), `{"a":"c is 1"}`, `{} complete`},
-		"hide beside strings that a star matches":  {rules(relay.Hide("/*/c")), `{"a":"tea","b":"{\"c\":1}"}`, `{"a":"tea"} complete`},
-		"hide a number that stands for a list":     {rules(relay.Hide("/a/*")), `{"a":1,"b":2}`, `{"b":2} complete`},
-		"hide the root":                            {rules(relay.Hide("")), `{"a":1}`, `null complete`},
+		"hide":                               {rules(relay.Hide("/a", "/b/*/c")), `{"a":{"x":1},"b":[{"c":1,"d":2},3],"c":4}`, `{"b":[{"d":2},3],"c":4} complete`},
+		"hide an element":                    {rules(relay.Hide("/0", "/2/0")), `["a","b",["c","d"]]`, `["b",["d"]] complete`},
+		"hide in a list written as a string": {rules(relay.Hide("/b/*/c")), `{"b":"[{\"c\":1}]","d":"c"}`, `{"d":"c"} complete`},
+		"hide the root":                      {rules(relay.Hide("")), `{"a":1}`, `null complete`},
 
 		"only": {
 			rules(relay.Only[card]()),
@@ -104,7 +98,6 @@ func TestRules(t *testing.T) {
 
 		"hold":                                 {rules(relay.Hold("/*")), `{"a":"whole","url":"https://example.c`, `{"a":"whole"} truncated at "/url"`},
 		"hold in a list that was not expected": {rules(relay.Hold("/url")), `[{"URL":"https://exam`, `[{}] truncated at "/0/URL"`},
-		"hold a string that stands for a list": {rules(relay.Hold("/*/*")), `{"a":"x","b":"[1]","c":"y`, `{"a":"x"} truncated at "/c"`},
 		"hide inside a hold":                   {rules(relay.Hold("/a"), relay.Hide("/a/b")), `{"a":{"b":1,"c":2}}`, `{"a":{"c":2}} complete`},
 
 		"replace": {

@@ -22,7 +22,7 @@ const errReconnected feed.PlainError = "the connection was lost"
 // resume, use a [Hub].
 func Serve(w http.ResponseWriter, r *http.Request, model Model, opts ...Option) error {
 	config := newConfig(opts)
-	c, err := newConn(w, config.heartbeat)
+	c, err := newEventStream(w, config.heartbeat)
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func Serve(w http.ResponseWriter, r *http.Request, model Model, opts ...Option) 
 	return newGeneration(r.Context(), config, to).run(model)
 }
 
-// direct sends this package's events straight to one client.
+// A direct is the receiver that sends this package's events straight to one client.
 type direct struct {
 	output
 	writer writer
@@ -50,8 +50,8 @@ type direct struct {
 
 func (d *direct) start() error { return sendNow(d, "start", d.writer.snapshot(&feed.View{})) }
 
-func (d *direct) update(c *feed.Update) (bool, error) {
-	d.writer.tell(c, func(event []byte) { d.add("", event) })
+func (d *direct) update(u *feed.Update) (bool, error) {
+	d.writer.tell(u, func(event []byte) { d.add("", event) })
 	return d.send()
 }
 
@@ -66,5 +66,5 @@ var script string
 func Script(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-cache") // It must match the server that sends the events.
-	_, _ = io.WriteString(w, script)            // The client has left.
+	_, _ = io.WriteString(w, script)            // An error means that the client has left.
 }

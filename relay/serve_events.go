@@ -30,12 +30,12 @@ func (e Event) WriteTo(w io.Writer) (int64, error) {
 // The last event is the verdict. Unless that is complete, its error comes after it.
 func Events(ctx context.Context, model Model, opts ...Option) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
-		if (&direct{output: &loop{take: yieldTo(yield)}}).start() != nil {
+		if (&direct{output: &loopOutput{take: yieldTo(yield)}}).start() != nil {
 			return
 		}
 		// Timers send too, and a loop's body must run in the loop's own goroutine.
 		events, left := make(chan Event), make(chan struct{})
-		g := newGeneration(ctx, newConfig(opts), &direct{output: &loop{take: func(e Event) bool {
+		g := newGeneration(ctx, newConfig(opts), &direct{output: &loopOutput{take: func(e Event) bool {
 			select {
 			case events <- e:
 				return true
@@ -46,7 +46,7 @@ func Events(ctx context.Context, model Model, opts ...Option) iter.Seq2[Event, e
 		var verdict error
 		go func() {
 			defer close(events)
-			verdict = g.runApart(model)
+			verdict = g.runDetached(model)
 		}()
 		defer func() {
 			g.cancel(errLeft)
@@ -68,10 +68,10 @@ func Events(ctx context.Context, model Model, opts ...Option) iter.Seq2[Event, e
 
 var errLeft = errors.New("the loop over the events has ended")
 
-// A loop is the output that hands each event to a function, until that returns false.
-type loop struct {
+// A loopOutput is the output that hands each event to a function, until that returns false.
+type loopOutput struct {
 	take  func(Event) bool
-	added bool
+	added bool // an event has come since the last send
 	err   error
 }
 
@@ -79,16 +79,16 @@ func yieldTo(yield func(Event, error) bool) func(Event) bool {
 	return func(e Event) bool { return yield(e, nil) }
 }
 
-func (l *loop) add(id string, event []byte) {
+func (l *loopOutput) add(id string, event []byte) {
 	l.added = true
 	if l.err == nil && !l.take(Event{ID: id, Data: bytes.Clone(event)}) {
 		l.err = errLeft
 	}
 }
 
-func (l *loop) send() (added bool, err error) {
+func (l *loopOutput) send() (added bool, err error) {
 	added, l.added = l.added, false
 	return added, l.err
 }
 
-func (l *loop) beat() error { return sendNow(l, "", []byte(heartbeatEvent)) }
+func (l *loopOutput) beat() error { return sendNow(l, "", []byte(heartbeatEvent)) }

@@ -44,6 +44,7 @@ func TestEvents(t *testing.T) {
 	}, c.Header())
 }
 
+// answers holds responses, and the [summary] of a page that has seen each with many documents allowed.
 var answers = map[string]struct {
 	deltas []stream.Delta
 	want   []string

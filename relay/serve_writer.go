@@ -15,26 +15,26 @@ type writer struct {
 }
 
 // tell emits the events of an update. It is called once for each.
-func (w *writer) tell(c *feed.Update, emit func(event []byte)) {
-	if c.Restarted {
+func (w *writer) tell(u *feed.Update, emit func(event []byte)) {
+	if u.Restarted {
 		w.begin("restart")
-		w.Int("restarts", int64(c.View.Restarts))
+		w.Int("restarts", int64(u.View.Restarts))
 		emit(w.done())
 	}
-	for _, from := range c.Withdrawals {
+	for _, from := range u.Withdrawals {
 		w.begin("withdraw")
 		w.addPlace(from)
 		emit(w.done())
 	}
-	if c.ProseWithdrawn {
+	if u.ProseWithdrawn {
 		emit(w.of("withdraw_prose"))
 	}
-	if c.HasText() {
-		w.tellText("reasoning", &c.Reasoning, emit)
-		w.tellText("text", &c.Raw, emit)
-		w.tellText("prose", &c.Prose, emit)
+	if u.HasText() {
+		w.tellText("reasoning", &u.Reasoning, emit)
+		w.tellText("text", &u.Raw, emit)
+		w.tellText("prose", &u.Prose, emit)
 	}
-	for _, d := range c.Documents {
+	for _, d := range u.Documents {
 		w.tellPatch(d, emit)
 	}
 }
@@ -77,6 +77,7 @@ func (w *writer) tellPatch(d *feed.Document, emit func([]byte)) {
 	emit(w.done())
 }
 
+// snapshot returns the event that stands for all updates so far.
 func (w *writer) snapshot(v *feed.View) []byte {
 	w.begin("snapshot")
 	w.Int("version", eventsVersion)
@@ -121,6 +122,7 @@ func (w *writer) addPlace(p feed.Place) {
 	w.Int("index", int64(p.Index))
 }
 
+// addOrigin adds the choice and the call that a document belongs to.
 func (w *writer) addOrigin(d *feed.Document) {
 	if d.Choice != 0 {
 		w.Int("choice", int64(d.Choice))

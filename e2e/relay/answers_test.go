@@ -18,6 +18,8 @@ import (
 const (
 	dish      = `{"scratchpad":"cheap","title":"红烧肉 🥘","url":"https://example.com/pork","steps":["Cut.","Simmer."]}`
 	shownDish = `{"title":"红烧肉 🥘","url":"https://example.com/pork","steps":["Cut.","Simmer."]}`
+	ids       = `{"orders":[{"id":1234567890123456789},{"id":1234567890123456790}]}`
+	shownIDs  = `{"orders":[{"id":"1234567890123456789"},{"id":"1234567890123456790"}]}`
 	halfDish  = `{"scratchpad":"cheap","title":"红烧肉 🥘","steps":["Cut.","Sim`
 	shownHalf = `{"title":"红烧肉 🥘","steps":["Cut.","Sim"]}`
 )
@@ -33,6 +35,7 @@ var (
 // attempts are the model's responses in each case.
 var attempts = map[string][]streamtest.Response{
 	"whole":         {{Text: "<think>Pork.</think>Here it is:\n```json\n" + dish + "\n```\nEnjoy."}},
+	"ids":           {{Text: ids}},
 	"question":      {{Text: "For how many people?"}},
 	"calls":         {{Text: dish, Calls: calls}},
 	"cut":           {{Text: halfDish, Ending: streamtest.Length()}},

@@ -63,11 +63,13 @@ function describe(part) {
 export const useChat6 = (question) => chat(sdk6, question);
 export const useChat7 = (question) => chat(sdk7, question);
 
+// The result is the state, then each message and its calls, and last any outcome of the run.
 export async function agui(url) {
   const agent = new HttpAgent({ url });
-  await agent.runAgent();
+  const outcomes = [];
+  await agent.runAgent({}, { onRunFinishedEvent: ({ event }) => void (event.outcome && outcomes.push(event.outcome.type)) });
   const calls = (message) => (message.toolCalls ?? []).map((call) => `${call.function.name} ${call.function.arguments}`);
-  return [JSON.stringify(agent.state), ...agent.messages.flatMap((message) => [message.content, ...calls(message)])];
+  return [JSON.stringify(agent.state), ...agent.messages.flatMap((message) => [message.content, ...calls(message)]), ...outcomes];
 }
 
 function summary(view, updates) {

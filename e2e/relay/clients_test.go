@@ -27,6 +27,19 @@ type chat struct {
 	Streamed               bool
 }
 
+// optionsFor returns the context and the options of a case. They stop an answer that is going
+// to stall, after its first step.
+func optionsFor(ctx context.Context, name string) (context.Context, []relay.Option) {
+	if name != "stalled" {
+		return ctx, options
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	return ctx, append(slices.Clone(options), relay.Hold("/steps/1"), relay.Replace("/steps/0", func(_ context.Context, step string) (string, error) {
+		cancel(relay.ErrStopped)
+		return step, nil
+	}))
+}
+
 func serveChat(w http.ResponseWriter, r *http.Request) {
 	var body struct {
 		Messages []struct{ Parts []struct{ Text string } }
@@ -36,15 +49,7 @@ func serveChat(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	question := body.Messages[0].Parts[0].Text
-	ctx, cancel := context.WithCancelCause(r.Context())
-	defer cancel(nil)
-	opts := options
-	if question == "stalled" { // Stop it after the first step.
-		opts = append(slices.Clone(opts), relay.Replace("/steps/0", func(_ context.Context, step string) (string, error) {
-			cancel(relay.ErrStopped)
-			return step, nil
-		}), relay.Hold("/steps/1"))
-	}
+	ctx, opts := optionsFor(r.Context(), question)
 	_ = relay.ServeChat(w, r.WithContext(ctx), model(question), opts...) // The verdict is judged as the browser got it.
 }
 
@@ -63,6 +68,7 @@ func TestUseChat(t *testing.T) {
 		"question": complete("text For how many people?"),
 		"calls":    called,
 		"retried":  complete(document),
+		"ids":      complete("data-document " + shownIDs),
 		"cut":      cut("data-document " + shownHalf),
 		"cut-call": cut(`tool-show_map output-error {"city":"成都","zoom":[1]}`),
 		"stalled":  {Parts: []string{`data-document {"title":"红烧肉 🥘","steps":["Cut."]}`}, Status: "ready", Outcome: "stopped", Streamed: true},
@@ -85,10 +91,14 @@ func TestUseChat(t *testing.T) {
 
 func TestAGUIMessages(t *testing.T) {
 	browse(t, "agui", func(w http.ResponseWriter, r *http.Request) {
-		_ = relay.ServeAGUI(w, r, relay.Run{ThreadID: "t", RunID: "r"}, model(path.Base(r.URL.Path)), options...)
+		name := path.Base(r.URL.Path)
+		ctx, opts := optionsFor(r.Context(), name)
+		_ = relay.ServeAGUI(w, r.WithContext(ctx), relay.Run{ThreadID: "t", RunID: "r"}, model(name), opts...)
 	}, map[string][]string{
-		"draft": {shownDish, "Here:"},
-		"calls": {shownDish, "", `show_map {"city":"成都"}`},
+		"draft":   {shownDish, "Here:"},
+		"stalled": {`{"title":"红烧肉 🥘","steps":["Cut."]}`, "cancelled"},
+		"ids":     {shownIDs},
+		"calls":   {shownDish, "", `show_map {"city":"成都"}`},
 	})
 }
 

@@ -20,10 +20,10 @@ const (
 	// maxPath is the longest path that is repeated for each piece of a value.
 	maxPath = 256
 
-	// A value that can only be sent whole is sent at every change while that takes
-	// at most cheap bytes, and then once it has grown by a share of the excess.
-	cheap = 128
-	share = 8
+	// A value that can only be sent whole is sent at every change while that takes at
+	// most cheapSize bytes. After that it waits until it has grown by an eighth of the excess.
+	cheapSize   = 128
+	growthShare = 8
 )
 
 // An Encoder makes the patches of one document. The zero Encoder is ready for
@@ -36,22 +36,22 @@ type Encoder struct {
 	// Standard keeps to RFC 6902, with replace in place of append.
 	Standard bool
 
-	seen  partial.Value
+	seen  partial.Value // the last snapshot that had anything new
 	tip   partial.Value // the innermost open value
 	depth int           // how many values are open
 
-	open   string // the path of the innermost value that the receiver has open
-	ends   []int  // where in it the path ends of each value that is patched piece by piece
-	whole  whole  // the open value inside those, if depth > len(ends)
-	closed []string
+	open   string     // the path of the innermost value that the receiver has open
+	ends   []int      // for each value that is patched piece by piece, where its path ends in open
+	whole  wholeValue // the open value inside those, if depth > len(ends)
+	closed []string   // see Closed
 }
 
-// A whole is an open value that goes out in one operation.
-type whole struct {
+// A wholeValue is an open value that goes out in one operation.
+type wholeValue struct {
 	end   int  // where its path ends in Encoder.open, if it has been added
 	added bool // the receiver has some of it
-	cost  int  // of sending it last time
-	grown int  // since then: a lower bound, in bytes
+	cost  int  // how many bytes it took to send it last time
+	grown int  // at least how many bytes it has grown since then
 }
 
 // Extend adds to a patch the operations that bring the receiver up to a snapshot,
@@ -61,7 +61,7 @@ type whole struct {
 // another document. It stays empty if there is nothing to send.
 func (e *Encoder) Extend(patch []byte, snapshot partial.Value) []byte {
 	patch = e.follow(patch, snapshot)
-	if e.depth > len(e.ends) && e.whole.grown > max(0, e.whole.cost-cheap)/share {
+	if e.depth > len(e.ends) && e.whole.grown > max(0, e.whole.cost-cheapSize)/growthShare {
 		return e.sendWhole(patch)
 	}
 	return patch
@@ -87,7 +87,7 @@ func (e *Encoder) Open() (path string, ok bool) { return e.open, e.depth > 0 }
 func (e *Encoder) Closed() []string { return e.closed }
 
 // follow adds the operations that need no value to be sent whole, and notes how much
-// the whole has grown.
+// any such value has grown.
 func (e *Encoder) follow(patch []byte, snapshot partial.Value) []byte {
 	e.closed = e.closed[:0]
 	for event := range snapshot.Since(e.seen) {
@@ -127,7 +127,7 @@ func (e *Encoder) close(patch []byte, v partial.Value) []byte {
 		}
 		e.leave(e.whole.end)
 	}
-	e.whole = whole{}
+	e.whole = wholeValue{}
 	return patch
 }
 
@@ -164,7 +164,7 @@ func (e *Encoder) sendWhole(patch []byte) []byte {
 	for ; len(e.ends) < piecewise && end <= maxPath; end = e.nextEnd() {
 		e.ends = append(e.ends, end)
 	}
-	e.whole = whole{end: end, added: e.depth > len(e.ends)}
+	e.whole = wholeValue{end: end, added: e.depth > len(e.ends)}
 	return patch
 }
 

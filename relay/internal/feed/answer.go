@@ -3,7 +3,7 @@ package feed
 // A page gets one answer for each choice, unless it asked for many documents. Within a
 // part, the rule of Decode picks it. But the text and each call of an answer tool are parts
 // of their own, and may grow in turns. So each part offers its pick, one offer is sent, and
-// the others are kept in stock in case that one is withdrawn.
+// the others are kept in reserve in case that one is withdrawn.
 
 import (
 	"slices"
@@ -33,22 +33,22 @@ func (f *Feed) offerAnswer(p *part, doc *partial.Document) {
 	switch {
 	case len(offers) == 0:
 	case d.Provisional:
-		f.moveToStock(offers[len(offers)-1])
+		f.moveToReserve(offers[len(offers)-1])
 	default:
-		d.inStock = true
+		d.inReserve = true
 	}
 	f.answers[d.Choice] = append(offers, p)
 }
 
-// moveToStock takes a part's offer back from the page. The part goes on with a copy of the
+// moveToReserve takes a part's offer back from the page. The part goes on with a copy of the
 // document that no receiver knows.
-func (f *Feed) moveToStock(p *part) {
-	if p.newest.inStock {
+func (f *Feed) moveToReserve(p *part) {
+	if p.newest.inReserve {
 		return
 	}
 	f.next.withdraw(p.newest.Place)
 	p.newest = new(*p.newest)
-	p.newest.inStock, p.newest.delivery = true, delivery{}
+	p.newest.inReserve, p.newest.delivery = true, delivery{}
 }
 
 // retractAnswer drops the part's offer, if it has made one, and sends the next best.
@@ -60,14 +60,14 @@ func (f *Feed) retractAnswer(p *part) {
 	}
 	offers = slices.Delete(offers, i, i+1)
 	f.answers[p.source.Choice] = offers
-	if len(offers) == 0 || p.newest.inStock {
+	if len(offers) == 0 || p.newest.inReserve {
 		return
 	}
 	next := offers[0].newest
 	if p.newest.Provisional {
 		next = offers[len(offers)-1].newest
 	}
-	next.inStock = false
+	next.inReserve = false
 	f.next.add(next)
 }
 

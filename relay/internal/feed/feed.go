@@ -1,3 +1,10 @@
+// Package feed turns the events of a stream into updates for a page.
+//
+// It is the one place that decides which parts, documents and words a page may see. An
+// [Update] holds nothing else, so a protocol can send all of it without a check of its own.
+//
+// A caller gives a [Feed] each event with Take. Whenever it wants to send, it calls Collect,
+// sends that update, and calls Advance. In the end it calls Judge, Finish and VerdictOf.
 package feed
 
 import (
@@ -35,24 +42,24 @@ func (s *Selection) AllRules() policy.Rules {
 	return all
 }
 
-// A Feed turns the events of a stream into updates. It is the one place that decides
-// what the page may see. It is not safe for concurrent use.
+// A Feed makes the updates of one generation. It is not safe for concurrent use.
 type Feed struct {
 	selection *Selection
 	ctx       context.Context
 	run       policy.Runner
 	keepsView bool
 	hasRules  bool
-	conceals  bool // a rule conceals something, or the page is not sent one of the calls
+	conceals  bool // a rule keeps a value from the page for good
+	hidesCall bool // the model has called a tool that the page is not told of
 	jsonSeen  bool // a document or a call has begun, in any attempt
 
-	next Update
+	next Update // collects what the receiver has yet to be told
 	attempt
 }
 
 // An attempt is what a feed knows of one response. A new attempt forgets it all.
 type attempt struct {
-	recent   *part // that of the last event
+	recent   *part // the part of the last event
 	parts    map[*stream.Part]*part
 	numbered []*part         // the parts that have had a document, by their number
 	answers  map[int][]*part // by choice: the parts that have a document which could be the answer
@@ -66,14 +73,15 @@ type attempt struct {
 type part struct {
 	source  *stream.Part
 	number  int             // -1 until it has a document
-	waiting []partial.Event // a call's, until its name comes
+	waiting []partial.Event // the events of a call whose name has not come
 	dropped bool            // the provider took the call back
 	broken  bool            // it has a malformed document, so what follows may be a piece of that
-	answer  engine.Answer   // its good documents, if only one is wanted
+	answer  engine.Answer   // chooses among its good documents, if only one is wanted
+	words   *wordFilter     // reads the words around its documents
 
-	newest   *Document // nil if it was withdrawn
-	worst    *Document // the first with the gravest fault
-	rejected *Document // the first that a rule ended
+	newest   *Document // the last document that was begun for the page; nil if that was withdrawn
+	worst    *Document // the first document with the gravest fault
+	rejected *Document // the first document that a rule ended
 }
 
 // documentCost is about how many bytes a document takes besides its text.
@@ -90,16 +98,16 @@ func New(ctx context.Context, s *Selection, keepView bool, run policy.Runner) *F
 }
 
 func (f *Feed) beginAttempt() {
-	f.attempt = attempt{words: f.newWordFilter(), thoughts: wordFilter{guards: f.hasRules}}
+	f.attempt = attempt{words: f.newWordFilter(0), thoughts: wordFilter{guards: f.hasRules}}
 }
 
-// newWordFilter returns the filter for the prose. It reads that even if the page does not
-// get it, to notice a broken object.
-func (f *Feed) newWordFilter() wordFilter {
-	return wordFilter{guards: f.hasRules, closed: !f.selection.Prose}
+// newWordFilter returns the filter for the prose of a choice. It reads that prose even if
+// the page does not get it, to notice a broken object.
+func (f *Feed) newWordFilter(choice int) wordFilter {
+	return wordFilter{guards: f.hasRules, closed: choice != 0 || !f.selection.Prose}
 }
 
-// Collect returns what has happened since the last call of advance.
+// Collect returns what has happened since the last call of [Feed.Advance].
 func (f *Feed) Collect() *Update {
 	if f.keepsView {
 		f.next.extendView()
@@ -107,7 +115,7 @@ func (f *Feed) Collect() *Update {
 	return &f.next
 }
 
-// Advance forgets the update that collect returned.
+// Advance forgets the update that [Feed.Collect] returned.
 func (f *Feed) Advance() { f.next.advance() }
 
 // Kept returns about how many bytes the feed holds that the stream no longer does.
@@ -132,16 +140,22 @@ func (f *Feed) Take(event *stream.Event) {
 		f.takeCall(f.partOf(source), &event.Event)
 	case event.Document != nil:
 		f.jsonSeen = true
-		if event.Kind != partial.DocumentGrew && source.Choice == 0 {
+		p := f.partOf(source)
+		if event.Kind != partial.DocumentGrew {
 			f.thoughts.release(&f.next.Reasoning)
-			f.words.noteDocument(&event.Event, &f.next.Prose)
+			p.words.noteDocument(&event.Event, &f.next.Prose)
 		}
-		f.takeDocument(f.partOf(source), &event.Event)
-	case source.Choice == 0:
-		f.takeText(event)
+		f.takeDocument(p, &event.Event)
+	case event.Kind == stream.Received:
+		if f.selection.RawText && source.Kind == stream.TextPart && source.Choice == 0 {
+			f.next.Raw.add(event.Text)
+		}
+	default:
+		f.takeWords(event)
 	}
 }
 
+// partOf returns what the feed knows of one of the stream's parts.
 func (f *Feed) partOf(source *stream.Part) *part {
 	if f.recent != nil && f.recent.source == source {
 		return f.recent
@@ -154,23 +168,31 @@ func (f *Feed) partOf(source *stream.Part) *part {
 	}
 	f.recent = f.parts[source]
 	if f.recent == nil {
-		f.recent = &part{source: source, number: -1}
+		f.recent = &part{source: source, number: -1, words: &f.words}
+		if source.Choice != 0 {
+			f.recent.words = new(f.newWordFilter(source.Choice))
+		}
 	}
 	return f.recent
 }
 
-func (f *Feed) takeText(event *stream.Event) {
-	switch s := f.selection; {
-	case s.RawText && event.Kind == stream.Received && event.Part.Kind == stream.TextPart:
-		f.next.Raw.add(event.Text)
-	case s.Reasoning && event.Kind == partial.Reasoning:
-		f.thoughts.take(event.Text, false, &f.next.Reasoning)
-	case event.Kind == partial.Prose:
+// takeWords takes in an event of the text outside documents.
+func (f *Feed) takeWords(event *stream.Event) {
+	choice := event.Part.Choice
+	switch event.Kind {
+	case partial.Reasoning:
+		if f.selection.Reasoning && choice == 0 {
+			f.thoughts.take(event.Text, false, &f.next.Reasoning)
+		}
+	case partial.Prose:
 		f.thoughts.release(&f.next.Reasoning)
-		f.words.take(event.Text, event.Markup, &f.next.Prose)
-	case event.Kind == partial.WasReasoning:
-		f.words, f.hasPiece = f.newWordFilter(), false
-		f.next.withdrawProse()
+		f.partOf(event.Part).words.take(event.Text, event.Markup, &f.next.Prose)
+	case partial.WasReasoning:
+		*f.partOf(event.Part).words = f.newWordFilter(choice)
+		if choice == 0 {
+			f.hasPiece = false
+			f.next.withdrawProse()
+		}
 	}
 }
 
@@ -191,7 +213,7 @@ func (f *Feed) takeCall(p *part, event *partial.Event) {
 		p.waiting = nil
 		f.takeDocument(p, event)
 	default:
-		f.conceals = true
+		f.hidesCall = true
 	}
 }
 
@@ -207,6 +229,7 @@ func (p *part) wait(event *partial.Event) {
 	}
 }
 
+// takeDocument takes in an event of one of the part's documents.
 func (f *Feed) takeDocument(p *part, event *partial.Event) {
 	doc := event.Document
 	switch event.Kind {
@@ -244,7 +267,7 @@ func (f *Feed) begin(p *part, doc *partial.Document) {
 	switch {
 	case p.broken && (onlyOne || f.hasRules):
 		return
-	case !isCall && f.conceals && p.source.Choice == 0 && f.words.mayBePiece(doc):
+	case !isCall && f.conceals && p.words.mayBePiece(doc):
 		f.hasPiece = true
 		return
 	case isCall: // A call has one document, so an earlier one was a placeholder.
@@ -299,7 +322,7 @@ func (f *Feed) grow(p *part, event *partial.Event) {
 
 	f.end(p, cmp.Or(ruleErr, event.Document.Err))
 	if errors.Is(ruleErr, partial.ErrMalformed) {
-		p.broken, f.words.closed = true, true
+		p.broken, p.words.closed = true, true
 	}
 	if ruleErr != nil && p.rejected == nil {
 		p.rejected = d
@@ -345,7 +368,7 @@ func (f *Feed) withdrawFrom(p *part, index int) {
 		p.rejected = nil
 	}
 	if d := p.newest; d == nil || from.covers(d) {
-		if d == nil || !d.inStock {
+		if d == nil || !d.inReserve {
 			f.next.withdraw(from)
 		}
 		f.retractAnswer(p)

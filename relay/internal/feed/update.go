@@ -21,9 +21,9 @@ type Update struct {
 
 	Reasoning, Raw, Prose Text
 
-	Documents []*Document // those that grew or ended, and still stand
+	Documents []*Document // the documents that grew or ended, and still stand
 
-	// The view already has this update in it, and takenBack is what the update removed
+	// View already has this update in it. TakenBack is the documents that the update removed
 	// from it, the newest first. Both are empty unless the feed keeps a view.
 	View      View
 	TakenBack []*Document
@@ -41,8 +41,9 @@ func (u *Update) HasText() bool {
 	return len(u.Reasoning.pending)+len(u.Raw.pending)+len(u.Prose.pending) > 0
 }
 
+// add notes that a document has grown or ended.
 func (u *Update) add(d *Document) {
-	if !d.changed && !d.inStock {
+	if !d.changed && !d.inReserve {
 		d.changed, u.Documents = true, append(u.Documents, d)
 	}
 }
@@ -132,17 +133,17 @@ func (u *Update) advance() {
 type Document struct {
 	Place
 	Choice      int
-	Call        *stream.Call // if it is sent as a tool call's arguments
+	Call        *stream.Call // nil unless it is sent as a tool call's arguments
 	ProseBefore int          // how many bytes of prose came before it
 	Provisional bool         // a later document would replace it, as with partial.Last
 
 	Value   partial.Value // what the page may see
 	Ended   bool
-	Verdict Verdict // once it has ended
+	Verdict Verdict // set once it has ended
 
-	Source  partial.Value  // as the model wrote it; never sent
-	filter  *policy.Filter // nil if there are no rules
-	inStock bool           // it is kept from the page while another document is the answer
+	Source    partial.Value  // as the model wrote it; never sent
+	filter    *policy.Filter // nil if there are no rules
+	inReserve bool           // it is kept from the page while another document is the answer
 
 	delivery
 }

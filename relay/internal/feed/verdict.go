@@ -61,7 +61,7 @@ func Describe(err error) Verdict {
 	return v
 }
 
-// describe is like the function of that name, and gives the error's own text if the page
+// describe is like [Describe], and gives the error's own text if the page
 // asked for it and it cannot quote anything that is concealed. Some providers put the
 // model's output into their error, so even those texts are searched for JSON.
 func (f *Feed) describe(err error) Verdict {
@@ -70,7 +70,8 @@ func (f *Feed) describe(err error) Verdict {
 		return v
 	}
 	own := err.Error()
-	if !f.conceals || !f.jsonSeen && v.Outcome >= partial.Filtered && !quotesJSON(own) {
+	mayQuote := f.jsonSeen || v.Outcome < partial.Filtered || quotesJSON(own)
+	if !mayQuote || !f.conceals && !f.hidesCall {
 		v.Message = own
 	}
 	return v
@@ -128,7 +129,7 @@ func (f *Feed) Finish(err error) {
 func (f *Feed) VerdictOf(err error) Verdict {
 	v := f.describe(err)
 	for _, p := range f.numbered {
-		if d := p.worst; d != nil && !d.inStock && v.Outcome == d.Verdict.Outcome && errors.Is(err, d.Verdict.err) {
+		if d := p.worst; d != nil && !d.inReserve && v.Outcome == d.Verdict.Outcome && errors.Is(err, d.Verdict.err) {
 			v.Path, v.Located = d.Verdict.Path, d.Verdict.Located
 			break
 		}

@@ -162,10 +162,11 @@ func quotesJSON(words string) bool {
 	return f.closed
 }
 
-// A Text collects raw text, reasoning or prose between two updates.
+// A Text collects raw text, reasoning or prose between two updates. It holds back half
+// a character, so that each update is valid UTF-8.
 type Text struct {
 	pending []byte
-	told    int  // bytes that earlier updates had
+	told    int  // how many bytes earlier updates have sent
 	trimmed bool // white space at its start and end is not sent
 }
 

@@ -1,5 +1,9 @@
 package policy
 
+// Text that a filter has written is never taken back, because the page may have it already.
+// So a value is written only when nothing that can still arrive would forbid it: as it grows
+// if its action is show, and otherwise once it has closed.
+
 import (
 	"errors"
 	"fmt"
@@ -41,10 +45,11 @@ type Filter struct {
 	hidJSON bool // a string that was not sent holds JSON, whose members may have slipped out of it
 
 	open    []level // the open values that are shown as they grow, outermost first
-	skipped int     // how many values are open inside those
-	waiting scope   // of the outermost skipped value, which is dealt with when it closes
+	skipped int     // how many values that are not shown as they grow are open inside the last level
+	waiting scope   // the scope of the outermost of those, which is dealt with when it closes
 }
 
+// A level is an open value that is shown as it grows.
 type level struct {
 	scope
 	elements int // how many have begun, or -1 if the value is not a list
@@ -64,8 +69,8 @@ func NewFilter(rules Rules, run Runner) *Filter {
 	return &Filter{Rules: rules, run: run, conceals: rules.Conceals(), parser: partial.NewParser(verbatim...)}
 }
 
-// Extend takes the next snapshot of the model's document, and returns that of the
-// page's. After an error it must not be called again.
+// Extend takes the next snapshot of the model's document, and returns the snapshot of
+// the page's. After an error it must not be called again.
 func (f *Filter) Extend(doc *partial.Document, snapshot partial.Value) (shown partial.Value, err error) {
 	f.doubtfulQuotes = f.conceals && engine.HasDoubtfulQuotes(doc)
 	for event := range snapshot.Since(f.seen) {
@@ -90,6 +95,7 @@ func (f *Filter) Release() {
 	_ = f.parser.Close() // The model's document has the verdict, not this copy.
 }
 
+// take takes in one event of [partial.Value.Since].
 func (f *Filter) take(event *partial.Event) error {
 	v := event.Value
 	opens := event.Kind == partial.ValueOpened

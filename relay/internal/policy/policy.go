@@ -1,3 +1,8 @@
+// Package policy applies the relay's rules to a growing document.
+//
+// [Rules] are what the caller wrote. A [Filter] applies them to one document, and makes a
+// second document of what the page may see. It finds each value's rule with the matcher in
+// match.go, which asks shape.go what a Go type allows.
 package policy
 
 import (

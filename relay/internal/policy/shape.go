@@ -63,7 +63,7 @@ func (begun begunShapes) shapeOf(t reflect.Type) *shape {
 	if begun[t] != nil {
 		return begun[t]
 	}
-	s := &shape{typ: t, converts: t == reflect.TypeFor[json.Number]()}
+	s := &shape{typ: t}
 	begun[t] = s
 	for _, unmarshaler := range converting {
 		s.converts = s.converts || reflect.PointerTo(t).Implements(unmarshaler)
@@ -89,6 +89,8 @@ func (begun begunShapes) shapeOf(t reflect.Type) *shape {
 	case kind == reflect.Slice || kind == reflect.Array:
 		s.kind, s.element = partial.Array, begun.shapeOf(t.Elem())
 		s.converts = s.converts || t.Elem().Kind() == reflect.Uint8 // Bytes come as base64.
+	case t == reflect.TypeFor[json.Number]():
+		s.kind, s.converts = partial.Number, true
 	case kind == reflect.String:
 		s.kind = partial.String
 	case kind == reflect.Bool:
