@@ -29,29 +29,29 @@ type Format struct {
 var (
 	// OpenAIChat is Chat Completions, from OpenAI or a compatible server, and
 	// legacy Completions.
-	OpenAIChat = builtin(chat.Format)
+	OpenAIChat Format = builtin(chat.Format)
 
 	// OpenAIResponses is OpenAI's Responses API.
-	OpenAIResponses = builtin(responses.Format)
+	OpenAIResponses Format = builtin(responses.Format)
 
 	// Anthropic is Anthropic's Messages API.
-	Anthropic = builtin(anthropic.Format)
+	Anthropic Format = builtin(anthropic.Format)
 
 	// Gemini is generateContent and streamGenerateContent, also on Vertex AI.
-	Gemini = builtin(gemini.Format)
+	Gemini Format = builtin(gemini.Format)
 
 	// Ollama is Ollama's own /api/chat and /api/generate.
-	Ollama = builtin(ollama.Format)
+	Ollama Format = builtin(ollama.Format)
 
 	// Bedrock is Amazon Bedrock's Converse, ConverseStream and InvokeModelWithResponseStream.
 	// To read the binary frames of a stream, a source needs the option bedrock.Frames.
-	Bedrock = builtin(bedrock.Format)
+	Bedrock Format = builtin(bedrock.Format)
 
 	// DashScope is Alibaba's own API for Qwen, with or without incremental_output.
-	DashScope = builtin(dashscope.Format)
+	DashScope Format = builtin(dashscope.Format)
 
 	// GeminiInteractions is Gemini's Interactions API.
-	GeminiInteractions = builtin(interactions.Format)
+	GeminiInteractions Format = builtin(interactions.Format)
 )
 
 // formats is the one list of built-in formats. A payload is given to the first that matches
