@@ -160,8 +160,8 @@ func (c *Call) amend(change func(*stream.Call)) {
 
 // send gives the stream the description of the call, and any more of its arguments.
 func (c *Call) send(text string) {
-	o := c.table.out
-	o.Deltas = append(o.Deltas, stream.Delta{Kind: stream.ToolPart, Choice: c.table.choice, Call: c.Head, Text: text})
+	d := c.table.out.newDelta()
+	d.Kind, d.Choice, d.Call, d.Text = stream.ToolPart, c.table.choice, c.Head, text
 }
 
 // reveal tells the stream of a call that was withheld, and of its arguments so far.

@@ -82,10 +82,10 @@ func (t *CallTable) atIndex(index int) *Call {
 
 // placeUnnamed returns the call of a fragment that has no name.
 func (t *CallTable) placeUnnamed(f Fragment, call *Call) *Call {
-	hasCallTableID := f.ID != "" && f.ID == call.Head.ID
+	hasItsID := f.ID != "" && f.ID == call.Head.ID
 	newIndex := t.atIndex(f.Index) == nil
 	switch {
-	case newIndex && f.ID != "" && !hasCallTableID:
+	case newIndex && f.ID != "" && !hasItsID:
 		// The name may come later, or this may be the last call under a new label.
 		return t.beginAfter(call, f, f.Arguments.Filled() && call.IsOpen())
 	case call.nameResent && OpensObject(f.Arguments):
@@ -95,7 +95,7 @@ func (t *CallTable) placeUnnamed(f Fragment, call *Call) *Call {
 		return call
 	}
 
-	if !hasCallTableID && (newIndex || call.sharesIndex || call.state() == whole) {
+	if len(t.list) > 1 && !hasItsID && (newIndex || call.sharesIndex || call.state() == whole) {
 		t.markRivals(f, call)
 	}
 	if newIndex {
@@ -128,11 +128,11 @@ func (t *CallTable) markRivals(f Fragment, call *Call) {
 
 // placeNamed returns the call of a fragment that has a name.
 func (t *CallTable) placeNamed(f Fragment, call *Call) *Call {
-	hasCallTableID := f.ID != "" && f.ID == call.Head.ID
-	hasOtherID := f.ID != "" && call.Head.ID != "" && !hasCallTableID
+	hasItsID := f.ID != "" && f.ID == call.Head.ID
+	hasOtherID := f.ID != "" && call.Head.ID != "" && !hasItsID
 	sameIndex := t.atIndex(f.Index) == call
 	switch {
-	case !sameIndex && (!hasCallTableID || call.Head.Name != "" && f.Name != call.Head.Name):
+	case !sameIndex && (!hasItsID || call.Head.Name != "" && f.Name != call.Head.Name):
 		// If calls have ids and this has none, the index may have drifted.
 		return t.beginAfter(call, f, f.ID == "" && call.Head.ID != "" && call.mayGoOnAs(f.Name))
 	case hasOtherID:

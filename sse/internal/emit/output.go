@@ -66,22 +66,34 @@ var (
 // Add sends the text of a value to a target. Every piece of text that a reader takes from a
 // payload as it is comes through here.
 func (o *Output) Add(to Target, v payload.Value) {
-	if v.Given() {
-		o.write(to, o.JoinSurrogates(to, v))
+	if !v.Given() {
+		return
 	}
+	text := v.Text()
+	if o.maySplitPair(text) {
+		text = o.JoinSurrogates(to, v)
+	}
+	o.write(&to, text)
 }
 
-func (o *Output) write(to Target, text string) {
+func (o *Output) write(to *Target, text string) {
 	switch {
 	case text == "":
 	case to.call != nil:
 		to.call.Write(text)
 	default:
-		o.Deltas = append(o.Deltas, stream.Delta{Kind: to.Kind, Choice: to.Choice, Text: text, Prose: to.Prose})
+		d := o.newDelta()
+		d.Kind, d.Choice, d.Text, d.Prose = to.Kind, to.Choice, text, to.Prose
 		if to.Kept != nil {
 			to.Kept.Write(text)
 		}
 	}
+}
+
+// newDelta adds an empty delta, and returns it. Filling it in place saves a copy for each event.
+func (o *Output) newDelta() *stream.Delta {
+	o.Deltas = append(o.Deltas, stream.Delta{})
+	return &o.Deltas[len(o.Deltas)-1]
 }
 
 // Finish gives a choice its finish reason.

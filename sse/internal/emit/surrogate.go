@@ -36,11 +36,16 @@ func (t Target) id() targetID {
 	return targetID{t.Kind, t.Choice, t.call.Head.Index}
 }
 
+// maySplitPair reports whether a text may end with half a pair, or follow one.
+func (o *Output) maySplitPair(text string) bool {
+	return len(o.halves) > 0 || strings.HasSuffix(text, Replacement)
+}
+
 // JoinSurrogates returns the text of a value, holding back half a surrogate pair at its
 // end until the target's next text completes it.
 func (o *Output) JoinSurrogates(to Target, v payload.Value) string {
 	text := v.Text()
-	if len(o.halves) == 0 && !strings.HasSuffix(text, Replacement) || text == "" {
+	if !o.maySplitPair(text) || text == "" {
 		return text
 	}
 	var written string
@@ -91,7 +96,7 @@ func (o *Output) FlushSurrogates() {
 		return
 	}
 	for _, h := range o.halves {
-		o.write(h.Target, Replacement)
+		o.write(&h.Target, Replacement)
 		if o.LastFinish.Class != 0 { // Text after a finish would make it void.
 			o.Finish(h.Choice, o.LastFinish)
 		}
