@@ -52,6 +52,7 @@ type choice struct {
 	finishSize int // the bytes of the longest finish, which the budget counts
 
 	lastCall *Part
+	hidesCut bool // one of its calls ended inside its arguments, whatever the finish says
 }
 
 type ending = sources.Ending[FinishClass]

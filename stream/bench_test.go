@@ -1,7 +1,9 @@
 package stream_test
 
 import (
+	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 	"testing"
@@ -71,4 +73,65 @@ func BenchmarkOverhead(b *testing.B) {
 			}
 		})
 	}
+}
+
+// BenchmarkReaders times each way to read a stream, on a short answer and a long one.
+func BenchmarkReaders(b *testing.B) {
+	type item struct {
+		Name string
+		N    int
+	}
+	type answer struct{ Items []item }
+	onItem := stream.OnValue("/items/*", func(*stream.Part, item) error { return nil })
+	onAnswer := func(*stream.Part, answer) error { return nil }
+	readers := []struct {
+		name   string
+		inCall bool
+		read   func(*stream.Stream) error
+	}{
+		{"Into", false, func(s *stream.Stream) error { return lastError(stream.Into(s, new(answer))) }},
+		{"Each", false, func(s *stream.Stream) error { return lastError(stream.Each[item](s, "/items/*")) }},
+		{"Text", false, func(s *stream.Stream) error { return lastError(stream.Text(s, "/items/*/name")) }},
+		{"Decode", false, func(s *stream.Stream) error { _, err := stream.Decode[answer](s); return err }},
+		{"Updates", false, func(s *stream.Stream) error { return lastError(s.Updates()) }},
+		{"OnValue", false, func(s *stream.Stream) error { return stream.Handle(s, onItem) }},
+		{"OnWords", false, func(s *stream.Stream) error {
+			return stream.Handle(s, stream.OnWords(func(string) error { return nil }))
+		}},
+		{"Watch", false, func(s *stream.Stream) error {
+			return stream.Route(s, "/type", stream.Watch("list", func(*answer, partial.Value) error { return nil }))
+		}},
+		{"OnCall", true, func(s *stream.Stream) error {
+			return stream.Handle(s, stream.InCall("f", onItem), stream.OnCall("f", onAnswer))
+		}},
+	}
+	for _, items := range []int{2, 200} {
+		document := `{"type": "list", "items": [` + strings.Repeat(`{"name": "a name that is long enough", "n": 12345}, `, items) + `{}]}`
+		for _, reader := range readers {
+			var list deltas
+			for token := range slices.Chunk([]byte(document), 4) {
+				list = append(list, text(string(token)))
+				if reader.inCall {
+					list[len(list)-1] = call(0, "f", string(token))
+				}
+			}
+			list = append(list, stop)
+			b.Run(fmt.Sprintf("%d items/%s", items, reader.name), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					if err := reader.read(open(list)); err != nil {
+						b.Fatal(err)
+					}
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(list)), "ns/delta")
+			})
+		}
+	}
+}
+
+func lastError[T any](seq iter.Seq2[T, error]) (last error) {
+	for _, err := range seq {
+		last = err
+	}
+	return last
 }

@@ -22,6 +22,7 @@ func TestSafeCalls(t *testing.T) {
 		{"null before a cut", deltas{call(0, "f", "null"), call(1, "g", "{"), length}, `truncated`},
 		{"names first, and then a cut", deltas{call(0, "f", ""), call(1, "g", "")}, `truncated`},
 		{"placeholders first, and then a cut", deltas{call(0, "f", "{}"), call(1, "g", "{}"), length}, `truncated`},
+		{"names first, and a cut that says stop", deltas{call(0, "f", ""), call(1, "g", ""), call(0, "", `{"a`), stop}, `truncated`},
 		{"free text before a cut", deltas{{Call: &stream.Call{Name: "sh", FreeText: true}, Text: "rm -r /"}, call(1, "g", "{"), length}, `truncated`},
 		{"markup in a name", deltas{call(0, "f<|channel|>x", `{"a":1}`), stop}, `invalid`},
 		{"a space in a name", deltas{call(0, "f\n", `{"a":1}`), stop}, `invalid`},

@@ -165,6 +165,9 @@ func (a *attempt) seal() {
 		if p.Kind == TextPart || p.Kind == ToolPart {
 			p.seal(a.cutBy(a.finishOf(p.choice)))
 		}
+		if p.Kind == ToolPart && p.counts() && !p.FreeText && p.Raw() != "" && errors.Is(p.fault(), ErrTruncated) {
+			p.choice.hidesCut = true
+		}
 	}
 }
 

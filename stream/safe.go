@@ -22,7 +22,7 @@ import (
 //   - Its name has no white space or markup.
 //   - The response ended cleanly, or a later call began. A later call is not enough
 //     for free text or for empty arguments, since more of those may have been due.
-//   - If its arguments are empty, no call was left in the text.
+//   - If its arguments are empty, no other call was cut or left in the text.
 //   - Its fragments could not have belonged to another call.
 //   - The provider has neither run it nor taken it back.
 //   - The stream has no failure, refusal or filter.
@@ -103,6 +103,8 @@ func (p *Part) danger() error {
 		return p.unsafe("has a fragment that may belong to another call")
 	case p.attempt.finishOf(p.choice).Class == FinishInvalid:
 		return p.unsafe("does not fit its schema, says the provider")
+	case mayBeNoArguments(p.Raw()) && p.choice.hidesCut:
+		return p.unsafe("has no arguments, and the response was cut inside another call")
 	case mayBeNoArguments(p.Raw()) && p.stream.Choice(p.Choice).textCall() != nil:
 		return p.unsafe("has no arguments, and they may be those that the server left in the text")
 	case p.FreeText:

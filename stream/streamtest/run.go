@@ -64,14 +64,14 @@ func (p part) parse(opts []partial.Option) (engine.Parser, error) {
 
 // FinishedCalls returns the calls that are known to be finished in this run. The last call
 // that began is among them only if nothing is cut and the ending is [Stop]. A call with no
-// arguments is among them only if the ending is [Stop], since its arguments might still have come.
+// arguments is among them on the same terms, since its arguments might still have come.
 func (r Run) FinishedCalls() []Call {
 	calls := slices.Clone(r.Calls)
 	if r.Cut || r.Ending != Stop() {
 		calls = calls[:max(len(calls)-1, 0)]
 	}
 	return slices.DeleteFunc(calls, func(call Call) bool {
-		return r.Ending != Stop() && slices.Contains([]string{"", "{}", "null"}, strings.TrimSpace(call.Arguments))
+		return (r.Cut || r.Ending != Stop()) && slices.Contains([]string{"", "{}", "null"}, strings.TrimSpace(call.Arguments))
 	})
 }
 
