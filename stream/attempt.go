@@ -246,7 +246,7 @@ func (c *Call) merge(later *Call) (size int) {
 // fill sets a string that is still empty, and returns the bytes that it added. It makes a
 // copy, since the value may be a small piece of a large event.
 func fill(field *string, value string) int {
-	if *field != "" {
+	if *field != "" || value == "" {
 		return 0
 	}
 	*field = strings.Clone(value)

@@ -85,23 +85,29 @@ func (c *cursor) placeOf(q query) *place {
 	return c.places[q]
 }
 
-// step takes the part's next event without reading, and reports whether it has one. With
-// coarse, one DocumentGrew stands for all the events of values that are waiting.
+// step takes the part's next event without reading, and reports whether it has one.
+//
+// In a coarse step, one DocumentGrew stands for all the events of values that are waiting. A
+// coarse step also passes over the events of documents that are known to be withdrawn, though
+// not over the event that withdraws them.
 func (p *Part) step(coarse bool, event *partial.Event) bool {
 	c := &p.cursor
-	if c.exhausted || p.parser == nil || !p.parser.Step(coarse, event) {
-		c.exhausted = true
-		p.caughtUp()
-		return false
+	for !c.exhausted && p.parser != nil && p.parser.Step(coarse, event) {
+		p.moves++
+		doc := event.Document
+		if event.Kind == partial.DocumentGrew {
+			c.exhausted = doc.Open()
+			p.caughtUp()
+		} else {
+			c.count(event)
+		}
+		if !coarse || doc == nil || !doc.Withdrawn() || event.Kind == partial.Withdrawn {
+			return true
+		}
 	}
-	p.moves++
-	if event.Kind == partial.DocumentGrew {
-		c.exhausted = event.Document.Open()
-		p.caughtUp()
-	} else {
-		c.count(event)
-	}
-	return true
+	c.exhausted = true
+	p.caughtUp()
+	return false
 }
 
 // count keeps track of the documents that go by.
@@ -120,17 +126,6 @@ func (c *cursor) count(event *partial.Event) {
 		// reports that fault and has no need of their number.
 		c.last, c.closed, c.untaken = nil, 0, 0
 	}
-}
-
-// stepStanding is a coarse step that passes over the events of documents which are known to be
-// withdrawn. The event that withdraws them still comes.
-func (p *Part) stepStanding(event *partial.Event) bool {
-	for p.step(true, event) {
-		if event.Document == nil || !event.Document.Withdrawn() || event.Kind == partial.Withdrawn {
-			return true
-		}
-	}
-	return false
 }
 
 // skipEvents passes over all the events that the part has now.

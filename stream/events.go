@@ -35,9 +35,6 @@ type backlog struct {
 	head      int
 	received  received
 	finished  bool // Finished has been reported
-
-	event    partial.Event // the last that came from a parser
-	ownEvent partial.Event // the last that did not
 }
 
 // received is the text of the last delta, which went to the attempt's recent part.
@@ -87,8 +84,9 @@ func (s *Stream) events(coarse bool) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		s.enter()
 		defer s.leave()
+		var buffer eventBuffer
 		for {
-			event, p := s.nextEvent(coarse)
+			event, p := s.nextEvent(coarse, &buffer)
 			switch {
 			case event != nil:
 				if !yield(Event{*event, p}, nil) {
@@ -105,32 +103,32 @@ func (s *Stream) events(coarse bool) iter.Seq2[Event, error] {
 }
 
 // nextEvent returns the next event without reading. It is good until the next call.
-func (s *Stream) nextEvent(coarse bool) (*partial.Event, *Part) {
+func (s *Stream) nextEvent(coarse bool, buffer *eventBuffer) (*partial.Event, *Part) {
 	b := &s.attempt.backlog
 	if b.restarted {
 		b.restarted = false
 		s.markRestartTold()
-		return b.own(Restarted, ""), nil
+		return buffer.own(Restarted, ""), nil
 	}
 	for p := b.firstPending(); p != nil; p = b.nextPending() {
 		if !p.announced {
 			p.announced = true
-			return b.own(PartOpened, ""), p
+			return buffer.own(PartOpened, ""), p
 		}
-		if p.nextEvent(coarse, &b.event) {
-			return &b.event, p
+		if p.nextEvent(coarse, &buffer.parsed) {
+			return &buffer.parsed, p
 		}
 	}
 	switch last, p := &b.received, s.attempt.recent; {
 	case last.due && p.Kind == ReasoningPart && !last.reasoned:
 		last.reasoned = true
-		return b.own(partial.Reasoning, last.text), p
+		return buffer.own(partial.Reasoning, last.text), p
 	case last.due:
 		last.due = false
-		return b.own(Received, last.text), p
+		return buffer.own(Received, last.text), p
 	case s.result != nil && !b.finished:
 		b.finished = true
-		return b.own(Finished, ""), nil
+		return buffer.own(Finished, ""), nil
 	}
 	return nil, nil
 }
@@ -138,23 +136,25 @@ func (s *Stream) nextEvent(coarse bool) (*partial.Event, *Part) {
 // nextEvent takes the part's next event for Events or Updates, and reports whether it has one.
 func (p *Part) nextEvent(coarse bool, event *partial.Event) (found bool) {
 	c := &p.cursor
-	switch {
-	case c.last != nil && c.use == unfinished && p.current(event):
-		found = true // A call such as Until stopped inside this document, which has closed.
-	case coarse:
-		found = p.stepStanding(event)
-	default:
-		found = p.step(false, event)
+	if c.last == nil && c.exhausted {
+		return false
 	}
-	c.raiseUse(c.last, searched)
+	// A call such as Until may have stopped inside a document that has closed.
+	found = c.last != nil && c.use == unfinished && p.current(event) || p.step(coarse, event)
+	if c.last != nil {
+		c.raiseUse(c.last, searched)
+	}
 	if found && event.Kind == partial.Withdrawn {
 		c.markTold()
 	}
 	return found
 }
 
-// own returns an event that does not come from a parser.
-func (b *backlog) own(kind partial.EventKind, text string) *partial.Event {
-	b.ownEvent.Kind, b.ownEvent.Text = kind, text
-	return &b.ownEvent
+// An eventBuffer holds the last event of a parser, and the last of the stream's own. Keeping
+// them apart saves clearing the fields that only a parser sets.
+type eventBuffer struct{ parsed, added partial.Event }
+
+func (b *eventBuffer) own(kind partial.EventKind, text string) *partial.Event {
+	b.added.Kind, b.added.Text = kind, text
+	return &b.added
 }

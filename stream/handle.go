@@ -147,7 +147,11 @@ func (t *turn) follow(p *Part) error {
 	case !t.isCurrent():
 		return nil
 	case p == t.driver.part:
-		return t.driver.follow()
+		failure, err := t.driver.drain()
+		if failure != nil {
+			return t.driver.followPast(failure)
+		}
+		return err
 	case !t.wholeChoice || p.Kind != ToolPart || p.Choice != 0 || p.Server:
 		return nil
 	case t.inCall != nil:

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,14 +18,11 @@ import (
 func (t *turn) preview(call *Part) error {
 	c := t.previews[call]
 	if c == nil {
-		handlers, found := t.inCall[call.Name]
-		if !found {
-			handlers, found = t.inCall[""]
-		}
-		if !found || call.Name == "" {
+		in := cmp.Or(t.inCall[call.Name], t.inCall[""])
+		if in == nil || call.Name == "" {
 			return nil
 		}
-		c, _ = previewOf(call, handlers) // InCall has reported any misuse.
+		c = in.consumerOf(call)
 		if t.previews == nil {
 			t.previews = map[*Part]*consumer{}
 		}
@@ -38,11 +36,21 @@ func (t *turn) preview(call *Part) error {
 	}
 }
 
-// previewOf returns a consumer of one call's arguments.
-func previewOf(call *Part, handlers []Handler) (*consumer, error) {
-	c := &consumer{part: call, query: query{kind: byHandlers}}
-	err := new(handlerSet).build(c, handlers)
-	return c, errors.Join(err, c.compile())
+// previewHandlers are those given to InCall for one tool. Each call gets a consumer of its own,
+// because the fragments of several calls may be mixed.
+type previewHandlers struct {
+	handlers []Handler
+	unused   *consumer // one that is ready for the next call, or nil
+}
+
+func (in *previewHandlers) consumerOf(call *Part) *consumer {
+	c := in.unused
+	if c == nil {
+		c = &consumer{query: query{kind: byHandlers}}
+		_, _ = new(handlerSet).build(c, in.handlers), c.compile() // InCall has reported any misuse.
+	}
+	c.part, in.unused = call, nil
+	return c
 }
 
 // wasDelivered reports whether the part is a call that the caller has had, or had a value from,
@@ -128,6 +136,8 @@ func (p *Part) readiness() (known bool, fault error) {
 	switch {
 	case s.result != nil:
 		return true, p.checkSafe(s.result)
+	case !a.sealed && !args.followed && !p.choice.Finished() && p.fault() == nil:
+		return false, nil // Most deltas only add to a call that is still open.
 	case s.closed.Load() || len(s.contexts) > 0 && s.cancelled():
 		return false, nil // The next read ends the stream, and then the call fails.
 	case a.sealed:
@@ -137,7 +147,7 @@ func (p *Part) readiness() (known bool, fault error) {
 		return true, p.checkSafe(a.provisional)
 	case p.fault() != nil:
 		return true, p.fault()
-	case a.refused || p.choice.Reason().Class > FinishLength || !p.seemsOver():
+	case !p.seemsOver() || a.refused || p.choice.Reason().Class > FinishLength:
 		return false, nil
 	}
 	p.settleArguments()

@@ -16,8 +16,8 @@ type Handler struct{ addTo func(*handlerSet) }
 type handlerSet struct {
 	words, reasoning []func(string) error
 	failure          []func(*Part, error) error
-	calls            map[string]callHandler // by tool
-	inCall           map[string][]Handler   // by tool; each call gets a consumer of its own
+	calls            map[string]callHandler      // by tool
+	inCall           map[string]*previewHandlers // by tool
 
 	// These matter only while handlers are being added.
 	consumer *consumer
@@ -86,13 +86,21 @@ func InCall(tool string, handlers ...Handler) Handler {
 	handlers = slices.Clone(handlers)
 	return Handler{func(set *handlerSet) {
 		if set.inCall == nil {
-			set.inCall = map[string][]Handler{}
+			set.inCall = map[string]*previewHandlers{}
 		}
-		set.inCall[tool] = append(set.inCall[tool], handlers...)
+		if set.inCall[tool] == nil {
+			set.inCall[tool] = &previewHandlers{}
+		}
+		in := set.inCall[tool]
+		in.handlers = append(in.handlers, handlers...)
 
-		// This consumer reads nothing. It shows any misuse before the stream is read.
-		var trial consumer
-		set.misuse = errors.Join(set.build(&trial, handlers), trial.compile())
+		// Making a consumer now shows any misuse before the stream is read.
+		c := &consumer{query: query{kind: byHandlers}}
+		set.misuse = errors.Join(set.build(c, handlers), c.compile())
+		in.unused = nil
+		if len(in.handlers) == len(handlers) {
+			in.unused = c
+		}
 	}}
 }
 

@@ -28,8 +28,10 @@ func Tagged(tagPath string, handlers ...Handler) Handler {
 		set.add(handlers)
 		set.router = outer
 
-		_, err := partial.ParsePattern(tagPath)
-		set.misuse = errors.Join(set.misuse, err)
+		if !r.watched { // With a watcher the path is a subscription's, and its consumer checks it.
+			_, err := partial.ParsePattern(tagPath)
+			set.misuse = errors.Join(set.misuse, err)
+		}
 		r.subscribeTo(set.consumer)
 	}}
 }

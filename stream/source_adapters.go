@@ -22,18 +22,28 @@ type adapter struct {
 	// plainText says that the deltas carry no finish, so that their end counts as a normal one.
 	plainText bool
 
-	err error // what Next returns from now on
+	ready []Delta // to give before anything else
+	given int     // how many of those it has given
+	err   error   // what Next returns after those, once next has ended
 }
 
 func (a *adapter) Next() (Delta, error) {
+	if a.given < len(a.ready) {
+		a.given++
+		return a.ready[a.given-1], nil
+	}
 	if a.err != nil {
 		return Delta{}, a.err
 	}
 	d, err := a.next()
-	if err == nil {
-		return d, nil
+	if err != nil {
+		return a.end(d, err)
 	}
+	return d, nil
+}
 
+// end notes the error that ends the source, and returns what is still to be given.
+func (a *adapter) end(d Delta, err error) (Delta, error) {
 	ended := err == io.EOF //nolint:errorlint // An error that wraps io.EOF is a broken connection.
 	a.err = err
 	if !ended {
@@ -45,6 +55,9 @@ func (a *adapter) Next() (Delta, error) {
 	}
 	return d, nil
 }
+
+// Unwrap says that an adapter wraps no source, which saves a search by reflection.
+func (a *adapter) Unwrap() Source { return nil }
 
 func (a *adapter) Close() error {
 	if a.release == nil {
@@ -122,16 +135,7 @@ func textOrEOF(text string, ok bool) (Delta, error) {
 
 // FromDeltas returns a source of exactly these deltas. Unless one has a Finish
 // or End, the response counts as cut.
-func FromDeltas(deltas ...Delta) Source {
-	taken := 0
-	return &adapter{next: func() (Delta, error) {
-		if taken == len(deltas) {
-			return Delta{}, io.EOF
-		}
-		taken++
-		return deltas[taken-1], nil
-	}}
-}
+func FromDeltas(deltas ...Delta) Source { return &adapter{ready: deltas, err: io.EOF} }
 
 // FromSeq2 returns a source of the deltas in seq. Unless one has a Finish or End, the
 // response counts as cut. An error ends it: as a cut if the connection broke, and otherwise

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/jsondrip/jsondrip/internal/sources"
+	"github.com/jsondrip/jsondrip/partial"
 )
 
 // A Stream reads one response, and only while one of its calls is running. It is
@@ -112,9 +113,13 @@ func (s *Stream) interrupt() {
 func (s *Stream) Wait() *Result {
 	s.enter()
 	defer s.leave()
+	if s.result != nil {
+		return s.result
+	}
+	var scratch partial.Event
 	for s.result == nil {
 		for p := s.attempt.firstPending(); p != nil; p = s.attempt.nextPending() {
-			p.skipEvents(&s.attempt.event)
+			p.skipEvents(&scratch)
 		}
 		s.read(s.goal)
 	}

@@ -19,17 +19,17 @@ import (
 
 // A subscription says what a caller wants from the documents of a part, and what to do with it.
 type subscription struct {
+	path     string // a pattern, if the unit is a value
 	unit     unit
-	path     string // a pattern, if the unit is values or strings
-	required bool   // it is a fault if no document has the path
-	once     bool   // only the first match in each document is wanted
+	required bool // it is a fault if no document has the path
+	once     bool // only the first match in each document is wanted
 
 	// A subscription begins with a document that has ended only if that has had no more use
 	// than accepts. A subscription to whole documents leaves them with the use leaves.
 	accepts, leaves use
 
-	root     reflect.Type // the type that a whole document should fit, or nil
 	onlyRoot bool         // JSON that cannot fit root is prose
+	root     reflect.Type // the type that a whole document should fit, or nil
 
 	// receive takes one event. A fault is the document's, and an error is the caller's own.
 	receive func(p *Part, event *partial.Event) (fault, err error)
@@ -57,10 +57,11 @@ type consumer struct {
 	part  *Part
 	query query
 
-	paths     []subscription  // those to values
-	documents []subscription  // those to whole documents
-	pattern   partial.Pattern // matches all of the paths at once, and so in the order of the text
-	growing   bool            // some path wants more than closed values
+	paths       []subscription  // those to values
+	documents   []subscription  // those to whole documents
+	pattern     partial.Pattern // matches all of the paths at once, and so in the order of the text
+	growing     bool            // some path wants more than closed values
+	followsOpen bool            // some subscription has a use for a document that is still open
 
 	// missesNothing makes it an error to begin after documents that can no longer be read.
 	missesNothing bool
@@ -72,7 +73,8 @@ type consumer struct {
 	waiting int               // how many of the paths still want matches in doc
 	faulted bool              // doc has had its fault, so no subscription gets more of it
 
-	event, match partial.Event
+	event partial.Event  // the cursor's last
+	match *partial.Event // the last that was given to a path
 
 	// These are here to save allocations.
 	ownPlace place
@@ -85,6 +87,7 @@ func (c *consumer) subscribe(sub subscription) {
 		list = &c.paths
 		c.growing = c.growing || sub.unit == growingValues
 	}
+	c.followsOpen = c.followsOpen || sub.unit != closedDocuments
 	if c.idle() {
 		*list = c.room[:0]
 	}
@@ -100,6 +103,7 @@ func (c *consumer) compile() (err error) {
 	if len(c.paths) == 0 {
 		return nil
 	}
+	c.match = new(partial.Event)
 	paths := make([]string, len(c.paths))
 	for i := range c.paths {
 		paths[i] = c.paths[i].path
@@ -140,15 +144,15 @@ func (c *consumer) drain() (failure, err error) {
 		case p.cursor.exhausted:
 			return nil, nil
 		default:
-			found := p.stepStanding(event)
+			found := p.step(true, event)
 			c.moves = p.moves
 			switch {
 			case !found:
 				return nil, nil
-			case event.Kind == partial.DocumentGrew:
-				failure, err = c.deliver(false)
-			default:
+			case event.Kind != partial.DocumentGrew:
 				failure, err = c.takeEvent()
+			case c.followsOpen:
+				failure, err = c.deliver(false)
 			}
 		}
 		if failure != nil || err != nil {
@@ -227,13 +231,14 @@ func (c *consumer) leave(doc *partial.Document) {
 // deliver gives the subscriptions what the snapshot in c.event adds to their place. A fault is
 // recorded for the verdict, and returned.
 func (c *consumer) deliver(closed bool) (fault, err error) {
-	doc, snapshot, at := c.event.Document, c.event.Value, c.place
+	event, at := &c.event, c.place
+	doc := event.Document
 	if doc != c.doc {
 		c.doc, c.waiting, c.faulted = doc, len(c.paths), false
 	}
 	if doc != at.doc {
 		at.doc, at.seen, at.done = doc, partial.Value{}, false
-	} else if at.done || !closed && at.seen == snapshot {
+	} else if at.done || !closed && at.seen == event.Value {
 		return nil, nil
 	}
 
@@ -242,22 +247,18 @@ func (c *consumer) deliver(closed bool) (fault, err error) {
 		if fault != nil || err != nil {
 			return c.reject(fault), err
 		}
+		at.doc = doc // A call from inside the caller's loop may have moved the place.
 	}
-	at.doc, at.seen, at.done = doc, snapshot, closed
+	at.seen, at.done = event.Value, closed
 
 	used := c.part.cursor.useOf(doc)
 	if closed {
 		c.leave(doc)
-	}
-	if c.faulted {
-		return nil, nil
-	}
-	if closed {
 		fault = c.checkPaths(doc)
 	}
-	for i := 0; i < len(c.documents) && fault == nil && err == nil; i++ {
+	for i := 0; i < len(c.documents) && !c.faulted && fault == nil && err == nil; i++ {
 		if sub := &c.documents[i]; used <= sub.accepts && (closed || sub.unit == snapshots) {
-			fault, err = sub.receive(c.part, &c.event)
+			fault, err = sub.receive(c.part, event)
 		}
 	}
 	if fault != nil {
@@ -282,9 +283,8 @@ func (c *consumer) deliverMatches() (fault, err error) {
 				c.waiting--
 			}
 			sub.found, at.doc, at.seen = doc, doc, event.Value
-			c.match = event
-			c.match.Document = doc
-			fault, err = sub.receive(c.part, &c.match)
+			c.match.Kind, c.match.Document, c.match.Value, c.match.Text = event.Kind, doc, event.Value, event.Text
+			fault, err = sub.receive(c.part, c.match)
 			if fault != nil || err != nil {
 				return fault, err
 			}
@@ -320,7 +320,7 @@ func (c *consumer) checkPaths(doc *partial.Document) error {
 	for i := range c.paths {
 		sub := &c.paths[i]
 		stem, wild := sub.stem()
-		if sub.found == doc || sub.once || !wild && !sub.required {
+		if c.faulted || sub.found == doc || sub.once || !wild && !sub.required {
 			continue
 		}
 		switch v := doc.Value.Get(stem); {

@@ -74,10 +74,14 @@ func (d *driver) loop() (err error) {
 	var shortfall error // what checkAtEnd found in that attempt
 	for {
 		reads := s.reads
+		var failure error
 		if d.turn != nil {
 			err = d.turn.dispatch()
 		} else {
-			err = d.follow()
+			failure, err = d.drain()
+		}
+		if failure != nil {
+			err = d.followPast(failure)
 		}
 		switch {
 		case err != nil:
@@ -94,14 +98,12 @@ func (d *driver) loop() (err error) {
 	}
 }
 
-// follow drains the consumer, and deals with each failure that it meets.
-func (d *driver) follow() error {
+// followPast deals with a failure that the consumer has met, and drains it again if the call
+// is to go on.
+func (d *driver) followPast(failure error) (err error) {
 	p := d.part
-	for a := p.stream.attempt; a == p.stream.attempt; {
-		failure, err := d.drain()
+	for a := p.stream.attempt; failure != nil; failure, err = d.drain() {
 		switch {
-		case failure == nil:
-			return err
 		case !errors.Is(failure, ErrWithdrawn):
 			err = d.failed(p, failure)
 		case p.Kind == ToolPart && p.replacement() != nil:
@@ -110,11 +112,11 @@ func (d *driver) follow() error {
 		default:
 			err = d.withdrawn(p, failure)
 		}
-		if err != nil {
-			return err
+		if err != nil || a != p.stream.attempt {
+			break
 		}
 	}
-	return nil
+	return err
 }
 
 // failed deals with a bad document or call. It returns nil if the loop is to go on.
@@ -223,12 +225,14 @@ func (p *Part) reject(doc *partial.Document, fault error) {
 
 // yielding returns a subscription's function that yields each value to a loop.
 func yielding[T any](yield func(T, error) bool) func(*Part, T) error {
-	return func(_ *Part, value T) error {
-		if !yield(value, nil) {
-			return errStop
-		}
-		return nil
+	return func(_ *Part, value T) error { return stopUnless(yield(value, nil)) }
+}
+
+func stopUnless(more bool) error {
+	if !more {
+		return errStop
 	}
+	return nil
 }
 
 // yieldErr yields the error that ends a loop, if there is one.

@@ -109,7 +109,8 @@ func rootOf(pattern string) reflect.Type {
 func Snapshots(r Reader) iter.Seq2[partial.Value, error] {
 	return func(yield func(partial.Value, error) bool) {
 		yieldErr(yield, eachSnapshot(r, nil, func(p *Part, event *partial.Event) (fault, err error) {
-			return nil, yieldSnapshot(yield, p, event)
+			p.cursor.markDelivered(event.Document)
+			return nil, stopUnless(yield(event.Value, nil))
 		}))
 	}
 }
@@ -143,7 +144,8 @@ func Into[T any](r Reader, dst *T) iter.Seq2[partial.Value, error] {
 			if fault := open.decoder.Update(event.Value); fault != nil {
 				return fault, nil
 			}
-			return nil, yieldSnapshot(yield, p, event)
+			p.cursor.markDelivered(event.Document)
+			return nil, stopUnless(yield(event.Value, nil))
 		}))
 	}
 }
@@ -151,14 +153,6 @@ func Into[T any](r Reader, dst *T) iter.Seq2[partial.Value, error] {
 func eachSnapshot(r Reader, root reflect.Type, receive func(*Part, *partial.Event) (fault, err error)) error {
 	sub := subscription{unit: snapshots, accepts: searched, leaves: shown, root: root, onlyRoot: true, receive: receive}
 	return drive(r, query{kind: bySnapshots}, sub).run()
-}
-
-func yieldSnapshot(yield func(partial.Value, error) bool, p *Part, event *partial.Event) error {
-	p.cursor.markDelivered(event.Document)
-	if !yield(event.Value, nil) {
-		return errStop
-	}
-	return nil
 }
 
 // Until reads until the values at all of the paths have closed, and returns the
