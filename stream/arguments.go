@@ -7,24 +7,27 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
-// arguments stands between a call's raw text and its parser. Providers put things
-// around the arguments that mean nothing: null or {} before the real ones, and the
-// whole once more after them. Those reach the parser as spaces, so that no consumer
-// takes them for documents and offsets stay right.
+// Providers put things around a call's arguments that mean nothing: null or {} before the real
+// ones, and the whole once more after them. Those reach the parser as spaces, so that no consumer
+// takes them for documents and offsets stay right. Text that may yet prove to be such a thing is
+// held back until more comes.
+
+// arguments is the state of a tool call: how much of its raw text the parser has had, and what
+// Handle has done with it.
 type arguments struct {
 	fed int // bytes of the raw text that the parser has had
 
-	root *partial.Document // nil until it has closed
+	root *partial.Document // the object of the arguments; nil until it has closed
 	tail
 
 	followed bool // a later call has begun in its choice
 
-	ran      bool  // an OnCall handler has had it
+	ran      bool  // an OnCall handler has had the call
 	reported bool  // a failure of it has been reported
 	rejected error // why no OnCall handler could take it
 }
 
-// maxHeld bounds the text that is held back while it may be null, {} or a special token.
+// maxHeld bounds the text that is held back while it may be null or {}.
 const maxHeld = 64
 
 // parseArguments gives the parser as much of a call's raw text as is settled.

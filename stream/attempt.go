@@ -14,24 +14,24 @@ type attempt struct {
 	stream *Stream
 
 	parts   []*Part           // in the order they began
-	index   map[partKey]*Part // those that are not text
-	recent  *Part             // the last to get a delta
+	index   map[partKey]*Part // the parts that are not text
+	recent  *Part             // the part that got the last delta
 	first   choice
-	others  map[int]*choice
+	others  map[int]*choice // the choices after the first
 	usage   Usage
 	marked  bool // the format's end marker came
 	refused bool // a refusal has begun
 	final   bool // a handler has run a call or taken a failure, so no new attempt may follow
 	budget  budget
-	backlog // for Events
+	backlog // what Events has yet to report
 
 	callsSeen    int  // how many of the parts Calls has looked at
 	callsOffered bool // Calls has yielded one of them
 
 	sealed  bool       // the parsers have had all of their text
-	failure *StopError // what ended the reading early
+	failure *StopError // the source's error, a limit or the caller's stop, if one ended the reading
 	dropped error      // what broke the connection
-	halted  error      // the fault for which we stopped reading
+	halted  error      // the fault, or the error of a handler, for which the reading stopped
 
 	provisional *Result // how the sealed attempt stands before the last calls are handled
 
@@ -40,6 +40,7 @@ type attempt struct {
 	room   [2]*Part
 }
 
+// A partKey tells the parts of an attempt apart.
 type partKey struct {
 	kind         PartKind
 	choice, call int
@@ -55,6 +56,7 @@ type choice struct {
 	hidesCut bool // one of its calls ended inside its arguments, whatever the finish says
 }
 
+// An ending works out what the finish reasons of a choice mean.
 type ending = sources.Ending[FinishClass]
 
 // restart forgets the response so far, and returns the new attempt. The parts that are
@@ -72,6 +74,7 @@ func (s *Stream) restart() *attempt {
 	return a
 }
 
+// begin makes an attempt the current one, and gives each text an empty content in it.
 func (s *Stream) begin(a *attempt) {
 	s.attempt, a.stream = a, s
 	a.parts, a.pending = a.room[0:0:1], a.room[1:1]
@@ -142,6 +145,7 @@ func (a *attempt) apply(d *Delta) error {
 // finishOf returns how a choice ended.
 func (a *attempt) finishOf(c *choice) Finish { return c.Final(a.marked) }
 
+// choice returns a choice, which begins if it is new.
 func (a *attempt) choice(index int) (*choice, error) {
 	c := &a.first
 	if index != 0 {
@@ -196,6 +200,7 @@ func (a *attempt) partOf(d *Delta) (*Part, error) {
 	return p, nil
 }
 
+// lookup returns the part with this key. A new one has not begun yet.
 func (a *attempt) lookup(key partKey) *Part {
 	if key.kind == TextPart {
 		return a.stream.Choice(key.choice)

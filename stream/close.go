@@ -2,6 +2,10 @@ package stream
 
 import "cmp"
 
+// Close is the only method that another goroutine may call. While a call is reading, Close only
+// sets a flag and wakes the source, and the reading call concludes the stream. So the stream's
+// state has one user at a time, and the source is closed exactly once.
+
 // Close releases the source. A stream that has no verdict yet gets one. That is the error at
 // which the last call stopped early, or else a fault already found in a document. With
 // neither, the outcome is stopped, and the cause is [ErrClosed]. Close
@@ -32,6 +36,7 @@ func (s *Stream) enter() {
 	s.mu.Unlock()
 }
 
+// leave ends a call that reads. The last to leave concludes a stream that has been closed.
 func (s *Stream) leave() {
 	s.mu.Lock()
 	s.running--

@@ -16,7 +16,8 @@ import (
 // Only the usage and an end marker can still come, and some servers send neither.
 const usageWait = 2 * time.Second
 
-// A watchedSource interrupts a source that makes Next wait too long.
+// A watchedSource interrupts a source that makes Next wait too long. Each response has its own,
+// also under package retry.
 //
 // Setting a timer for each delta would cost more than parsing it. So Next only sets a
 // state, and a slow timer counts how many of its ticks find the same wait going on.
@@ -27,7 +28,7 @@ type watchedSource struct {
 
 	state   atomic.Int32
 	limit   time.Duration // of the current wait; only Next changes it, under mu
-	expired bool
+	expired bool          // the timer has interrupted the source
 
 	mu    sync.Mutex
 	timer *time.Timer
@@ -78,7 +79,7 @@ func (w *watchedSource) Next() (Delta, error) {
 	return d, nil
 }
 
-// explain replaces the error that our own interruption caused.
+// explain replaces an error that the timeout's own interruption caused.
 func (w *watchedSource) explain(err error) error {
 	if w.expired && (errors.Is(err, io.EOF) || errors.Is(err, ErrDropped) || errors.Is(err, context.Canceled)) {
 		return idleError{w.limit}

@@ -11,6 +11,9 @@
 // text of a choice, its reasoning, a refusal or one tool call. The answer is the
 // text of the first choice.
 //
+// A value is withdrawn if later text shows that it was a draft, or a new attempt
+// replaces it. A caller who was given it gets an [ErrWithdrawn].
+//
 // The verdict joins the provider's finish reason with the state of the JSON in
 // each part; either is enough to show a cut. It is nil or an error, and
 // [partial.OutcomeOf] names it.

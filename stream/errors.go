@@ -29,7 +29,8 @@ var (
 
 	// ErrWithdrawn ends a call when something that was handed out has been taken
 	// back: it was a draft, its root had closed too early, or a new attempt replaces
-	// it. Undo what was done with it; the next call reads on.
+	// it. Undo what was done with it; the next call reads on. If no call has reported
+	// a withdrawal by the end, it is the verdict.
 	ErrWithdrawn = errors.New("a value that was handed out has been withdrawn")
 
 	// ErrUnsafe is the cause of a [partial.InvalidError] for a tool call that parsed,

@@ -6,6 +6,9 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
+// Events reports each part's events in the order that its deltas came. A part that gets text
+// joins the backlog, and leaves it when its cursor has no more events.
+
 // An Event is one thing that happened in a response. Its Kind is one of package
 // partial's or one of those below.
 type Event struct {
@@ -31,7 +34,7 @@ const (
 // A backlog is what Events has yet to report.
 type backlog struct {
 	restarted bool    // this attempt replaces another
-	pending   []*Part // those that may have events, from head on
+	pending   []*Part // the parts that may have events, from head on
 	head      int
 	received  received
 	finished  bool // Finished has been reported

@@ -10,6 +10,10 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
+// This is the way from a delta's text into a part's parser. No text reaches the parser before it
+// has been counted against the limits, and every parser is closed or cut exactly once, when the
+// attempt is sealed.
+
 // receive takes in the text of one delta. Its error is a limit that was passed.
 func (p *Part) receive(text string, prose bool) error {
 	s, c := p.stream, p.content
@@ -37,11 +41,11 @@ func (p *Part) receive(text string, prose bool) error {
 		}
 		return nil
 	}
-	return p.receiveWithCare(text, prose)
+	return p.receiveChecked(text, prose)
 }
 
-// receiveWithCare takes in any text, and checks every limit.
-func (p *Part) receiveWithCare(text string, prose bool) error {
+// receiveChecked takes in any text, and checks every limit.
+func (p *Part) receiveChecked(text string, prose bool) error {
 	allowed := p.allowSpace(text)
 	if err := p.keep(text[:allowed]); err != nil {
 		return err
@@ -65,7 +69,7 @@ func (p *Part) receiveWithCare(text string, prose bool) error {
 	return err
 }
 
-// parse gives the parser some text, and weighs the part now and then.
+// parse gives the parser some text, and counts the parser's memory now and then.
 func (p *Part) parse(text string) error {
 	if p.parser == nil {
 		p.startParser()
@@ -90,7 +94,7 @@ func (p *Part) parse(text string) error {
 }
 
 // afterWrite notes the time of the first value, and returns the parser's error if that
-// fails the stream. Any other is the part's own.
+// fails the stream. Any other error is a fault of this part alone.
 func (p *Part) afterWrite(err error) error {
 	if !p.counts() {
 		return nil
@@ -128,6 +132,8 @@ func (p *Part) startParser() {
 	}
 }
 
+// parsingOptions returns the options of the part's parser. The schema of the answer does not apply
+// to the provider's own calls, nor to any call once a tool has options of its own.
 func (p *Part) parsingOptions() []partial.Option {
 	c := &p.stream.config
 	switch {
@@ -142,7 +148,7 @@ func (p *Part) parsingOptions() []partial.Option {
 }
 
 // haltIfFaulty stops the reading if the part has a fault that is sure to spoil the
-// verdict. A fault in the text is not, while tool calls may still come.
+// verdict. A fault in the text may not spoil it, as long as tool calls may still come.
 func (p *Part) haltIfFaulty() {
 	a := p.attempt
 	if a.sealed || a.halted != nil || p.parser == nil || !p.counts() {
@@ -182,6 +188,7 @@ func (a *attempt) cutBy(finish Finish) string {
 	return sources.CutBy(finish.Class, a.dropped)
 }
 
+// seal ends the part's text. It is given what cut the text, or "" if the model had finished.
 func (p *Part) seal(cutBy string) {
 	p.enqueue()
 	p.startParser()

@@ -11,6 +11,9 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
+// A Tagged is a subscription to whole documents, which chooses each one's handlers by its tag. It
+// takes the documents that it routes, so no later call gets them.
+
 // Route is [Handle] with one [Tagged]: it hands each document to the handlers of its tag.
 // It stops at a document that fails, unless one of the handlers is an [OnFailure].
 func Route(r Reader, tagPath string, handlers ...Handler) error {

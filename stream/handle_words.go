@@ -11,12 +11,12 @@ import (
 	"github.com/jsondrip/jsondrip/lexer"
 )
 
-// A textRouter gives [OnWords] and [OnReasoning] their text.
-//
 // The parser's events cannot give the words as written: it turns JSON into values, and
 // holds some back until the text ends. So the words are the raw text of the deltas, less
 // the reasoning that the parser's lexer finds in it. Both are queued as they arrive,
 // because a handler must not run in the middle of a read.
+
+// A textRouter gives [OnWords] and [OnReasoning] their text.
 type textRouter struct {
 	part        *Part // the one whose words these are
 	wholeChoice bool  // the reasoning part of its choice counts too
@@ -25,7 +25,7 @@ type textRouter struct {
 
 	queue   []passage
 	head    int
-	settled int64 // no tag begins before this offset that the lexer has yet to report
+	settled int64 // the lexer has reported every tag that begins before this offset
 
 	held          string          // the words that have not been handed out
 	buffer        strings.Builder // ends with held, if that has grown over several deltas
@@ -47,11 +47,11 @@ type passageKind uint8
 
 const (
 	textDelta      passageKind = iota
-	proseDelta                 // it is all words
-	reasoningDelta             // of a reasoning part
-	reasoningText              // between tags in the text
+	proseDelta                 // a delta that its source marked as words
+	reasoningDelta             // a delta of a reasoning part
+	reasoningText              // reasoning that stood between tags in the text
 	reasoningTag
-	loneCloser // all that came before it was reasoning
+	loneCloser // a closing tag which shows that all before it was reasoning
 )
 
 var errWasReasoning = fmt.Errorf("%w: %w", ErrWithdrawn,
@@ -127,6 +127,7 @@ func (r *textRouter) flush(withdraw func(*Part, error) error) error {
 	return r.giveHeld(r.settled)
 }
 
+// take acts on one passage. Words are held until it is known that no tag begins in them.
 func (r *textRouter) take(p *passage, withdraw func(*Part, error) error) (err error) {
 	switch p.kind {
 	case textDelta:

@@ -7,6 +7,9 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
+// All parts of an attempt share one budget of memory. Raw text is counted as it comes. A parser
+// is weighed after every few thousand bytes, because weighing it for each delta would be slow.
+
 // The limits that apply unless an option changes them.
 const (
 	DefaultMaxMemory   = 256 << 20
@@ -63,19 +66,19 @@ const weighEvery = 2048
 // A budget is what an attempt holds, in bytes.
 type budget struct {
 	text  int // raw text
-	other int // what the parsers hold, and the message to send back
+	other int // what the parsers hold, the ids and names of calls, and the message to send back
 }
 
 // A weight is one part's share of the budget.
 type weight struct {
-	parsed    int // when it was last weighed
+	parsed    int // what the part's parser held when it was last weighed
 	unweighed int // bytes parsed since then
 
 	// Text that is not kept counts only while its events wait for a call.
 	newest, unread int // bytes of the last delta, and of those before it
 
 	space int // the length of the run of white space that ends the text
-	room  int // see findRoom
+	room  int // how many more bytes it can take with no check of a limit
 }
 
 // keep counts the text that the part holds on to, and stores it if it is kept raw.

@@ -31,10 +31,10 @@ type Part struct {
 	stream *Stream
 	*content
 
-	// The rest belongs to the caller's side, and so outlives a restart.
+	// The other fields are about the caller's calls, and so outlive a restart.
 
 	asked    bool         // a typed call has read it
-	root     reflect.Type // what that call decodes documents into, if it has said
+	root     reflect.Type // what the last such call decodes documents into, or nil
 	onlyRoot bool         // JSON that cannot fit root is prose
 	replaced bool         // a restart took back what the caller was given, and no call has said so yet
 	moves    int          // grows with each step of the cursor, so that a call can tell that another has read
@@ -47,12 +47,12 @@ type content struct {
 
 	raw       strings.Builder
 	parser    engine.Parser // nil until there is something to parse
-	arguments *arguments    // of a tool call
+	arguments *arguments    // nil unless the part is a tool call
 	weight    weight
 	cursor    cursor
 
 	pending   bool // it is in the attempt's backlog
-	announced bool // Events has reported it
+	announced bool // Events has reported that the part began
 
 	cut *partial.TruncatedError // where the text stopped, if it was cut
 	err error                   // a fault that the parser cannot see
@@ -113,6 +113,7 @@ func (p *Part) Err() error {
 	return p.fault()
 }
 
+// fault returns the gravest fault in the part's own JSON so far, or nil.
 func (c *content) fault() error {
 	if c.err != nil || c.parser == nil {
 		return c.err

@@ -14,6 +14,9 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
+// A call is run, so it is judged more strictly than text. The method danger is the one rule, and
+// it lists what is allowed: a call that meets anything else is not safe.
+
 // CheckSafe waits for the verdict and returns nil if the part is a tool call that the
 // caller may run. That takes all of these:
 //   - Its arguments are one closed, valid object, with nothing that matters around it.
@@ -33,6 +36,7 @@ func (p *Part) CheckSafe() error {
 	return p.checkSafe(p.stream.finish(forCalls))
 }
 
+// checkSafe returns why the part must not be run, given how the stream ended.
 func (p *Part) checkSafe(result *Result) error {
 	switch {
 	case p.attempt != p.stream.attempt:
@@ -45,7 +49,8 @@ func (p *Part) checkSafe(result *Result) error {
 	return p.danger()
 }
 
-// counts reports whether the part has a say in the verdict.
+// counts reports whether the part has a say in the verdict. A call that the provider runs or has
+// taken back has none.
 func (p *Part) counts() bool { return !p.Server && !p.Retracted }
 
 // isCallersCall reports whether the part is one of the calls that the caller is offered.
@@ -82,8 +87,7 @@ func isToolName(name string) bool {
 }
 
 // danger returns why a call must not be run, judging by the call alone and by the text
-// so far. This is the one rule for safe calls: the verdict, [Part.CheckSafe] and
-// [OnCall] all ask it.
+// so far. The verdict, [Part.CheckSafe] and [OnCall] all ask it.
 func (p *Part) danger() error {
 	args := p.arguments
 	switch {
@@ -140,6 +144,7 @@ func (p *Part) danger() error {
 // response shows that empty arguments or free text are whole.
 func (p *Part) endsAtNextCall() bool { return p.arguments.followed && p.hasOwnEnd() }
 
+// hasOwnEnd reports whether the call's input is of a kind that shows by itself when it is whole.
 func (p *Part) hasOwnEnd() bool { return !p.FreeText && !mayBeNoArguments(p.Raw()) }
 
 // askedFor reports whether the caller has chosen a repair, so that it is no guess.
@@ -147,6 +152,7 @@ func (p *Part) askedFor(kind lexer.RepairKind) bool {
 	return kind == lexer.LaTeX && engine.SettingsOf(p.parsingOptions()).LaTeX
 }
 
+// unsafe returns the error of a call that must not be run. The reason completes a sentence about it.
 func (p *Part) unsafe(why string) error {
 	return engine.Invalid(p.snapshot(), fmt.Sprintf(`the %s part "%s" %s`, p.Kind, display.Head(p.Name, 80), why), ErrUnsafe)
 }

@@ -43,7 +43,7 @@ type Delta struct {
 	Call   *Call  // which call, if Kind is ToolPart; it is enough to begin one
 	Text   string // it may end anywhere, even inside a character
 
-	Finish *Finish // of the choice; the worst counts, and content that follows makes it void
+	Finish *Finish // of the choice; the worst counts, but a normal one is void if content follows
 	Usage  *Usage  // replaces any earlier one
 	End    bool    // the format's end marker: a choice with no Finish ended normally
 
@@ -60,7 +60,7 @@ type Call struct {
 	Namespace string // of the name, where the provider groups tools
 	Server    bool   // the provider runs it, so the caller must not
 
-	// FreeText says that its input is not JSON. That is not parsed, so the part holds
+	// FreeText says that the call's input is not JSON. That is not parsed, so the part holds
 	// no document; read it with [Part.Raw].
 	FreeText bool
 

@@ -12,6 +12,10 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
+// A stream goes through three states. It reads deltas into its attempt. At the source's end it
+// seals the attempt, so that the parsers give up what they held back. The next read decides the
+// verdict, or has package retry begin a new attempt. Only a call from the user moves it on.
+
 // A Stream reads one response, and only while one of its calls is running. It is
 // for one goroutine, except that any may call [Stream.Close].
 //
@@ -29,7 +33,7 @@ type Stream struct {
 	choices    map[int]*Part // the texts of the other choices
 	textRouter *textRouter   // nil unless Handle is running with handlers of words or reasoning
 
-	goal  goal // of the last call to read
+	goal  goal // that of the last call that read
 	reads int  // counted over all attempts, so that a loop can tell if another call has read
 
 	callsReplaced bool // a restart took back calls that the caller was given, and no loop has said so yet
@@ -93,6 +97,7 @@ func (s *Stream) prepare(source Source) Source {
 	return withDeadlines(source, s.config.idleTimeout)
 }
 
+// bind makes a context able to end the stream.
 func (s *Stream) bind(ctx context.Context) {
 	if s.result != nil || ctx.Done() == nil {
 		return
@@ -144,7 +149,7 @@ const (
 	forCalls          // so is one with tool calls, but a call left in the text is an error
 )
 
-// read moves the stream on by one delta. Its end takes two calls, so that the
+// read moves the stream on by one delta. The end takes two reads, so that the
 // events of any text that was held back come before the verdict.
 func (s *Stream) read(g goal) {
 	a := s.attempt
@@ -187,12 +192,12 @@ func (s *Stream) read(g goal) {
 	}
 }
 
-// sourceEnded seals the attempt after the source's last word.
+// sourceEnded seals the attempt, given the error with which the source ended.
 func (s *Stream) sourceEnded(err error) {
 	a := s.attempt
 	switch {
 	case s.closed.Load():
-		return // The error comes from our own interruption, and the next read concludes.
+		return // The error comes from the interruption by Close, and the next read concludes.
 	case s.cancelled():
 	case err == io.EOF: //nolint:errorlint // An error that wraps io.EOF is not a normal end.
 	case errors.Is(err, ErrDropped) && sources.Broke(err):
@@ -203,7 +208,7 @@ func (s *Stream) sourceEnded(err error) {
 	a.seal()
 }
 
-// cancelled reports whether a context is done, and if so fails the stream.
+// cancelled reports whether a context is done, and if so notes that as the end of the attempt.
 func (s *Stream) cancelled() bool {
 	for _, ctx := range s.contexts {
 		if ctx.Err() != nil {

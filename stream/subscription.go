@@ -73,6 +73,9 @@ type consumer struct {
 	waiting int               // how many of the paths still want matches in doc
 	faulted bool              // doc has had its fault, so no subscription gets more of it
 
+	// sole is the function of the only subscription, while that takes every snapshot of doc.
+	sole func(p *Part, event *partial.Event) (fault, err error)
+
 	event partial.Event  // the cursor's last
 	match *partial.Event // the last that was given to a path
 
@@ -151,8 +154,18 @@ func (c *consumer) drain() (failure, err error) {
 				return nil, nil
 			case event.Kind != partial.DocumentGrew:
 				failure, err = c.takeEvent()
+			case c.sole != nil && event.Document == c.doc:
+				// This is Into's way for nearly every delta. It leaves the place alone until the
+				// loop stops, which saves a tenth of the time.
+				if fault, err := c.sole(p, event); fault != nil || err != nil {
+					c.place.doc, c.place.seen, c.sole = c.doc, event.Value, nil
+					return c.reject(fault), err
+				}
 			case c.followsOpen:
 				failure, err = c.deliver(false)
+				if len(c.paths) == 0 && len(c.documents) == 1 && !c.faulted {
+					c.sole = c.documents[0].receive
+				}
 			}
 		}
 		if failure != nil || err != nil {
@@ -164,7 +177,7 @@ func (c *consumer) drain() (failure, err error) {
 // catchUp begins with the current document.
 func (c *consumer) catchUp() (fault, err error) {
 	p := c.part
-	c.moves = p.moves
+	c.moves, c.sole = p.moves, nil
 	if c.attempt != p.attempt {
 		c.enterAttempt()
 	}
@@ -270,6 +283,7 @@ func (c *consumer) deliver(closed bool) (fault, err error) {
 // deliverMatches gives each value that the snapshot adds to the paths that it matches.
 func (c *consumer) deliverMatches() (fault, err error) {
 	doc, at := c.doc, c.place
+	c.match.Document = doc
 	for event := range c.event.Value.Since(at.seen) {
 		if !c.growing && event.Kind != partial.ValueClosed {
 			continue
@@ -282,8 +296,10 @@ func (c *consumer) deliverMatches() (fault, err error) {
 			if sub.once {
 				c.waiting--
 			}
-			sub.found, at.doc, at.seen = doc, doc, event.Value
-			c.match.Kind, c.match.Document, c.match.Value, c.match.Text = event.Kind, doc, event.Value, event.Text
+			if sub.found != doc || at.doc != doc {
+				sub.found, at.doc = doc, doc
+			}
+			at.seen, c.match.Kind, c.match.Value, c.match.Text = event.Value, event.Kind, event.Value, event.Text
 			fault, err = sub.receive(c.part, c.match)
 			if fault != nil || err != nil {
 				return fault, err

@@ -14,10 +14,10 @@ import (
 // special token and a repeat of the whole are harmless there.
 type tail struct {
 	checked int  // the raw text is harmless up to here
-	stray   bool // what comes next is not
+	stray   bool // the text after that is not harmless
 
 	repeats engine.Parser // reads what may be a repeat; nil until there is one
-	read    int           // how far into the raw text it has come
+	read    int           // how far into the raw text that parser has come
 }
 
 // parseTail checks the tail so far, and gives the parser all of it that is settled.
@@ -68,8 +68,8 @@ func harmlessStart(text string) (size int, undecided bool) {
 	return tag.Size, undecided
 }
 
-// strayStart returns what matters of the text before a call's root. That is all but what
-// is harmless in a tail, a byte order mark, and the {} or null that may hold the root's place.
+// strayStart returns the text before a call's root, from the first thing that matters. It passes
+// over what is harmless in a tail, a byte order mark, and the {} or null of a placeholder.
 func strayStart(text string) string {
 	for {
 		size, _ := harmlessStart(text)

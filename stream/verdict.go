@@ -12,6 +12,10 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
+// A stream has one verdict, which Result, the observers and the reading call all report. It is
+// worked out in three steps: the gravest fault among the parts, then the way that the response
+// ended, and last what the reading call takes for an answer.
+
 // A Result is how a stream ended.
 type Result struct {
 	Outcome partial.Outcome
@@ -119,7 +123,7 @@ func (a *attempt) gravestFault() (gravest error) {
 		case outcome <= partial.NoJSON:
 			continue
 		case p.Kind == TextPart && outcome < partial.Failed && hasCalls[p.Choice] && !p.wanted():
-			continue // Beside calls, the text is talk, and may quote any broken JSON.
+			continue // Beside calls the text is only words, which may quote any broken JSON.
 		}
 		if partial.OutcomeOf(fault) > partial.OutcomeOf(gravest) {
 			gravest = fault
