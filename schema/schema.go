@@ -1,8 +1,11 @@
 package schema
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 
 	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/partial"
@@ -29,6 +32,29 @@ type forParsers = engine.Schema
 func Compile(data []byte, opts ...Option) (*Schema, error) {
 	return compile(infer.Result{Asked: string(data), Accepted: string(data)}, opts)
 }
+
+// CompileParameters is [Compile] for the parameters of a tool, as a request or an MCP server
+// lists them. They must describe an object. With no data, or with null, any object fits.
+//
+// It also takes the slips that are common there and have one meaning, such as "required": null,
+// "type": "STRING", or "required": true on a property.
+func CompileParameters(data []byte, opts ...Option) (*Schema, error) {
+	source, err := validator.ReadSchema(cmp.Or(strings.TrimSpace(string(data)), "null"))
+	if err != nil {
+		return nil, fmt.Errorf("bad schema: %w", err)
+	}
+	text, err := dialect.Tidy(source)
+	if err != nil {
+		return nil, fmt.Errorf("bad schema: %w", err)
+	}
+	s, err := Compile([]byte(text), opts...)
+	if err == nil && !s.accepts.TakesObjects() {
+		return nil, errNoObject
+	}
+	return s, err
+}
+
+var errNoObject = errors.New("bad schema: the arguments of a tool are an object, and it allows none")
 
 // For makes the schema of a Go type, by the rules of encoding/json.
 //

@@ -84,7 +84,7 @@ func (s *Schema) addResource(compiler *jsonschema.Compiler, r Resource) error {
 		address = (&url.URL{Scheme: "mem", Path: "/"}).ResolveReference(address)
 		name = address.String()
 	}
-	source, err := readSchema(strings.TrimPrefix(r.Text, "\ufeff"))
+	source, err := ReadSchema(r.Text)
 	if err != nil {
 		return err
 	}
@@ -101,9 +101,9 @@ func (s *Schema) addResource(compiler *jsonschema.Compiler, r Resource) error {
 	return compiler.AddResource(name, strings.NewReader(Encode(untyped)))
 }
 
-// readSchema parses the text of a schema, and applies the limits on its depth and size.
-func readSchema(text string) (partial.Value, error) {
-	source, err := Read(text, partial.MaxDepth(maxSchemaDepth))
+// ReadSchema parses the text of a schema, and applies the limits on its depth and size.
+func ReadSchema(text string) (partial.Value, error) {
+	source, err := Read(strings.TrimPrefix(text, "\ufeff"), partial.MaxDepth(maxSchemaDepth))
 	if err != nil {
 		// Only the message is kept, so that a bad schema is not taken for a model's bad answer.
 		return source, errors.New(err.Error())
