@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -22,7 +24,7 @@ import (
 //   - Its arguments are one closed, valid object, with nothing that matters around it.
 //     A [Call.FreeText] call needs no object.
 //   - Any repair was one that changes no string and has no second reading.
-//   - Its name has no white space or markup.
+//   - Its name has no white space or markup. Under [OnlyTools], it is that of a declared tool.
 //   - The response ended cleanly, or a later call began. A later call is not enough
 //     for free text or for empty arguments, since more of those may have been due.
 //   - If its arguments are empty, no other call was cut or left in the text.
@@ -103,6 +105,8 @@ func (p *Part) danger() error {
 		return p.unsafe("has no name")
 	case !isToolName(p.Name):
 		return p.unsafe("has white space or markup in its name")
+	case p.stream.config.rulesOut(p.Name):
+		return p.unknownTool(maps.Keys(p.stream.config.tools))
 	case p.Ambiguous:
 		return p.unsafe("has a fragment that may belong to another call")
 	case p.attempt.finishOf(p.choice).Class == FinishInvalid:
@@ -153,6 +157,17 @@ func (p *Part) askedFor(kind lexer.RepairKind) bool {
 }
 
 // unsafe returns the error of a call that must not be run. The reason completes a sentence about it.
+// rulesOut reports whether the caller has declared all of its tools, and none has this name.
+func (c *config) rulesOut(name string) bool {
+	_, declared := c.tools[name]
+	return c.onlyTools && !declared
+}
+
+// unknownTool returns the fault of a call whose tool is none of these.
+func (p *Part) unknownTool(tools iter.Seq[string]) error {
+	return p.unsafe("is for an unknown tool; the tools are " + cmp.Or(strings.Join(slices.Sorted(tools), ", "), "none"))
+}
+
 func (p *Part) unsafe(why string) error {
 	return engine.Invalid(p.snapshot(), fmt.Sprintf(`the %s part "%s" %s`, p.Kind, display.Head(p.Name, 80), why), ErrUnsafe)
 }

@@ -41,7 +41,7 @@ func Handle(r Reader, handlers ...Handler) error {
 	case readsCalls:
 		d.goal = forCalls
 	case d.idle() || s.config.allowWords:
-		d.goal = forWords
+		d.goal = max(forWords, s.config.leastGoal())
 	}
 
 	s.enter()

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
-	"strings"
 )
 
 // This is the part of Handle that is about tool calls. Calls are settled in the order that they
@@ -121,7 +119,7 @@ func (t *turn) runCall(call *Part) (fault, err error) {
 		handle = t.calls[""]
 	}
 	if handle == nil {
-		fault = call.unsafe("is for an unknown tool; the tools are " + strings.Join(slices.Sorted(maps.Keys(t.calls)), ", "))
+		fault = call.unknownTool(maps.Keys(t.calls))
 	} else {
 		fault, err = handle(call)
 	}

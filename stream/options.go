@@ -25,6 +25,7 @@ type config struct {
 	failFast     bool
 	allowWords   bool
 	textCalls    bool
+	onlyTools    bool
 	judge        func(error) error // see [control.Judge]
 	observe      []func(*Result)
 	misuse       error
@@ -96,6 +97,12 @@ func Tool(name string, opts ...partial.Option) Option {
 		}
 		c.tools[name] = append(c.tools[name], opts...)
 	})
+}
+
+// OnlyTools says that the model has the tools named by [Tool] and no others, so that a call of
+// any other is not safe. A model with tools may also answer in words, so it includes [AllowWords].
+func OnlyTools() Option {
+	return setting(func(c *config) { c.onlyTools, c.allowWords = true, true })
 }
 
 // Observe calls f once with the stream's result, when it has a verdict or is

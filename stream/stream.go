@@ -64,9 +64,7 @@ func New(source Source, opts ...Option) *Stream {
 	s := &Stream{source: source, started: time.Now()}
 	s.controls = sources.Hide((*control)(s))
 	s.config.apply(opts)
-	if s.config.allowWords {
-		s.goal = forWords
-	}
+	s.goal = s.config.leastGoal()
 	s.answer.stream = s
 	s.begin(&attempt{})
 
@@ -150,6 +148,17 @@ const (
 	forWords          // a reply in words alone is an answer too
 	forCalls          // so is one with tool calls, but a call left in the text is an error
 )
+
+// leastGoal returns what the options take for an answer, unless a typed call asks for documents.
+func (c *config) leastGoal() goal {
+	switch {
+	case c.onlyTools:
+		return forCalls
+	case c.allowWords:
+		return forWords
+	}
+	return forDocuments
+}
 
 // read moves the stream on by one delta. The end takes two reads, so that the
 // events of any text that was held back come before the verdict.

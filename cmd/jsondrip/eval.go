@@ -21,7 +21,7 @@ func (in *invocation) evaluate(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	tally, groups, unanswered := eval.NewTally(), eval.Groups{}, maps.Clone(answers)
-	scorer := eval.Scorer{Answers: answers, By: in.by, Explain: in.limits.explain, Rejudge: in.schema != ""}
+	scorer := eval.Scorer{Answers: answers, By: in.by, Explain: in.limits.explain, Rejudge: in.schema != "" || in.tools != ""}
 	score := func(o *batch.Output) bulkItem[eval.Score] { return in.score(o, scorer) }
 	unread, err := readAll(ctx, in, score, func(s *eval.Score) bool {
 		tally.Add(s)

@@ -43,6 +43,7 @@ type config struct {
 	delay, idleTimeout                 time.Duration
 
 	schema, registry, migrateTo string
+	tools                       string
 	refs                        []string
 	defaults, coerce            bool
 
@@ -213,6 +214,7 @@ func (c *config) formatFlag(f *pflag.FlagSet) {
 
 func (c *config) schemaFlag(f *pflag.FlagSet) {
 	f.StringVar(&c.schema, "schema", "", "check each document against the JSON Schema in `FILE`, or with --registry, against NAME or NAME/VERSION")
+	f.StringVar(&c.tools, "tools", "", "check each call against its tool in `FILE`, the tools array of a Chat Completions request")
 }
 
 func (c *config) schemaFlags(f *pflag.FlagSet) {

@@ -12,6 +12,7 @@ import (
 	"github.com/jsondrip/jsondrip/cmd/jsondrip/internal/console"
 	"github.com/jsondrip/jsondrip/cmd/jsondrip/internal/input"
 	"github.com/jsondrip/jsondrip/cmd/jsondrip/internal/output"
+	"github.com/jsondrip/jsondrip/cmd/jsondrip/internal/tools"
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/schema"
@@ -32,7 +33,7 @@ type invocation struct {
 	migrate func(partial.Value) (partial.Value, error) // nil without --migrate
 }
 
-// newInvocation turns the flags into options, reading the schema if there is one.
+// newInvocation turns the flags into options, reading the files that they name.
 func newInvocation(ctx context.Context, c *config, stdin io.Reader, con *console.Console) (*invocation, error) {
 	in := &invocation{config: c, stdin: stdin, con: con}
 	in.stream, in.wire = c.limits.options()
@@ -51,12 +52,35 @@ func newInvocation(ctx context.Context, c *config, stdin io.Reader, con *console
 	add(c.failFast, stream.FailFast())
 	add(c.output == output.Message, stream.KeepMessages())
 	add(c.output == output.Message, stream.AllowWords())
-	if c.schema == "" && c.registry == "" {
-		return in, nil
+	return in, in.addSchemas(ctx)
+}
+
+// addSchemas adds the options for --schema and --tools.
+func (in *invocation) addSchemas(ctx context.Context) error {
+	opts, err := in.schemaOptions(ctx)
+	if err != nil {
+		return err
 	}
-	s, err := in.loadSchema(ctx)
-	add(true, partial.Validate(s))
-	return in, err
+	if in.schema != "" || in.registry != "" {
+		s, err := in.loadSchema(ctx, opts)
+		if err != nil {
+			return err
+		}
+		in.stream = append(in.stream, partial.Validate(s))
+	}
+	if in.tools == "" {
+		return nil
+	}
+	data, err := in.readSchemaFile(ctx, in.tools)
+	if err != nil {
+		return err
+	}
+	declared, err := tools.Options(data, opts...)
+	if err != nil {
+		return fmt.Errorf("%s: %w", in.tools, err)
+	}
+	in.stream = append(in.stream, declared...)
+	return nil
 }
 
 // withFile gives use the text of a file that a flag names.
@@ -70,11 +94,7 @@ func (in *invocation) withFile(ctx context.Context, name string, use func(io.Rea
 }
 
 // loadSchema reads the schema that --schema names, from a file or from --registry.
-func (in *invocation) loadSchema(ctx context.Context) (*schema.Schema, error) {
-	opts, err := in.schemaOptions(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (in *invocation) loadSchema(ctx context.Context, opts []schema.Option) (*schema.Schema, error) {
 	if in.registry != "" {
 		return in.findInRegistry(opts)
 	}

@@ -74,12 +74,16 @@ func (c *config) checkSchema(flags *pflag.FlagSet) error {
 	switch {
 	case flags.Changed("schema") && c.schema == "":
 		return errors.New("--schema needs a file name")
+	case flags.Changed("tools") && c.tools == "":
+		return errors.New("--tools needs a file name")
+	case c.tools == input.Stdin && (c.schema == input.Stdin || slices.Contains(c.files, input.Stdin)):
+		return errors.New("--tools cannot be standard input while the schema or the input is")
 	case c.schema == input.Stdin && slices.Contains(c.files, input.Stdin):
 		return errors.New("the schema and the input cannot both be standard input")
 	case c.expected == input.Stdin && slices.Contains(c.files, input.Stdin):
 		return errors.New("--expected and the input cannot both be standard input")
-	case (c.defaults || c.coerce || c.refs != nil) && c.schema == "":
-		return errors.New("--defaults, --coerce and --ref need --schema")
+	case (c.defaults || c.coerce || c.refs != nil) && c.schema == "" && c.tools == "":
+		return errors.New("--defaults, --coerce and --ref need --schema or --tools")
 	case flags.Changed("migrate") && (c.migrateTo == "" || c.registry == ""):
 		return errors.New("--migrate needs a version, and --registry")
 	}
