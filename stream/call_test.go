@@ -1,6 +1,7 @@
 package stream_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -188,4 +189,33 @@ func TestEventsOfSeveralParts(t *testing.T) {
 	const document = "document_opened value_opened value_closed document_closed"
 	expect(t, strings.Join(got, " "), "part_opened reasoning reasoningHm receivedHm part_opened text "+document+" received{} "+
 		"restarted part_opened tool received "+document+" finished")
+}
+
+func TestACallLeftInTheTextIsReported(t *testing.T) {
+	const envelope, header = `<tool_call>{"name":"f","arguments":{"a":1}}</tool_call>`, `[TOOL_CALLS]f[ARGS]{"a":1}`
+	readers := map[string]func(*stream.Stream) error{
+		"SafeCalls":            func(s *stream.Stream) error { _, err := s.SafeCalls(); return err },
+		"SafeCalls after Wait": func(s *stream.Stream) error { s.Wait(); _, err := s.SafeCalls(); return err },
+		"Calls":                func(s *stream.Stream) error { return lastError(s.Calls()) },
+		"OnCall": func(s *stream.Stream) error {
+			return stream.Handle(s, stream.OnCall("", func(*stream.Part, partial.Value) error { return nil }))
+		},
+	}
+	for name, read := range readers {
+		for _, answer := range []string{envelope, header} {
+			for _, response := range []deltas{byteByByte(answer), {text(answer), call(0, "g", `{"b":2}`), stop}} {
+				if err := read(open(response)); !errors.As(err, new(*partial.TextCallError)) {
+					t.Errorf("%s gives %v for %s", name, err, answer)
+				}
+			}
+		}
+		if err := read(open(byteByByte("Models write `<tool_call>` first."))); err != nil {
+			t.Errorf("%s gives %v for a marker in backticks", name, err)
+		}
+	}
+	expect(t, show("ok", open(byteByByte(envelope)).Wait().Err), "ok")
+	expect(t, show("ok", open(byteByByte(header), stream.AllowWords()).Wait().Err), "malformed")
+
+	safe, _ := open(deltas{text(header), call(0, "f", "{}"), stop}).SafeCalls()
+	expect(t, fmt.Sprint(len(safe), " safe calls"), "0 safe calls")
 }

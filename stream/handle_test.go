@@ -145,6 +145,7 @@ func TestWordsAreExactlyAsWritten(t *testing.T) {
 		{answer: "A«<think></think>»B«[THINK]x[/THINK]»C <b>D</b>", reasoning: "x"},
 		{answer: "{\"tag\": \"<think>\"} and `<think>`"},
 		{answer: "Hi\n«<think>never closed <»", reasoning: "never closed <"},
+		{answer: "The prompt has a <reasoning> section. " + strings.Repeat("I removed it. ", 20)},
 		{answer: "«so</think>»Yes.", reasoning: "so", opts: []stream.Option{partial.InReasoning()}},
 		{answer: "«so</think>»Yes.", reasoning: "so", opts: []stream.Option{partial.Prefix("<think>")}},
 		{answer: `<think>"} is it.`, opts: []stream.Option{partial.Prefix(`{"tag": "`)}},

@@ -13,6 +13,17 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
+// The tables in this package write what a caller saw as one line:
+//
+//	{1 0}             a value, as fmt prints it; this one is a pair
+//	truncated         an error, by its outcome
+//	withdrawn         an error that is an ErrWithdrawn
+//	ok                no error, from a call that returns no value
+//	{1 0} | {2 0}     what two calls in a row gave
+//	f{"a":1}          a call of the tool f, with its arguments
+//	2:f{"a":1}        a handler got that call when two deltas had been read
+//	3:f!withdrawn     OnFailure got that error for f when three had been read
+
 func TestMain(m *testing.M) {
 	proptest.Seed()
 	os.Exit(m.Run())

@@ -180,8 +180,10 @@ func (a *attempt) seal() {
 // cutBy names what stopped a choice before the model had finished, if anything did.
 func (a *attempt) cutBy(finish Finish) string {
 	switch {
-	case a.halted != nil:
+	case a.halted != nil && partial.OutcomeOf(a.halted) < partial.Failed:
 		return "a fault in a document"
+	case a.halted != nil, a.failure != nil && a.failure.Outcome == partial.Stopped:
+		return "the caller"
 	case a.failure != nil:
 		return "a failure"
 	}

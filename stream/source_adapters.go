@@ -82,7 +82,7 @@ func FromText(r io.Reader) Source {
 	next := func() (Delta, error) {
 		for {
 			n, err := r.Read(buf)
-			if err != nil && err != io.EOF {
+			if err != nil && err != io.EOF { //nolint:errorlint // An error that wraps io.EOF is a broken connection.
 				err = sources.Dropped(err)
 			}
 			if n > 0 || err != nil {

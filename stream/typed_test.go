@@ -108,6 +108,8 @@ func TestCallsInSequence(t *testing.T) {
 		{why, calls{joined("/why"), func(s *stream.Stream) string { return drain(stream.Each[string](s, "/why")) }}, "so | so"},
 		{why, calls{next, each("/list/*")}, "{4 0} | "},
 		{why[:len(why)-2], calls{joined("/why"), each("/list/*")}, "sotruncated | {1 0} {2 0} truncated"},
+		{why + `{"list":[{"a":3}]}`, calls{first(""), each("/list/*")}, "{4 0} | {1 0} {2 0} {3 0}"},
+		{why, calls{until("/a"), func(s *stream.Stream) string { return show("ok", s.Wait().Err) }, each("")}, "{4 0} | ok | {4 0}"},
 		{why + why, calls{joined("/why"), each("/list/*")}, "soso | failed"},
 
 		// The type or the pattern tells a short list from prose.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -138,4 +140,88 @@ func TestClosingEarly(t *testing.T) {
 	expect(t, drain(stream.Each[int](s, "/a/*")), "invalid")
 	s.Close()
 	expect(t, s.Wait().Outcome.String(), "invalid")
+}
+
+func TestEveryReportHasTheSameOutcome(t *testing.T) {
+	onCall := func(err error) func(*stream.Stream) error {
+		return func(s *stream.Stream) error {
+			return stream.Handle(s, stream.OnCall("f", func(*stream.Part, pair) error { return err }))
+		}
+	}
+	safeCalls := func(s *stream.Stream) error { _, err := s.SafeCalls(); return err }
+	wait := func(s *stream.Stream) error { return s.Wait().Err }
+	ended := func(cause error) []stream.Option {
+		ctx, cancel := context.WithCancelCause(t.Context())
+		cancel(cause)
+		return []stream.Option{stream.Context(ctx)}
+	}
+	expired, cancel := context.WithTimeout(t.Context(), 0)
+	defer cancel()
+
+	words, twoCalls := deltas{text("Done."), stop}, deltas{call(0, "f", `{"a":1}`), call(1, "g", `{"a":2}`), stop}
+	tests := []struct {
+		name   string
+		deltas deltas
+		opts   []stream.Option
+		read   func(*stream.Stream) error
+		want   string // the level of the log record, and the outcome
+	}{
+		{"words for Handle", words, nil, onCall(nil), "INFO complete"},
+		{"words for SafeCalls", words, nil, safeCalls, "INFO complete"},
+		{"words for Wait", words, nil, wait, "WARN no_json"},
+		{"words that are allowed", words, []stream.Option{stream.AllowWords()}, wait, "INFO complete"},
+		{"words for Decode", words, []stream.Option{stream.AllowWords()}, func(s *stream.Stream) error { _, err := stream.Decode[pair](s); return err }, "WARN no_json"},
+		{"words that end in a mention", deltas{text(`Start it with {"`), stop}, nil, safeCalls, "INFO complete"},
+		{"closed", words, nil, func(s *stream.Stream) error { s.Close(); return wait(s) }, "INFO stopped"},
+		{"cancelled", words, ended(errors.New("the user left")), wait, "INFO stopped"},
+		{"cancelled for a failure", words, ended(partial.ErrFailed), wait, "WARN failed"},
+		{"past a deadline", words, []stream.Option{stream.Context(expired)}, wait, "WARN failed"},
+		{"a handler fails", twoCalls, nil, onCall(errors.New("the disk is full")), "WARN failed"},
+		{"a handler stops", twoCalls, nil, onCall(fmt.Errorf("enough: %w", partial.ErrStopped)), "INFO stopped"},
+		{"an unknown tool", twoCalls, nil, onCall(nil), "WARN invalid"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			var log strings.Builder
+			var observed partial.Outcome
+			s := open(test.deltas, append(test.opts,
+				stream.Log(slog.New(slog.NewTextHandler(&log, nil))), stream.Observe(func(r *stream.Result) { observed = r.Outcome }))...)
+			returned := partial.OutcomeOf(test.read(s))
+			s.Close()
+
+			level, outcome, _ := strings.Cut(test.want, " ")
+			expect(t, fmt.Sprint(returned, observed, s.Wait().Outcome), outcome+" "+outcome+" "+outcome)
+			if want := fmt.Sprintf(`level=%s msg="stream ended" outcome=%s`, level, outcome); !strings.Contains(log.String(), want) {
+				t.Errorf("the log has %q, want %q in it", log.String(), want)
+			}
+		})
+	}
+}
+
+func TestTheVerdictReportsAWithdrawalThatNoCallHas(t *testing.T) {
+	wait := func(s *stream.Stream) string { return show("ok", s.Wait().Err) }
+	safeCalls := func(s *stream.Stream) string { return show(s.SafeCalls()) }
+	events := func(s *stream.Stream) string { return show("ok", lastError(s.Events())) }
+	for _, undo := range []stream.Delta{text("</think>"), {Restart: true}} {
+		response := deltas{text(`{"a":1}`), undo, text(`{"a":2}`), stop}
+		expect(t, run(open(response), calls{until("/a"), wait}), "{1 0} | withdrawn")
+		expect(t, run(open(response), calls{until("/a"), safeCalls}), "{1 0} | withdrawn")
+		expect(t, run(open(response), calls{until("/a"), decode, wait}), "{1 0} | withdrawn | ok")
+		expect(t, run(open(response), calls{until("/a"), events, wait}), "{1 0} | ok | ok")
+		expect(t, run(open(response), calls{wait}), "ok")
+	}
+
+	preview := func(s *stream.Stream) string {
+		for call, err := range s.Calls() {
+			if err != nil {
+				return show(0, err)
+			}
+			return show(stream.Until[pair](call, "/a"))
+		}
+		return "none"
+	}
+	for _, undo := range []stream.Delta{flag(stream.Call{Retracted: true}), {Restart: true}} {
+		response := deltas{call(0, "f", `{"a":1,`), undo, call(1, "f", `{"a":2}`), stop}
+		expect(t, run(open(response), calls{preview, wait}), "{1 0} | withdrawn")
+	}
 }
