@@ -4,6 +4,7 @@ package relay
 // snapshot. So a page never applies a patch to the wrong state, whatever the log has lost.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,10 +33,10 @@ const (
 // and returns when the verdict is sent or the client leaves. It never calls the
 // model, and a slow client delays nobody else.
 //
-// A client resumes after its Last-Event-ID. Without one that the log knows, it
-// starts from a snapshot. The status is 204 if it has seen the verdict, 403 if it
-// is not authorized, 404 if the generation is unknown or has expired, and 503 if
-// the log cannot be read.
+// A client resumes after the id in its Last-Event-ID header, or else in the query
+// parameter last-event-id. Without one that the log knows, it starts from a snapshot.
+// The status is 204 if it has seen the verdict, 403 if it is not authorized, 404 if
+// the generation is unknown or has expired, and 503 if the log cannot be read.
 func (h *Hub) Subscribe(w http.ResponseWriter, r *http.Request, id string) {
 	if h.Authorize != nil && !h.Authorize(r, id) {
 		http.Error(w, "not allowed", http.StatusForbidden)
@@ -46,7 +47,7 @@ func (h *Hub) Subscribe(w http.ResponseWriter, r *http.Request, id string) {
 		slog.ErrorContext(r.Context(), "relay: cannot subscribe", "err", err)
 		return
 	}
-	lastID := r.Header.Get("Last-Event-ID")
+	lastID := lastEventID(r)
 	if lastID == endID {
 		w.WriteHeader(http.StatusNoContent)
 		return
@@ -62,6 +63,12 @@ func (h *Hub) Subscribe(w http.ResponseWriter, r *http.Request, id string) {
 		slog.ErrorContext(r.Context(), "relay: cannot read the log", "err", err)
 		http.Error(w, "the log cannot be read", http.StatusServiceUnavailable)
 	}
+}
+
+// lastEventID returns the id of the last event that a client has seen. A page on another
+// origin puts it in the URL, because the header would need a CORS preflight.
+func lastEventID(r *http.Request) string {
+	return cmp.Or(r.Header.Get("Last-Event-ID"), r.URL.Query().Get("last-event-id"))
 }
 
 // Events is [Hub.Subscribe] as an iterator, like the function [Events]. It resumes

@@ -27,7 +27,7 @@ func Serve(w http.ResponseWriter, r *http.Request, model Model, opts ...Option) 
 		return err
 	}
 	to := &direct{output: c}
-	switch r.Header.Get("Last-Event-ID") {
+	switch lastEventID(r) {
 	case "":
 	case endID:
 		w.WriteHeader(http.StatusNoContent)
