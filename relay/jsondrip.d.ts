@@ -80,19 +80,26 @@ export class View {
   copy(): ViewCopy;
 }
 
+/** How to ask for the events at a URL. */
+export interface RequestOptions {
+  /** Such as a bearer token. A function is called before each request, so it can renew one. */
+  headers?: HeadersInit | (() => HeadersInit | Promise<HeadersInit>);
+  /** Sends cookies to another origin too. The page's own origin always gets them. */
+  withCredentials?: boolean;
+}
+
 /**
  * Reads the events at a URL, reconnecting as needed, or those in the Response of a
- * fetch. It calls onChange after each, and always ends with a verdict: "failed" if
- * the connection is lost for good. It rejects only if the signal aborts, onChange
- * throws, or the events are not of this module's version.
+ * fetch. It calls onChange after each, and always ends with a verdict: "failed" if the
+ * server refuses or the connection is lost for good. It rejects only if the signal
+ * aborts, a function of yours throws, the URL or a header is not valid, or the events
+ * are not of this module's version.
  */
 export function watch(
   source: string | URL | Response,
   onChange?: (view: View, event: RelayEvent) => void,
-  options?: {
+  options?: RequestOptions & {
     signal?: AbortSignal;
-    /** As for an EventSource. */
-    withCredentials?: boolean;
     /** Called each time the connection is lost and is about to be tried again. */
     onReconnect?: () => void;
   },

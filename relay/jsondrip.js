@@ -2,8 +2,11 @@
 
 const VERSION = 1;
 
-// How many times in a row an EventSource may fail to reconnect.
-const MAX_FAILURES = 60;
+// The pause before a reconnect doubles from the first to the longest, in milliseconds.
+// With this many reconnects in a row, a server has about a minute and a half to come back.
+const FIRST_PAUSE = 500;
+const LONGEST_PAUSE = 2000;
+const MAX_RECONNECTS = 60;
 
 const keysOf = (path) =>
   path.split("/").slice(1).map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
@@ -190,66 +193,124 @@ export class View {
   }
 }
 
-export async function watch(source, onChange = () => {}, { signal, withCredentials, onReconnect } = {}) {
+export async function watch(source, onChange = () => {}, options = {}) {
+  const { signal } = options;
   const view = new View();
   const take = (event) => {
+    signal?.throwIfAborted();
     view.apply(event);
     onChange(view, event);
     return view.verdict !== undefined;
   };
   signal?.throwIfAborted();
-  const problem = await (source instanceof Response
-    ? readResponse(source, take, signal)
-    : readEventSource(new EventSource(source, { withCredentials }), take, signal, onReconnect));
+  const problem = await (source instanceof Response ? readOnce(source, take, signal) : follow(source, take, options));
   signal?.throwIfAborted();
   if (!view.verdict) take({ type: "verdict", outcome: "failed", message: problem });
   return view;
 }
 
-// Each reader gives events to take until that returns true. It returns what to
-// tell the user should there be no verdict by then.
+// readOnce and follow give events to take until it returns true. If the events end before
+// that, they return the reason in words.
 
 const LOST = "the connection was lost";
 
-function readEventSource(events, take, signal, onReconnect) {
-  let stop;
-  return new Promise((resolve, reject) => {
-    let failures = 0;
-    stop = () => resolve(LOST);
-    signal?.addEventListener("abort", stop);
-    events.onopen = () => (failures = 0);
-    events.onerror = () => {
-      failures++;
-      if (events.readyState === EventSource.CLOSED || failures > MAX_FAILURES) stop();
-      else onReconnect?.();
-    };
-    events.onmessage = ({ data }) => {
-      try {
-        if (take(JSON.parse(data))) stop();
-      } catch (error) {
-        reject(error);
-      }
-    };
-  }).finally(() => {
-    events.close();
-    signal?.removeEventListener("abort", stop);
-  });
+const REFUSALS = {
+  401: "the server needs valid credentials",
+  403: "the server does not allow access to this answer",
+  404: "the server has no such answer",
+};
+
+const describeStatus = (status) =>
+  REFUSALS[status] ? `${REFUSALS[status]} (status ${status})` : `the server answered with status ${status}`;
+
+// These statuses come from a busy server, or from a proxy while its server restarts.
+const isTemporary = (status) => status === 408 || status === 429 || status >= 502;
+
+// The request behind a Response may have started the model, so it is never sent again.
+async function readOnce(response, take, signal) {
+  if (response.status !== 200) return describeStatus(response.status);
+  return (await readEvents(response, take, signal)) ? undefined : LOST;
 }
 
-async function readResponse(response, take, signal) {
-  if (response.status !== 200) return `the server answered with status ${response.status}`;
+async function follow(url, take, options) {
+  const { signal, onReconnect } = options;
+  let lastID;
+  let reconnects = 0; // since the last one that worked
+  const takeAndNote = (event, id) => {
+    lastID = id ?? lastID;
+    return take(event);
+  };
+  for (;;) {
+    const response = await fetch(await newRequest(url, lastID, options)).catch(() => undefined);
+    let problem = lastID ? LOST : "the server could not be reached";
+    if (response?.status === 200 && /^text\/event-stream/i.test(response.headers.get("Content-Type"))) {
+      reconnects = 0;
+      if (await readEvents(response, takeAndNote, signal)) return undefined;
+      problem = LOST;
+    } else if (response) {
+      response.body?.cancel().catch(() => {});
+      problem = response.status === 200 ? "the server's reply is not a stream of events" : describeStatus(response.status);
+      if (!isTemporary(response.status)) return problem;
+    }
+    // A request that got any reply may have started the model. Given an id, even one that it
+    // does not know, a hub sends a snapshot and relay.Serve does not start the model again.
+    if (response) lastID ??= "none";
+
+    signal?.throwIfAborted();
+    if (reconnects === MAX_RECONNECTS) return problem;
+    onReconnect?.();
+    // The random part keeps the pages of a restarted server from all coming back at once.
+    await pause(Math.min(FIRST_PAUSE * 2 ** reconnects, LONGEST_PAUSE) * (1 - Math.random() / 2), signal);
+    reconnects++;
+  }
+}
+
+async function newRequest(source, lastID, { signal, withCredentials, headers: given }) {
+  const url = new URL(source, globalThis.document?.baseURI ?? globalThis.location?.href);
+  const headers = new Headers(typeof given === "function" ? await given() : given);
+  headers.set("Accept", "text/event-stream");
+  if (lastID) {
+    // Another origin would have to allow the header in a preflight, so it gets the id in the URL.
+    const isElsewhere = globalThis.location && url.origin !== location.origin;
+    if (isElsewhere) url.searchParams.set("last-event-id", lastID);
+    else headers.set("Last-Event-ID", lastID);
+  }
+  return new Request(url, { headers, signal, cache: "no-store", credentials: withCredentials ? "include" : "same-origin" });
+}
+
+// Gives each event of a response, and its id, to take. It returns true as soon as take
+// does, and false if the response ends or breaks first.
+async function readEvents(response, take, signal) {
   const reader = response.body.pipeThrough(new TextDecoderStream(), { signal }).getReader();
+  let id;
+  let rest = ""; // the start of a line whose end has not come
   try {
-    for (let rest = ""; ; ) {
+    for (;;) {
       const { value, done } = await reader.read().catch(() => ({ done: true }));
-      if (done) return LOST;
+      if (done) return false;
       const lines = value.split("\n");
       lines[0] = rest + lines[0];
       rest = lines.pop();
-      // The relay writes each event on one line.
-      if (lines.some((line) => line.startsWith("data:") && take(JSON.parse(line.slice(5))))) return LOST;
+      // The relay writes each event on one line, after the line of its id.
+      for (const line of lines) {
+        if (line.startsWith("id:")) id = line.slice(3).trim();
+        if (line.startsWith("data:") && take(JSON.parse(line.slice(5)), id)) return true;
+      }
     }
   } finally {
     reader.cancel().catch(() => {});
   }
+}
+
+// Resolves after some milliseconds, or as soon as the signal aborts.
+function pause(milliseconds, signal) {
+  return new Promise((resolve) => {
+    const timer = setTimeout(end, milliseconds);
+    function end() {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", end);
+      resolve();
+    }
+    signal?.addEventListener("abort", end);
+  });
 }

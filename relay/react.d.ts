@@ -1,6 +1,6 @@
 // The types of react.js.
 
-import type { Json, Verdict, ViewCopy } from "./jsondrip.js";
+import type { Json, RequestOptions, Verdict, ViewCopy } from "./jsondrip.js";
 
 /**
  * A T that may still be arriving. Any member may be missing, and any string may be
@@ -32,11 +32,11 @@ export interface Relay<Value> extends ViewCopy {
 /**
  * Renders a component again as an answer grows. With a URL, it follows that generation
  * of a hub and reconnects as needed. Without one, it waits for `start`.
+ *
+ * Each request has the headers of the latest render, and new headers restart nothing.
+ * `start` sends them too, unless its init has a header of the same name.
  */
 export function useRelay<T = never>(
   url?: string | URL | null,
-  options?: {
-    /** As for an EventSource. */
-    withCredentials?: boolean;
-  },
+  options?: RequestOptions,
 ): Relay<[T] extends [never] ? Json : Growing<T>>;

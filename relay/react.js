@@ -2,7 +2,7 @@
 
 // The React hook. The types are in react.d.ts.
 
-import { useEffect, useMemo, useSyncExternalStore } from "react";
+import { useEffect, useMemo, useRef, useSyncExternalStore } from "react";
 import { View, watch } from "./jsondrip.js";
 
 // Events that come within this many milliseconds share one render.
@@ -10,15 +10,22 @@ const FRAME = 16;
 
 const ABORTED = { type: "verdict", outcome: "stopped", message: "the page stopped reading the answer" };
 
-export function useRelay(url, { withCredentials } = {}) {
+export function useRelay(url, { headers, withCredentials } = {}) {
+  // Headers are often a new object in each render, and that must not restart the answer.
+  const latestHeaders = useRef(headers);
+  useEffect(() => {
+    latestHeaders.current = headers;
+  });
+  const getHeaders = () => (typeof latestHeaders.current === "function" ? latestHeaders.current() : latestHeaders.current);
+
   // Each URL has its own store, so no render shows the answer of the URL before.
   const address = url ? String(url) : undefined;
-  const store = useMemo(() => newStore(address, withCredentials), [address, withCredentials]);
+  const store = useMemo(() => newStore(address, getHeaders, withCredentials), [address, withCredentials]);
   useEffect(store.mount, [store]);
   return useSyncExternalStore(store.subscribe, store.getState, store.getState);
 }
 
-function newStore(url, withCredentials) {
+function newStore(url, getHeaders, withCredentials) {
   const listeners = new Set();
   let reading; // the AbortController of the newest answer
   let state;
@@ -48,7 +55,7 @@ function newStore(url, withCredentials) {
 
     show();
     try {
-      await watch(await open(own.signal), showSoon, { signal: own.signal, withCredentials });
+      await watch(await open(own.signal), showSoon, { signal: own.signal, headers: getHeaders, withCredentials });
     } catch (error) {
       view.apply(own.signal.aborted ? ABORTED : { type: "verdict", outcome: "failed", message: error.message });
     }
@@ -57,7 +64,11 @@ function newStore(url, withCredentials) {
   }
 
   function start(input, init) {
-    return read((signal) => fetch(input, { method: "POST", ...init, signal }));
+    return read(async (signal) => {
+      const headers = new Headers(await getHeaders());
+      for (const [name, value] of new Headers(init?.headers)) headers.set(name, value);
+      return fetch(input, { method: "POST", ...init, headers, signal });
+    });
   }
 
   function abort() {
