@@ -45,6 +45,22 @@ func causeOfStatus(status int) string {
 	return fmt.Sprintf("The provider reported an error (status %d). With -log-text, the log has its words.", status)
 }
 
+// delayOf says why a request that failed has to wait for its next attempt. It returns ""
+// if the request did not fail, or will not be made again.
+func delayOf(err error) string {
+	if _, ok := errors.AsType[*url.Error](err); ok {
+		return "The provider did not answer."
+	}
+	refusal, ok := errors.AsType[*sse.Error](err)
+	switch {
+	case !ok || !refusal.Temporary():
+		return ""
+	case refusal.RetryAfter > 0:
+		return fmt.Sprintf("The provider answered with status %d, and asked for a pause of %v.", refusal.Status, refusal.RetryAfter)
+	}
+	return fmt.Sprintf("The provider answered with status %d.", refusal.Status)
+}
+
 func logCause(err error, attempt int) {
 	if cause := causeOf(err); cause != "" {
 		slog.Warn("an attempt failed", "attempt", attempt, "cause", cause)

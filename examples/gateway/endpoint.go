@@ -97,5 +97,12 @@ func (e endpoint) post(ctx context.Context, body map[string]any) (stream.Source,
 	if err != nil {
 		return nil, err
 	}
-	return sse.Read(resp), nil
+	source := sse.Read(resp)
+	if resp.StatusCode >= http.StatusBadRequest {
+		// Reading the provider's error here lets the gateway tell the page why it waits.
+		defer source.Close()
+		_, err := source.Next()
+		return nil, err
+	}
+	return source, nil
 }

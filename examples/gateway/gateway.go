@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"sync"
 	"time"
@@ -41,10 +42,16 @@ type order struct {
 type receipt struct {
 	Events string `json:"events"` // the generation's URL
 
+	// Delay says why the gateway is waiting to ask again, while it is.
+	Delay string `json:"delay,omitempty"`
+
 	// These are set when it ends.
 	Attempts int    `json:"attempts,omitempty"`
 	Replaced bool   `json:"replaced,omitempty"` // a bad answer was dropped for a new one
 	Cause    string `json:"cause,omitempty"`    // what went wrong at the provider
+
+	// Problems are the ways in which the last answer breaks the schema.
+	Problems []partial.Problem `json:"problems,omitempty"`
 }
 
 // A provider is where answers come from.
@@ -113,8 +120,8 @@ func (g *gateway) start(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	key := cmp.Or(o.Key, rand.Text())
-	started, err := g.startOnce(r.Context(), key, g.model(o, wanted, ask), policies[wanted.Name])
+	o.Key = cmp.Or(o.Key, rand.Text())
+	started, err := g.startOnce(r.Context(), o.Key, g.model(o, wanted, ask), policies[wanted.Name])
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		return
@@ -134,9 +141,18 @@ func (g *gateway) model(o order, wanted registry.Entry, ask retry.Ask) relay.Mod
 	return func(ctx context.Context) (*stream.Stream, error) {
 		return retry.New(ctx, func(ctx context.Context, req retry.Request) (stream.Source, error) {
 			logCause(req.Err, req.Attempt-1)
-			return ask(ctx, req)
+			g.setDelay(o.Key, "")
+			source, err := ask(ctx, req)
+			g.setDelay(o.Key, delayOf(err))
+			return source, err
 		}, opts...), nil
 	}
+}
+
+func (g *gateway) setDelay(key, delay string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.receipts[key].Delay = delay
 }
 
 // startOnce starts a generation, unless the key has one already.
@@ -150,7 +166,7 @@ func (g *gateway) startOnce(ctx context.Context, key string, model relay.Model, 
 		g.finish(key, final.Result)
 		return nil
 	})
-	id, err := g.hub.Start(ctx, model, append([]relay.Option{relay.RawText(), relay.Prose(), save}, policy...)...)
+	id, err := g.hub.Start(ctx, model, append([]relay.Option{relay.RawText(), relay.Reasoning(), save}, policy...)...)
 	if err != nil {
 		return receipt{}, err
 	}
@@ -164,9 +180,15 @@ func (g *gateway) finish(key string, result *stream.Result) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	r := g.receipts[key]
-	r.Attempts, r.Cause = result.Attempts, causeOf(result.Err)
+	r.Attempts, r.Cause, r.Delay = result.Attempts, causeOf(result.Err), ""
+	if invalid, ok := errors.AsType[*partial.InvalidError](result.Err); ok {
+		r.Problems = invalid.Problems
+	}
 	for _, attempt := range result.Earlier {
-		r.Replaced = r.Replaced || attempt.Outcome == partial.Invalid || attempt.Outcome == partial.Malformed
+		switch attempt.Outcome {
+		case partial.NoJSON, partial.Invalid, partial.Malformed:
+			r.Replaced = true
+		}
 	}
 	time.AfterFunc(retention, func() {
 		g.mu.Lock()

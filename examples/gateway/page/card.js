@@ -47,7 +47,7 @@ function drawTable(doc, path, records) {
   return element("table", "", element("tr", "", ...keys.map((key) => element("th", "", key))), ...rows);
 }
 
-function drawDocument(doc) {
+export function drawCard(doc) {
   if (doc?.value === undefined) return [];
   if (!isRecord(doc.value)) return [draw(doc, "")];
   let fact = false;
@@ -62,9 +62,4 @@ function drawDocument(doc) {
     field.dataset.state = doc.state(path);
     return field;
   });
-}
-
-export function drawCard(view) {
-  const prose = view.prose ? [element("p", "prose", view.prose)] : [];
-  return [...prose, ...drawDocument(view.document)];
 }

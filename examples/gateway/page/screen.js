@@ -23,19 +23,45 @@ export function announce(outcome, heading, ...sentences) {
   banner.replaceChildren(element("strong", "", heading), element("span", "", detail));
 }
 
-export function announceEnd({ verdict, document: doc }, { attempts, replaced, cause, resumed }) {
-  const whole = doc ? "the document is whole, and fits the schema" : "the model answered in words, with no document";
-  const { outcome, message = whole, path } = verdict;
-  const where = path ? `, in ${placeInWords(doc, path)}` : "";
+// Says how a run that has no verdict yet is going. The most urgent news comes first.
+export function announceProgress({ view, stopError, disconnected, delay }) {
+  const again = view?.restarts > 0 && "This is a new attempt.";
+  if (stopError) announce("failed", "Not stopped", stopError, "The request may still be running. Press Stop to try again.");
+  else if (disconnected) announce("waiting", "Reconnecting", "The connection to the gateway was lost. The page is trying to get it back.");
+  else if (delay) announce("waiting", "Waiting", delay, "The gateway will ask again.");
+  else if (view?.document) announce("streaming", "Streaming", "Fields that are still growing are marked.", again);
+  else if (view?.reasoning) announce("waiting", "Reasoning", "The model has sent reasoning, but no JSON yet.", again);
+  else if (view?.text) announce("streaming", "Streaming", "The model has sent words, but no JSON yet.", again);
+  else announce("waiting", "Waiting", "The model has not begun its answer.", again);
+}
+
+export function announceEnd({ view, stopError, resumed }, { attempts, replaced, cause, problems }) {
+  const { outcome } = view.verdict;
   const tries = outcome === "failed" ? `It failed after ${attempts} tries.` : `The model was asked ${attempts} times.`;
   announce(
     outcome,
     headings[outcome],
-    cause ?? `${message[0].toUpperCase()}${message.slice(1)}${where}.`,
+    cause ?? (problems ? problemsInWords(view.document, problems) : verdictInWords(view.document, view.verdict)),
     attempts > 1 && tries,
     replaced && "A new attempt replaced a bad answer.",
     resumed && outcome !== "failed" && "The page resumed after a dropped connection.",
+    stopError && outcome !== "stopped" && "The request to stop it had failed.",
   );
+}
+
+function verdictInWords(doc, { message = "the document is whole, and fits the schema", path }) {
+  const sentence = message[0].toUpperCase() + message.slice(1);
+  if (!path) return `${sentence}.`;
+  const where = placeInWords(doc, path);
+  // A number, or a value that the gateway holds back, is on the card only once it is whole.
+  if (doc?.get(path) === undefined) return `${sentence}. The card leaves out ${where}, which was not finished.`;
+  return `${sentence}, in ${where}.`;
+}
+
+function problemsInWords(doc, problems) {
+  const listed = problems.slice(0, 3).map(({ Path, Message }) => (Path ? `${placeInWords(doc, Path)} ${Message}` : Message));
+  if (problems.length > listed.length) listed.push(`and ${problems.length - listed.length} more`);
+  return `The answer is not what was asked for: ${listed.join("; ")}.`;
 }
 
 export function clear() {
@@ -44,14 +70,10 @@ export function clear() {
 }
 
 export function show(view, event) {
+  const doc = view.document;
   showTokens(view, event);
-  place.textContent = view.document?.open ? placeInWords(view.document, view.document.open) : "";
-  if (event.type !== "text") card.replaceChildren(...drawCard(view));
-  if (view.verdict) return; // announceEnd tells it, together with the receipt.
-
-  const again = view.restarts > 0 && "This is a new attempt.";
-  if (view.text) announce("streaming", "Streaming", "Fields that are still growing are marked.", again);
-  else announce("waiting", "Waiting", "The model has not begun its answer.", again);
+  place.textContent = doc?.open ? placeInWords(doc, doc.open) : "";
+  if (event.type !== "text") card.replaceChildren(...drawCard(doc));
 }
 
 function showTokens(view, event) {
