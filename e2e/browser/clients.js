@@ -48,5 +48,31 @@ async function ownModule(source) {
   };
 }
 
-export const eventSource = ownModule;
+export const byURL = ownModule;
 export const fetched = async (url) => ownModule(await fetch(url, { method: "POST" }));
+
+// Follows a hub's generation. The URL's fragment names the options, as in "#token".
+export async function subscribe(address) {
+  const { watch } = await import("/jsondrip.js");
+  const [url, kind] = address.split("#");
+  const controller = new AbortController();
+  let [reconnects, snapshots, tokens] = [0, 0, 0];
+  document.cookie = "user=good";
+  const options = {
+    token: { headers: { Authorization: "Bearer good" } },
+    renewed: { headers: async () => ({ Authorization: `Bearer good ${++tokens}` }) },
+    wrong: { headers: { Authorization: "Bearer wrong" } },
+    cookies: { withCredentials: true },
+    abort: { signal: controller.signal },
+  }[kind];
+  function onReconnect() {
+    reconnects++;
+    controller.abort();
+  }
+  try {
+    const view = await watch(url, (_, event) => (snapshots += event.type === "snapshot"), { ...options, onReconnect });
+    return { ...view.verdict, value: JSON.stringify(view.document?.value), reconnects, snapshots };
+  } catch (error) {
+    return { message: error.name, reconnects, snapshots };
+  }
+}

@@ -60,6 +60,10 @@ func testClient(t *testing.T, name string, serve handler, want map[string]result
 		if r.PathValue("case") == "broken" {
 			w = &breaking{ResponseWriter: w}
 		}
+		opts := []relay.Option{relay.Interval(0), relay.AnswerTool("cook")}
+		if r.PathValue("case") == "many" {
+			opts = append(opts, relay.ManyDocuments())
+		}
 		// The verdict is judged as the browser got it.
 		_ = serve(w, r, func(ctx context.Context) (*stream.Stream, error) {
 			return retry.New(ctx, func(_ context.Context, req retry.Request) (stream.Source, error) {
@@ -67,7 +71,7 @@ func testClient(t *testing.T, name string, serve handler, want map[string]result
 				response.Delay = 3 * time.Millisecond
 				return response.Source(), nil
 			}, retry.Attempts(len(responses))), nil
-		}, relay.Interval(0), relay.AnswerTool("cook"))
+		}, opts...)
 	})
 	server := httptest.NewServer(mux)
 	defer server.Close()
@@ -128,7 +132,7 @@ func TestUseObjectClient(t *testing.T) {
 func TestOwnModule(t *testing.T) {
 	const closed, open = "closed closed closed closed closed absent absent", "open closed open closed open absent absent"
 	whole := result{Value: dish, States: closed}
-	for _, name := range []string{"eventSource", "fetched"} {
+	for _, name := range []string{"byURL", "fetched"} {
 		t.Run(name, func(t *testing.T) {
 			testClient(t, name, relay.Serve, map[string]result{
 				"whole": whole, "call": whole, "retried": whole, "draft": whole,

@@ -10,6 +10,7 @@ export const devices = {
 const button = (page, name) => page.getByRole("button", { name, exact: true });
 const shows = (page, text) => page.locator("#card").getByText(text).first().waitFor();
 const ended = (page) => page.waitForSelector('#banner:not([data-outcome="idle"], [data-outcome="waiting"], [data-outcome="streaming"])');
+const says = (page, text) => page.locator("#banner").getByText(text).first().waitFor();
 const ready = (page) => page.waitForSelector("option", { state: "attached" });
 
 async function look(page) {
@@ -19,7 +20,7 @@ async function look(page) {
     title: (await page.locator("#card h3").allTextContents()).join(),
     steps: await page.locator("#card ol li").allTextContents(),
     labels: await page.locator("#card :is(dt, dd, th, td)").allTextContents(),
-    prose: (await page.locator("#card .prose").allTextContents()).join(),
+    above: await page.$eval("#card", (card) => card.querySelector("h3")?.previousSibling?.textContent),
     raw: await page.textContent("#raw"),
     images: await page.locator("main img").count(),
   };
@@ -30,7 +31,7 @@ export async function generate(page, switches) {
   await ready(page);
   for (const name of switches.split(",").filter(Boolean)) await page.check(`[name=${name}]`);
   let subscriptions = 0;
-  page.on("request", (request) => (subscriptions += request.resourceType() === "eventsource"));
+  page.on("request", (request) => (subscriptions += request.headers().accept === "text/event-stream"));
   await page.evaluate(() => {
     window.saw = { partlyFilled: false, halfEnum: false };
     new MutationObserver(() => {
@@ -75,14 +76,57 @@ export async function again(page, network) {
   return look(page);
 }
 
-// Looks at the page while the model has sent nothing.
-export async function waiting(page) {
+// Looks at the page once the banner has some words, and then stops the answer.
+export async function waiting(page, words) {
   await button(page, "Generate").click();
-  await page.waitForSelector("#banner :text-is('Waiting')");
+  await says(page, words);
   const seen = await look(page);
   await button(page, "Stop").click();
-  await ended(page);
+  await says(page, "The answer was stopped");
   return seen;
+}
+
+// Stops the answer once the card has some text.
+export async function stop(page, text) {
+  await button(page, "Generate").click();
+  await shows(page, text);
+  await button(page, "Stop").click();
+  await ended(page);
+  return look(page);
+}
+
+// Presses Stop while that request fails, and looks after more of the answer has come.
+// Then it presses Stop again, which works.
+export async function failedStop(page) {
+  await page.route("**/generations/*", (route) => (route.request().method() === "DELETE" ? route.abort() : route.continue()));
+  await button(page, "Generate").click();
+  await says(page, "Streaming");
+  await button(page, "Stop").click();
+  await says(page, "Not stopped");
+  const { length } = await page.textContent("#raw");
+  await page.waitForFunction((length) => document.querySelector("#raw").textContent.length > length + 20, length);
+  const seen = await look(page);
+  await page.unrouteAll();
+  await button(page, "Stop").click();
+  await says(page, "The answer was stopped");
+  return seen;
+}
+
+// Looks at the page after the gateway has died. A request to the killer's URL kills it.
+export async function orphaned(page, killer) {
+  await button(page, "Generate").click();
+  await says(page, "Streaming");
+  await fetch(killer);
+  await says(page, "Reconnecting");
+  return look(page);
+}
+
+// Reloads after a run with some switches on, and returns those that are on then.
+export async function reloadSwitches(page, switches) {
+  await generate(page, switches);
+  await page.reload();
+  await ended(page);
+  return [...(await page.$$eval("#faults :checked", (inputs) => inputs.map((input) => input.name))), await page.textContent("#chosen")];
 }
 
 // Each scenario below returns the names of the things that were as they should be.

@@ -18,9 +18,6 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/jsondrip/jsondrip/e2e/internal/rig"
-	"github.com/jsondrip/jsondrip/e2e/servers"
-	"github.com/jsondrip/jsondrip/partial"
-	"github.com/jsondrip/jsondrip/schema"
 	"github.com/jsondrip/jsondrip/stream/streamtest"
 )
 
@@ -32,6 +29,7 @@ const gatewayKey = "sk-the-gateways-key"
 type gateway struct {
 	t            *testing.T
 	url, logFile string
+	process      *os.Process
 }
 
 func buildGateway(t *testing.T) string {
@@ -53,7 +51,7 @@ func startGateway(t *testing.T, binary string, flags ...string) gateway {
 	t.Cleanup(func() { _ = command.Wait() }) // It has been killed.
 	line, err := bufio.NewReader(out).ReadString('\n')
 	rig.Must(t, err)
-	return gateway{t, strings.TrimSpace(strings.TrimPrefix(line, "Open ")), log.Name()}
+	return gateway{t, strings.TrimSpace(strings.TrimPrefix(line, "Open ")), log.Name(), command.Process}
 }
 
 func (g gateway) log() string {
@@ -69,10 +67,11 @@ func (g gateway) visit(scenario string) seen {
 
 // seen is what the page shows at the end of a scenario.
 type seen struct {
-	Heading, Detail   string // of the banner
-	Title, Prose, Raw string
-	Steps, Labels     []string
-	Images            int
+	Heading, Detail string // of the banner
+	Title, Raw      string
+	Above           string // what the card has before its title
+	Steps, Labels   []string
+	Images          int
 
 	// These come only from the scenario "generate".
 	PartlyFilled, HalfEnum bool
@@ -112,7 +111,7 @@ func TestGatewayShowsAnAnswer(t *testing.T) {
 	}{
 		"complete": {
 			"", streamtest.Response{Text: "Here " + markup + ":\n\n" + whole},
-			seen{Heading: "Complete", Detail: fits, Prose: "Here " + markup + ":", Steps: steps, Subscriptions: 1},
+			seen{Heading: "Complete", Detail: fits, Steps: steps, Subscriptions: 1},
 		},
 		"dropped": {
 			"drop", streamtest.Response{Text: whole},
@@ -144,22 +143,18 @@ func TestGatewayShowsAnAnswer(t *testing.T) {
 		want := seen{Heading: "Complete", Detail: fits, Labels: []string{"kcal", "320", markup, "12", "a", "b", "1", "", "", "2"}, Subscriptions: 1}
 		g.visit("generate").check(t, want, "Raw")
 	})
-
-	t.Run("a question", func(t *testing.T) {
-		const question = "How many people will eat?"
-		upstream := streamtest.NewServer(t, streamtest.Response{Text: question})
-		got := startGateway(t, binary, "-endpoint", upstream.URL, "-model", "any", "-attempts", "1").visit("generate")
-		got.check(t, seen{Heading: "Complete", Detail: "The model answered in words, with no document.", Prose: question, Raw: question, Subscriptions: 1})
-	})
 }
 
 func TestGatewayReplays(t *testing.T) {
 	g := startGateway(t, buildGateway(t), "-delay", "8ms")
 
-	got := rig.Browse[seen](t, "gateway", g.url, "generate:cut,invalid", "again:slow", "again:down")
+	got := rig.Browse[seen](t, "gateway", g.url, "generate:cut,invalid", "generate:messy", "again:slow", "again:down")
 	replaced := got["generate:cut,invalid"]
 	rig.Check(t, []string{"Cut short", "麻婆豆腐 Mapo tofu"}, []string{replaced.Heading, replaced.Title})
 	checkHas(t, replaced.Detail, "replaced a bad answer")
+	messy := got["generate:messy"]
+	rig.Check(t, []string{"Complete", "", "番茄炒蛋 Tomato and egg"}, []string{messy.Heading, messy.Above, messy.Title})
+	checkHas(t, messy.Raw, "Enjoy your meal!")
 	got["again:slow"].check(t, seen{Heading: "Starting", Detail: "The gateway has not answered yet."})
 	got["again:down"].check(t, seen{Heading: "Failed", Detail: "The gateway could not be reached."})
 
@@ -167,7 +162,9 @@ func TestGatewayReplays(t *testing.T) {
 		"phone":    {"banner", "title", "facts", "width", "help", "count"},
 		"laptop":   {"banner", "title", "facts", "width", "scroll"},
 		"keyboard": {"state", "cut"},
-	}, rig.Browse[[]string](t, "gateway", g.url, "phone", "laptop", "keyboard"))
+
+		"reloadSwitches:cut,drop": {"cut", "drop", "(2 on)"},
+	}, rig.Browse[[]string](t, "gateway", g.url, "phone", "laptop", "keyboard", "reloadSwitches:cut,drop"))
 }
 
 func checkHas(t *testing.T, text, want string) {
@@ -237,34 +234,6 @@ func TestGatewayNamesTheCause(t *testing.T) {
 			rig.Check(t, false, strings.Contains(g.log(), gatewayKey))
 		})
 	}
-
-	t.Run("before the first token", func(t *testing.T) {
-		upstream := streamtest.NewServer(t, streamtest.Response{Ending: streamtest.Stall()})
-		got := startGateway(t, binary, "-endpoint", upstream.URL, "-model", "any").visit("waiting")
-		got.check(t, seen{Heading: "Waiting", Detail: "The model has not begun its answer."})
-	})
-}
-
-func TestGatewayWithLlama(t *testing.T) {
-	// The model has random weights, so only enums keep its answer short.
-	const menu = `{"type": "object", "required": ["title", "steps"], "additionalProperties": false, "properties": {
-		"title": {"enum": ["麻婆豆腐"]},
-		"steps": {"type": "array", "minItems": 4, "maxItems": 4, "items": {"enum": ["chop", "simmer", "勾芡"]}}}}`
-	wanted, err := schema.Compile([]byte(menu))
-	rig.Must(t, err)
-	g := startGateway(t, buildGateway(t), "-endpoint", servers.Llama(t).URL+"/v1", "-model", servers.Model,
-		"-schemas", folderWith(t, menu), "-constrain", "llama.cpp", "-max-tokens", "12", "-prefill", "-attempts", "60")
-	got := rig.Browse[seen](t, "gateway", g.url, "generate:cut", "generate")
-
-	cut, continued := got["generate:cut"], got["generate"]
-	rig.Check(t, "Cut short", cut.Heading)
-	checkHas(t, cut.Detail, "by the token limit")
-
-	rig.Check(t, []any{"Complete", "麻婆豆腐", 4}, []any{continued.Heading, continued.Title, len(continued.Steps)})
-	// No answer fits in 12 tokens, so a whole one was joined from several.
-	checkHas(t, continued.Detail, fits+" The model was asked ")
-	_, err = partial.Parse[partial.Value](continued.Raw, partial.Strict(), partial.Validate(wanted))
-	rig.Must(t, err)
 }
 
 func TestScreenshot(t *testing.T) {

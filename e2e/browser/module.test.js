@@ -1,9 +1,9 @@
-// Tests the ES module without a browser. module_test.go runs it.
+// Tests the ES module without a browser. clients_test.go runs it.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { isDeepStrictEqual } from "node:util";
-import { View } from "../../relay/jsondrip.js";
+import { View, watch } from "../../relay/jsondrip.js";
 
 const patch = (ops, fields) => ({ type: "patch", part: 0, index: 0, ops, ...fields });
 const add = (path, value) => ({ op: "add", path, value });
@@ -137,4 +137,39 @@ test("a page that keeps, clones or wraps a document sees it grow", () => {
     assert.deepEqual(value, { title: "ab" });
   }
   assert.equal(reactive(view).document.get("/title"), "ab");
+});
+
+// Makes every pause short, and returns the list of their real lengths.
+function skipPauses(t) {
+  const pauses = [];
+  t.mock.method(globalThis, "setTimeout", (end, milliseconds) => {
+    pauses.push(milliseconds);
+    setImmediate(end);
+  });
+  return pauses;
+}
+
+test("watch backs off, and gives up after 60 reconnects in a row", async (t) => {
+  const pauses = skipPauses(t);
+  t.mock.method(Math, "random", () => 0);
+  t.mock.method(globalThis, "fetch", async () => new Response("", { status: 503 }));
+  const { verdict } = await watch("http://localhost/answer");
+  assert.deepEqual(verdict, { outcome: "failed", message: "the server answered with status 503" });
+  assert.deepEqual(pauses, [500, 1000, ...Array(58).fill(2000)]);
+});
+
+test("wherever a connection breaks, watch resumes after the last whole event", async (t) => {
+  skipPauses(t);
+  const events = [patch([add("", "麻")]), patch([append("", "婆")]), { type: "verdict", outcome: "complete" }];
+  const bytesAfter = (id) => Buffer.from(events.map((event, i) => `id: ${i + 1}\ndata: ${JSON.stringify(event)}\n\n`).slice(id).join(""));
+  let cut;
+  t.mock.method(globalThis, "fetch", async ({ headers }) => {
+    const id = headers.get("Last-Event-ID");
+    const body = id === null ? bytesAfter(0).subarray(0, cut) : bytesAfter(Number(id) || 0);
+    return new Response(body, { headers: { "Content-Type": "text/event-stream" } });
+  });
+  for (cut = 0; cut < bytesAfter(0).length; cut++) {
+    const view = await watch("http://localhost/answer");
+    assert.deepEqual([view.document.value, view.verdict.outcome], ["麻婆", "complete"], `cut at ${cut}`);
+  }
 });

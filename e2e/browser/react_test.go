@@ -56,7 +56,8 @@ func buildApp(t *testing.T) string {
 	return filepath.Join(app, "dist")
 }
 
-// serveApp returns the app's URL, and a count of the model's calls.
+// serveApp returns the app's URL, and a count of the model's calls. Reading an answer
+// takes the app's bearer token.
 func serveApp(t *testing.T, dist string, response streamtest.Response) (string, *atomic.Int32) {
 	var (
 		hub   relay.Hub
@@ -68,9 +69,9 @@ func serveApp(t *testing.T, dist string, response streamtest.Response) (string, 
 	}
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServer(http.Dir(dist)))
-	mux.HandleFunc("POST /report", func(w http.ResponseWriter, r *http.Request) {
+	mux.Handle("POST /report", private(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_ = relay.Serve(w, r, model, relay.Interval(0)) // The verdict is judged as the page got it.
-	})
+	})))
 	mux.HandleFunc("POST /reports", func(w http.ResponseWriter, r *http.Request) {
 		id, err := hub.Start(r.Context(), model, relay.Interval(0))
 		if err != nil {
@@ -78,7 +79,9 @@ func serveApp(t *testing.T, dist string, response streamtest.Response) (string, 
 		}
 		_, _ = io.WriteString(w, "/reports/"+id)
 	})
-	mux.HandleFunc("GET /reports/{id}", func(w http.ResponseWriter, r *http.Request) { hub.Subscribe(w, r, r.PathValue("id")) })
+	mux.Handle("GET /reports/{id}", private(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		hub.Subscribe(w, r, r.PathValue("id"))
+	})))
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	t.Cleanup(hub.Close)
@@ -120,6 +123,13 @@ func TestReactHookInAViteApp(t *testing.T) {
 			}
 		}
 		rig.Check(t, 3, calls.Load())
+	})
+
+	t.Run("64-bit ids keep their digits", func(t *testing.T) {
+		url, _ := serveApp(t, dist, streamtest.Response{Text: `{"sections":[{"id":1234567890123456789},{"id":1234567890123456790},{"id":7}]}`})
+		for _, got := range rig.Browse[rendered](t, "react", url, "ask", "follow") {
+			rig.Check(t, rendered{"complete", []string{"1234567890123456789: ", "1234567890123456790: ", "7: "}, got.Renders}, got)
+		}
 	})
 
 	t.Run("an answer that does not end", func(t *testing.T) {

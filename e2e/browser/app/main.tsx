@@ -4,7 +4,7 @@ import { type Growing, useRelay } from "jsondrip/react";
 import { memo, StrictMode, useLayoutEffect, useRef, useState } from "react";
 import { createRoot } from "react-dom/client";
 
-type Section = { heading: string; lines: string[] };
+type Section = { id?: number | string; heading: string; lines: string[] };
 type Report = { sections: Section[] };
 
 // Counts in the element's data-renders. An effect runs once for each render that is shown.
@@ -18,11 +18,11 @@ function useRenderCount<E extends HTMLElement>() {
 }
 
 const SectionView = memo(({ section }: { section: Growing<Section> }) => (
-  <section ref={useRenderCount()}>{section.heading}: {section.lines?.join(" ")}</section>
+  <section ref={useRenderCount()}>{section.id}{section.heading}: {section.lines?.join(" ")}</section>
 ));
 
 function Answer({ url }: { url?: string }) {
-  const { value, verdict, running, start, abort } = useRelay<Report>(url);
+  const { value, verdict, running, start, abort } = useRelay<Report>(url, { headers: { Authorization: "Bearer good" } });
   return (
     <main ref={useRenderCount()}>
       <button onClick={() => start("/report")}>Ask</button>

@@ -6,7 +6,7 @@ import { useRelay } from "jsondrip/react";
 const view = await watch("/recipe", (view, event) => {
   const growing: boolean = view.document?.state("/title") === "open";
   if (event.type === "patch") console.log(growing, event.closed?.length, event.ops?.[0].path);
-}, { signal: AbortSignal.timeout(1000) });
+}, { signal: AbortSignal.timeout(1000), headers: async () => ({ Authorization: "Bearer token" }) });
 console.log(view.verdict.outcome, view.documents[0].tool?.name);
 
 new View().apply({ type: "restart", restarts: 1 });
