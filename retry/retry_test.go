@@ -201,7 +201,7 @@ func TestTheResultListsEarlierAttemptsAndSumsTheirUsage(t *testing.T) {
 	replies := []*reply{cut(`{"n":`), whole(`{"n":"one"}`), whole(`{"n":1}`)}
 	for i, r := range replies {
 		r.deltas = append([]stream.Delta{{Usage: &stream.Usage{Input: 10}}}, r.deltas...)
-		r.deltas = append(r.deltas, stream.Delta{Usage: &stream.Usage{Input: 10, Output: 4 + i, Reasoning: 1}})
+		r.deltas = append(r.deltas, stream.Delta{Usage: &stream.Usage{Input: 10, Output: 4 + i, Reasoning: 1, Cached: 2}})
 	}
 	var earlier []string
 	s := retry.New(t.Context(), script(replies...).ask, stream.Observe(func(result *stream.Result) {
@@ -212,10 +212,10 @@ func TestTheResultListsEarlierAttemptsAndSumsTheirUsage(t *testing.T) {
 	if _, err := stream.Decode[count](s); err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(stream.Usage{Input: 30, Output: 15, Reasoning: 3}, s.Wait().Usage); diff != "" {
+	if diff := cmp.Diff(stream.Usage{Input: 30, Output: 15, Reasoning: 3, Cached: 6}, s.Wait().Usage); diff != "" {
 		t.Error(diff)
 	}
-	if diff := cmp.Diff([]string{`truncated truncated {10 4 1} {"n":`, `invalid invalid {10 5 1} {"n":"one"}`}, earlier); diff != "" {
+	if diff := cmp.Diff([]string{`truncated truncated {10 4 1 2} {"n":`, `invalid invalid {10 5 1 2} {"n":"one"}`}, earlier); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -333,6 +333,7 @@ func (s *source) usage() *stream.Usage {
 	sum.Input += newest.Input
 	sum.Output += newest.Output
 	sum.Reasoning += newest.Reasoning
+	sum.Cached += newest.Cached
 	return &sum
 }
 
@@ -353,6 +354,16 @@ func (s *source) completeResult(result *stream.Result) {
 			mend.remember()
 		}
 	}
+}
+
+// Identity returns that of the response whose turn [source.Messages] gives.
+func (s *source) Identity() (model, id string) {
+	if r := s.author(); r != nil {
+		if source, ok := sources.Find[sources.Identifier](r.source); ok {
+			return source.Identity()
+		}
+	}
+	return "", ""
 }
 
 // KeepMessages has nothing to do, since the source of each response keeps its own turn.

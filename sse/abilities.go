@@ -19,6 +19,8 @@ func (a abilities) LimitMemory(bytes int) { a.source.out.MaxHeld = bytes }
 
 func (a abilities) OpenFramesWith(open framing.FrameOpener) { a.source.openFrame = open }
 
+func (a abilities) Identity() (model, id string) { return a.source.out.Model, a.source.out.ID }
+
 func (a abilities) KeepMessages(limit int) { a.source.out.KeepMessage(limit) }
 
 func (a abilities) Messages(turn sources.Turn) ([]json.RawMessage, error) {

@@ -49,7 +49,7 @@ func ExampleFromReader() {
 	fmt.Printf("%s %+v\n", source.Format(), s.Wait().Usage)
 	// Output:
 	// {苏州} <nil>
-	// ollama {Input:12 Output:7 Reasoning:0}
+	// ollama {Input:12 Output:7 Reasoning:0 Cached:0}
 }
 
 func ExampleFromSDK() {

@@ -3,6 +3,7 @@ package stream
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/partial"
@@ -231,6 +232,9 @@ func (a *attempt) begin(p *Part) error {
 			c.lastCall.arguments.followed = true
 		}
 		c.lastCall = p
+	}
+	if s := a.stream; s.firstDelta == 0 {
+		s.firstDelta = max(time.Since(s.started), 1)
 	}
 	p.choice = c
 	a.refused = a.refused || p.Kind == RefusalPart

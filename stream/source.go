@@ -75,9 +75,10 @@ type Call struct {
 
 // Usage is the provider's count of tokens.
 type Usage struct {
-	Input     int `json:"input"`
+	Input     int `json:"input"`  // cached tokens included
 	Output    int `json:"output"` // reasoning included
 	Reasoning int `json:"reasoning"`
+	Cached    int `json:"cached"` // the input that was read from the provider's cache
 }
 
 // A Finish is why the provider stopped.

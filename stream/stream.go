@@ -50,6 +50,7 @@ type Stream struct {
 	unwatch  []func() bool
 
 	started    time.Time
+	firstDelta time.Duration
 	firstValue time.Duration
 	bytes      int64
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/internal/engine"
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 )
@@ -24,11 +25,17 @@ type Result struct {
 	Parts   []*Part // in the order they began
 	Usage   Usage
 
+	// Model and ID are the provider's names for the model that answered and for its response.
+	// Each is empty if the provider did not send it. With package retry, they are those of the
+	// last response of the caller's own model.
+	Model, ID string
+
 	Repairs    map[lexer.RepairKind]int
 	Attempts   int           // requests made; more than one only with package retry
 	Mended     bool          // the answer is a cheaper model's repair, with package retry
 	Earlier    []Attempt     // the responses before the last, with package retry
 	Bytes      int64         // of the model's text, over all attempts
+	FirstDelta time.Duration // from New until the first text, reasoning or call came; 0 if none did
 	FirstValue time.Duration // from New until a document first held a value; 0 if none did
 	Elapsed    time.Duration // from New until the verdict
 }
@@ -50,9 +57,12 @@ func (s *Stream) judge() *Result {
 	choice := a.worstChoice()
 	r := &Result{
 		Err: a.verdict(choice), Finish: a.finishOf(choice), Parts: a.parts, Usage: a.usage, Repairs: a.repairs(),
-		Attempts: 1, Bytes: s.bytes, FirstValue: s.firstValue, Elapsed: time.Since(s.started),
+		Attempts: 1, Bytes: s.bytes, FirstDelta: s.firstDelta, FirstValue: s.firstValue, Elapsed: time.Since(s.started),
 	}
 	r.setVerdict(a.underGoal(s.goal, r))
+	if source, ok := sources.Find[sources.Identifier](s.source); ok {
+		r.Model, r.ID = source.Identity()
+	}
 	if s.retrier != nil {
 		r.Attempts = s.retrier.Attempts()
 	}

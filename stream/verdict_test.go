@@ -115,9 +115,9 @@ func TestResult(t *testing.T) {
 	if diff := cmp.Diff(want, parts); diff != "" {
 		t.Errorf("parts (-want +got):\n%s", diff)
 	}
-	expect(t, fmt.Sprint(r.Finish, r.Usage, r.Attempts, r.Bytes, r.Repairs[lexer.BareKey], len(r.Repairs)), "{complete why } {5 9 0} 1 19 1 2")
-	if len(observed) != 1 || observed[0] != r || r.FirstValue <= 0 || r.FirstValue > r.Elapsed {
-		t.Errorf("observed %v; first value after %v of %v", observed, r.FirstValue, r.Elapsed)
+	expect(t, fmt.Sprint(r.Finish, r.Usage, r.Attempts, r.Bytes, r.Repairs[lexer.BareKey], len(r.Repairs)), "{complete why } {5 9 0 0} 1 19 1 2")
+	if len(observed) != 1 || observed[0] != r || r.FirstDelta <= 0 || r.FirstDelta > r.FirstValue || r.FirstValue > r.Elapsed {
+		t.Errorf("observed %v; first delta after %v, first value after %v of %v", observed, r.FirstDelta, r.FirstValue, r.Elapsed)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -30,8 +31,11 @@ func jsondrip(t *testing.T, args, stdin string) ending {
 	t.Helper()
 	var stdout, stderr strings.Builder
 	status := run(t.Context(), strings.Fields(args), strings.NewReader(stdin), &stdout, &stderr)
-	return ending{status, stdout.String(), stderr.String()}
+	return ending{status, firstDelta.ReplaceAllString(stdout.String(), ""), stderr.String()}
 }
+
+// firstDelta matches the one member of a result that differs from run to run.
+var firstDelta = regexp.MustCompile(`,"first_delta_ms":(\d+)`)
 
 // A runCase expects exactly its standard output, and on standard error each of its
 // phrases, or nothing if it has none.

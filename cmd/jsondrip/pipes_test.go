@@ -164,3 +164,21 @@ func TestLargeInputTakesFewSystemCalls(t *testing.T) {
 		t.Errorf("printed %d of %d bytes, in %d reads and %d writes", stdout.Len(), len(text), stdin.reads, stdout.writes)
 	}
 }
+
+func TestTheFirstDeltaOfALiveResponseIsTimedFromTheStart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, w := io.Pipe()
+		go func() {
+			for _, event := range []string{say(0, ""), say(0, "{}"), finish(0, "stop")} {
+				time.Sleep(100 * time.Millisecond)
+				_, _ = io.WriteString(w, event) // The result would show a failure.
+			}
+			_ = w.Close()
+		}()
+		var stdout strings.Builder
+		run(t.Context(), []string{"stream", "-o", "result"}, r, &stdout, io.Discard)
+		if got := firstDelta.FindString(stdout.String()); got != `,"first_delta_ms":200` {
+			t.Errorf("got %s", &stdout)
+		}
+	})
+}

@@ -22,11 +22,16 @@ import (
 func (in *invocation) readOne(ctx context.Context) (int, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	began := time.Now()
 	file, err := input.Open(ctx, in.files[0], in.stdin, in.con.Flush)
 	if err != nil {
 		return 0, err
 	}
 	defer file.Close()
+	var waited time.Duration
+	if _, saved := input.Size(in.files[0], in.stdin); !saved && in.command == streamCommand {
+		waited = max(time.Since(began), 1)
+	}
 	limitHeap(in.limits.value(maxMemoryFlag))
 	source, format := in.newSource(ctx, file)
 	s := stream.New(source, append(in.stream, stream.Context(ctx))...)
@@ -35,7 +40,7 @@ func (in *invocation) readOne(ctx context.Context) (int, error) {
 	out := output.New(in.con, output.Options{
 		Kind: output.Named(in.output), Select: in.selection, Choice: in.choice, FailFast: in.failFast, Prefix: in.prefix,
 		Format: format, Messages: s.Messages, Migrate: in.migrate, Explain: in.limits.explain,
-		KeepText: textBudget(in.limits.value(maxTextFlag), stop),
+		KeepText: textBudget(in.limits.value(maxTextFlag), stop), Waited: waited,
 	})
 	result := out.Follow(s)
 	if err := cmp.Or(file.Err(), in.con.Err(), in.wrongCommand(result.Err)); err != nil {

@@ -41,6 +41,13 @@ type Turn struct {
 	Text string
 }
 
+// An Identifier is a source that knows which response it reads.
+type Identifier interface {
+	// Identity returns the model's name and the response's id. Each is empty if the provider
+	// has not sent it.
+	Identity() (model, id string)
+}
+
 // A MemoryLimiter is a source whose own memory grows with the response.
 type MemoryLimiter interface {
 	// LimitMemory is called before the first Next, with the limit of stream.MaxMemory. If

@@ -8,6 +8,7 @@
 package emit
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -32,6 +33,7 @@ type Output struct {
 	Deltas []stream.Delta // the source empties this before each payload
 	Err    error          // fails the stream after the deltas
 
+	Model, ID  string // see [Output.Identify]
 	Usage      stream.Usage
 	LastFinish stream.Finish // the latest, of any choice
 	Ended      bool          // the format's end marker has come
@@ -101,6 +103,17 @@ func (o *Output) Finish(choice int, finish stream.Finish) {
 	o.SettleDoubts()
 	o.LastFinish = finish
 	o.Deltas = append(o.Deltas, stream.Delta{Choice: choice, Finish: &finish})
+}
+
+// Identify records the model's name and the response's id, unless they are known. A format that
+// repeats them in every event looks them up only while Model is empty.
+func (o *Output) Identify(model, id payload.Value) {
+	if o.Model == "" && model.IsString() {
+		o.Model = o.Keep(model.Text())
+	}
+	if o.ID == "" && id.IsString() {
+		o.ID = o.Keep(id.Text())
+	}
 }
 
 // SetUsage reports the usage so far, if it has changed.
@@ -176,10 +189,18 @@ func CountOpenAI(usage payload.Value, inputKey, outputKey string, out *Output) {
 		return
 	}
 	input := usage.Get(inputKey).Int()
+	cached := cmp.Or(
+		usage.Get(inputKey+"_details").Get("cached_tokens").Int(),
+		usage.Get("input_token_details").Get("cached_tokens").Int(),   // Realtime
+		usage.Get("prompt_tokens_details").Get("cached_tokens").Int(), // DashScope
+		usage.Get("prompt_cache_hit_tokens").Int(),                    // DeepSeek
+		usage.Get("cached_tokens").Int(),                              // Kimi and Together
+	)
 	out.SetUsage(stream.Usage{
 		Input: input,
 		// xAI counts reasoning in the total, but not in the output.
 		Output:    max(usage.Get(outputKey).Int(), usage.Get("total_tokens").Int()-input),
 		Reasoning: usage.Get(outputKey + "_details").Get("reasoning_tokens").Int(),
+		Cached:    cached,
 	})
 }

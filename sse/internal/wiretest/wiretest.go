@@ -53,7 +53,8 @@ func Summary(result *stream.Result) string {
 		words = append(words, label+"="+p.Raw())
 	}
 	if result.Usage != (stream.Usage{}) {
-		words = append(words, fmt.Sprint("usage=", result.Usage))
+		u := result.Usage
+		words = append(words, fmt.Sprintf("usage={%d %d %d}", u.Input, u.Output, u.Reasoning))
 	}
 	return strings.Join(words, " | ")
 }

@@ -12,6 +12,12 @@ import (
 func addResult(b *jsonwrite.Builder, r *stream.Result, format string, content func(*stream.Part)) {
 	b.String("outcome", r.Outcome.String())
 	b.String("format", format)
+	if r.Model != "" {
+		b.String("model", r.Model)
+	}
+	if r.ID != "" {
+		b.String("id", r.ID)
+	}
 	b.Open("finish", '{')
 	b.String("class", r.Finish.Class.String())
 	b.String("reason", r.Finish.Reason)
@@ -25,6 +31,7 @@ func addResult(b *jsonwrite.Builder, r *stream.Result, format string, content fu
 		b.Int("input", int64(r.Usage.Input))
 		b.Int("output", int64(r.Usage.Output))
 		b.Int("reasoning", int64(r.Usage.Reasoning))
+		b.Int("cached", int64(r.Usage.Cached))
 		b.Close('}')
 	}
 	b.Open("parts", '[')

@@ -5,6 +5,7 @@ package output
 import (
 	"encoding/json"
 	"slices"
+	"time"
 
 	"github.com/jsondrip/jsondrip/cmd/jsondrip/internal/console"
 	"github.com/jsondrip/jsondrip/partial"
@@ -60,6 +61,10 @@ type Options struct {
 	Choice   int
 	FailFast bool
 	Prefix   string // what the caller wrote before the model's text
+
+	// Waited is how long a live response took to send its first byte, before the stream began.
+	// It is 0 for a saved one, whose times say nothing of the model.
+	Waited time.Duration
 
 	Format   func() string                              // names the wire format, once it is known
 	Messages func() ([]json.RawMessage, error)          // the stream's

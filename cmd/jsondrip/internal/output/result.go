@@ -58,6 +58,9 @@ func (r *resultPrinter) finish(result *stream.Result) {
 	b := &jsonwrite.Builder{}
 	b.Open("", '{')
 	addResult(b, result, r.Format(), func(p *stream.Part) { r.printContent(b, p) })
+	if r.Waited > 0 && result.FirstDelta > 0 {
+		b.Int("first_delta_ms", (r.Waited + result.FirstDelta).Milliseconds())
+	}
 	b.Close('}')
 	r.con.WriteLine(b.Buf)
 }

@@ -66,6 +66,7 @@ func (a *reader) Decode(root payload.Value, e framing.Event, out *emit.Output) {
 
 // message reads the message that starts a stream, or a whole response.
 func (a *reader) message(message payload.Value, out *emit.Output) {
+	out.Identify(message.Get("model"), message.Get("id"))
 	index := 0
 	for block := range out.List(message.Get("content")).Each {
 		a.block(index, block, out)
@@ -149,5 +150,5 @@ func (a *reader) finish(state, usage payload.Value, out *emit.Output) {
 	update(&a.cacheRead, usage.Get("cache_read_input_tokens"))
 	update(&a.output, usage.Get("output_tokens"))
 	update(&a.thinking, usage.Get("output_tokens_details").Get("thinking_tokens"))
-	out.SetUsage(stream.Usage{Input: a.input + a.cacheWritten + a.cacheRead, Output: a.output, Reasoning: a.thinking})
+	out.SetUsage(stream.Usage{Input: a.input + a.cacheWritten + a.cacheRead, Output: a.output, Reasoning: a.thinking, Cached: a.cacheRead})
 }

@@ -210,9 +210,7 @@ func (b *reader) plainEvent(root payload.Value, out *emit.Output) bool {
 
 // readUsage reads the counts of tokens. Nova's own events have other names for the cached input.
 func readUsage(usage payload.Value, out *emit.Output) {
-	input := usage.Get("inputTokens").Int()
-	for _, cached := range []string{"cacheReadInputToken", "cacheWriteInputToken"} {
-		input += cmp.Or(usage.Get(cached+"s").Int(), usage.Get(cached+"Count").Int())
-	}
-	out.SetUsage(stream.Usage{Input: input, Output: usage.Get("outputTokens").Int()})
+	cached := func(name string) int { return cmp.Or(usage.Get(name+"s").Int(), usage.Get(name+"Count").Int()) }
+	read, written := cached("cacheReadInputToken"), cached("cacheWriteInputToken")
+	out.SetUsage(stream.Usage{Input: usage.Get("inputTokens").Int() + read + written, Output: usage.Get("outputTokens").Int(), Cached: read})
 }

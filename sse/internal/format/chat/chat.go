@@ -52,6 +52,9 @@ func matches(root payload.Value) bool {
 
 // Decode reads one chunk, or a whole response.
 func (c *Reader) Decode(root payload.Value, e framing.Event, out *emit.Output) {
+	if out.Model == "" {
+		out.Identify(root.Get("model"), root.Get("id"))
+	}
 	var status payload.Value
 	for member := range root.Each {
 		switch member.Key() {

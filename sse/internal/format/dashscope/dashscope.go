@@ -62,6 +62,9 @@ func (d *reader) Decode(root payload.Value, _ framing.Event, out *emit.Output) {
 	if !result.IsObject() {
 		return
 	}
+	if out.ID == "" { // DashScope does not name the model.
+		out.Identify(payload.Value{}, root.Get("request_id"))
+	}
 	if d.finder.mode == undecided {
 		d.finder.observe(result, usage.Get("output_tokens").Int(), out)
 	}

@@ -46,6 +46,9 @@ func matches(root payload.Value) bool {
 }
 
 func (g *reader) Decode(root payload.Value, _ framing.Event, out *emit.Output) {
+	if out.Model == "" {
+		out.Identify(root.Get("modelVersion"), root.Get("responseId"))
+	}
 	for candidate := range out.List(root.Get("candidates")).Each {
 		g.candidate(candidate, out)
 	}
@@ -61,6 +64,7 @@ func (g *reader) Decode(root payload.Value, _ framing.Event, out *emit.Output) {
 			Input:     usage.Get("promptTokenCount").Int() + usage.Get("toolUsePromptTokenCount").Int(),
 			Output:    usage.Get("candidatesTokenCount").Int() + thoughts,
 			Reasoning: thoughts,
+			Cached:    usage.Get("cachedContentTokenCount").Int(),
 		})
 	}
 }

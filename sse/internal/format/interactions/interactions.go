@@ -62,6 +62,8 @@ func (g *reader) Decode(root payload.Value, e framing.Event, out *emit.Output) {
 		if status := root.Get("status").Text(); emit.ClassOf(status) > stream.FinishComplete {
 			out.Finish(0, emit.FinishOf(status))
 		}
+	case "interaction.created":
+		identify(root.Get("interaction"), out)
 	case "interaction.completed":
 		g.conclude(root.Get("interaction"), out)
 	default:
@@ -141,6 +143,7 @@ func addContent(index int, to emit.Target, content payload.Value, out *emit.Outp
 // conclude reads the interaction as it ended. If its steps were streamed, they are only a
 // second account of the calls.
 func (g *reader) conclude(interaction payload.Value, out *emit.Output) {
+	identify(interaction, out)
 	if g.isInput == nil {
 		for body := range out.List(interaction.Get("steps")).Each {
 			g.start(len(g.isInput), body, out)
@@ -160,6 +163,10 @@ func (g *reader) conclude(interaction payload.Value, out *emit.Output) {
 	}
 }
 
+func identify(interaction payload.Value, out *emit.Output) {
+	out.Identify(interaction.Get("model"), interaction.Get("id"))
+}
+
 func readUsage(usage payload.Value, out *emit.Output) {
 	if !usage.Filled() {
 		return
@@ -169,5 +176,6 @@ func readUsage(usage payload.Value, out *emit.Output) {
 		Input:     usage.Get("total_input_tokens").Int() + usage.Get("total_tool_use_tokens").Int(),
 		Output:    usage.Get("total_output_tokens").Int() + thoughts,
 		Reasoning: thoughts,
+		Cached:    usage.Get("total_cached_tokens").Int(),
 	})
 }

@@ -33,6 +33,9 @@ func matches(root payload.Value) bool {
 
 // Decode reads one line. /api/chat has its texts in a message, and /api/generate at the top.
 func (o reader) Decode(root payload.Value, _ framing.Event, out *emit.Output) {
+	if out.Model == "" {
+		out.Identify(root.Get("model"), payload.Value{})
+	}
 	message := root.Get("message")
 	thought, text := root.Get("thinking"), root.Get("response")
 	if message.IsObject() {
@@ -53,7 +56,9 @@ func (o reader) Decode(root payload.Value, _ framing.Event, out *emit.Output) {
 		if reason := emit.ReasonOf(root.Get("done_reason")); reason != "" {
 			out.Finish(0, emit.FinishOf(reason))
 		}
-		out.SetUsage(stream.Usage{Input: root.Get("prompt_eval_count").Int(), Output: root.Get("eval_count").Int()})
+		out.SetUsage(stream.Usage{
+			Input: root.Get("prompt_eval_count").Int(), Output: root.Get("eval_count").Int(), Cached: root.Get("prompt_eval_cached_count").Int(),
+		})
 		out.End()
 	}
 }

@@ -74,6 +74,8 @@ func (r *reader) Decode(root payload.Value, e framing.Event, out *emit.Output) {
 			r.begun(it, out).Restate(all)
 		}
 
+	case "created", "in_progress":
+		identifyResponse(root.Get("response"), out)
 	case "output_item.added":
 		r.itemAdded(root, out)
 	case "output_item.done":
@@ -245,8 +247,13 @@ func (r *reader) readOutput(items payload.Value, out *emit.Output) {
 	}
 }
 
+func identifyResponse(response payload.Value, out *emit.Output) {
+	out.Identify(response.Get("model"), response.Get("id"))
+}
+
 // conclude reads a whole response: the last event's, or one that is not streamed.
 func (r *reader) conclude(response payload.Value, status string, out *emit.Output) {
+	identifyResponse(response, out)
 	if status == "" || status == "completed" {
 		status = cmp.Or(response.Get("status").Text(), "completed")
 	}
