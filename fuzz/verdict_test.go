@@ -34,7 +34,8 @@ func TestVerdictOfAnyResponse(t *testing.T) {
 		}
 		got := s.Wait()
 		inWords := want == partial.NoJSON && got.Err == nil && slices.Contains(history, "Calls")
-		if got.Outcome != want && !inWords && !(errors.Is(got.Err, stream.ErrWithdrawn) && want <= partial.NoJSON) {
+		untold := want <= partial.NoJSON && errors.Is(got.Err, stream.ErrWithdrawn)
+		if got.Outcome != want && !inWords && !untold {
 			t.Fatalf("%s: after %v the outcome is %v (%v), want %v", describeDeltas(deltas), history, got.Outcome, got.Err, want)
 		}
 	}

@@ -193,7 +193,7 @@ func (a *attempt) partOf(d *Delta) (*Part, error) {
 		}
 		a.recent = p
 	}
-	if d.Call != nil {
+	if d.Call != nil && p.mayLearnFrom(d.Call) {
 		if size := p.merge(d.Call); size > 0 {
 			return p, a.hold(size)
 		}
@@ -240,6 +240,12 @@ func (a *attempt) begin(p *Part) error {
 	a.refused = a.refused || p.Kind == RefusalPart
 	a.parts = append(a.parts, p)
 	return nil
+}
+
+// mayLearnFrom reports whether a later delta has anything for merge to add. Most have not.
+func (c *Call) mayLearnFrom(later *Call) bool {
+	return c.ID == "" && later.ID != "" || c.Name == "" && later.Name != "" || c.Namespace == "" && later.Namespace != "" ||
+		later.Server || later.FreeText || later.Ambiguous || later.Retracted
 }
 
 // merge adds what a later delta says about the same call, and returns how many bytes that is.

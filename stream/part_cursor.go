@@ -32,8 +32,10 @@ type cursor struct {
 	// caller has had a value from.
 	firstDelivered, lastDelivered *partial.Document
 
-	snapshots place            // of Snapshots and Into
-	places    map[query]*place // of the calls that follow paths
+	// Most parts are read by one query, whose place needs no map.
+	firstQuery query
+	firstPlace place
+	places     map[query]*place // of the other queries
 }
 
 // A use is how much has been done with a document that has ended. It only grows.
@@ -73,8 +75,9 @@ const (
 )
 
 func (c *cursor) placeOf(q query) *place {
-	if q.kind == bySnapshots {
-		return &c.snapshots // This saves the commonest loop a map.
+	if c.firstQuery.kind == 0 || q == c.firstQuery {
+		c.firstQuery = q
+		return &c.firstPlace
 	}
 	if c.places[q] == nil {
 		if c.places == nil {
