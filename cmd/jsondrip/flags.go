@@ -22,6 +22,7 @@ const (
 	streamCommand = "stream"
 	parseCommand  = "parse"
 	evalCommand   = "eval"
+	serveCommand  = "serve"
 )
 
 // A config is a command line.
@@ -55,6 +56,8 @@ type config struct {
 	json, list   bool
 	by, expected string
 	gate         eval.Gate
+
+	serve serveConfig
 }
 
 // parseArgs returns a config even with an error, to tell which command it was.
@@ -65,7 +68,7 @@ func parseArgs(args []string) (*config, error) {
 	}
 	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 		if _, ok := commandHelp[args[0]]; !ok {
-			return c, fmt.Errorf("unknown command %q: want stream, parse or eval", args[0])
+			return c, fmt.Errorf("unknown command %q: want stream, parse, eval or serve", args[0])
 		}
 		c.command, args = args[0], args[1:]
 	}
@@ -76,6 +79,9 @@ func parseArgs(args []string) (*config, error) {
 	c.files = flags.Args()
 	if c.help || c.version {
 		return c, nil
+	}
+	if c.command == serveCommand {
+		return c, c.checkServe()
 	}
 	if len(c.files) == 0 && c.command != evalCommand {
 		c.files = []string{input.Stdin}
@@ -110,6 +116,11 @@ func (c *config) flagGroups() []flagGroup {
 		return []flagGroup{
 			group("Common flags", c.schemaFlag, c.evalFlags, c.helpFlags), group("Inputs", c.bulkFlags),
 			group("Schemas", c.schemaFlags), group("Reading", c.readingFlags), limits,
+		}
+	case serveCommand:
+		return []flagGroup{
+			group("Common flags", c.serveFlags, c.helpFlags), group("Attempts", c.attemptFlags), group("Records", c.recordFlags),
+			group("Reading", c.compilingFlags, c.modelFlags), group("Limits", c.requestLimitFlags, c.limitFlags),
 		}
 	}
 	return []flagGroup{group("Flags", c.helpFlags)}
@@ -162,6 +173,10 @@ func (c *config) finishFlag(f *pflag.FlagSet) {
 
 func (c *config) responseFlags(f *pflag.FlagSet) {
 	f.IntVar(&c.choice, "choice", 0, "print choice `N` of a response that has several (default 0)")
+	c.idleTimeoutFlag(f)
+}
+
+func (c *config) idleTimeoutFlag(f *pflag.FlagSet) {
 	f.DurationVar(&c.idleTimeout, "idle-timeout", stream.DefaultIdleTimeout, "wait at most `D` for each delta; 0 waits for ever")
 }
 
@@ -219,16 +234,25 @@ func (c *config) schemaFlag(f *pflag.FlagSet) {
 
 func (c *config) schemaFlags(f *pflag.FlagSet) {
 	f.StringVar(&c.registry, "registry", "", "find --schema in this `FOLDER` of NAME/VERSION.json files")
+	c.compilingFlags(f)
+}
+
+func (c *config) compilingFlags(f *pflag.FlagSet) {
 	f.StringArrayVar(&c.refs, "ref", nil, "supply the `[URL=]FILE` that a $ref names; URL is the file's own name by default; repeatable")
 	f.BoolVar(&c.defaults, "defaults", false, "fill in the schema's defaults")
 	f.BoolVar(&c.coerce, "coerce", false, `convert values to the schema's types where nothing is lost, such as "25" to 25`)
 }
 
 func (c *config) readingFlags(f *pflag.FlagSet) {
-	f.BoolVar(&c.strict, "strict", false, "accept only RFC 8259 values: no prose and no repairs")
+	c.modelFlags(f)
 	f.BoolVar(&c.duplicateKeys, "allow-duplicate-keys", false, "let the last of a repeated key win")
-	f.BoolVar(&c.inReasoning, "in-reasoning", false, "the text starts inside <think>")
 	f.StringVar(&c.prefix, "prefix", "", "the `TEXT` that you wrote for the model to go on from, as a prefill")
+}
+
+// modelFlags say how a model writes, whatever it was asked.
+func (c *config) modelFlags(f *pflag.FlagSet) {
+	f.BoolVar(&c.strict, "strict", false, "accept only RFC 8259 values: no prose and no repairs")
+	f.BoolVar(&c.inReasoning, "in-reasoning", false, "the text starts inside <think>")
 	f.BoolVar(&c.latex, "latex", false, `keep the backslash of LaTeX commands such as \frac, even in valid JSON`)
 }
 

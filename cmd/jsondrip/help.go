@@ -12,6 +12,7 @@ Usage:
   jsondrip stream [flags] [FILE]      a provider's response body
   jsondrip parse  [flags] [FILE...]   a model's text, or many of them
   jsondrip eval   [flags] FILE...     success rates over many saved outputs
+  jsondrip serve  --upstream URL      a gateway that checks every answer
 
 Examples:
   curl -sN "$URL" -d @request.json | jsondrip stream --select '/items/*'
@@ -86,6 +87,18 @@ Examples:
   jsondrip eval --json runs.jsonl | jq .success
   jsondrip eval --expected labels.jsonl --min-accuracy 0.9 batch_output.jsonl
 `,
+
+	serveCommand: `Usage: jsondrip serve --upstream URL [flags]
+
+Answers POST /v1/chat/completions in front of a provider. A client changes only
+its base URL, and gets a valid document, safe tool calls or an error. A cut
+answer is continued, and a bad one is asked for again.
+
+Examples:
+  jsondrip serve --upstream https://api.openai.com/v1
+  jsondrip serve --upstream http://localhost:8080 --continue prefill
+  jsondrip serve --upstream "$URL" --constrain prompt --record answers.jsonl
+`,
 }
 
 const evalStatusHelp = `
@@ -93,6 +106,12 @@ Exit status:
   0  every file was read, and any --min-success and --min-accuracy were met
   1  one was not met, or the run was interrupted
   2  bad usage, a bad schema, or a file or line that could not be read
+`
+
+const serveStatusHelp = `
+Exit status:
+  0  a signal stopped it, and the running requests finished
+  2  bad usage, a bad schema, or an address or a file that cannot be used
 `
 
 func help(command string) string {
@@ -103,8 +122,11 @@ func help(command string) string {
 	for _, group := range (&config{command: command}).flagGroups() {
 		text += "\n" + group.title + ":\n" + flagSetOf(group).FlagUsagesWrapped(80)
 	}
-	if command == evalCommand {
+	switch command {
+	case evalCommand:
 		return text + evalStatusHelp
+	case serveCommand:
+		return text + serveStatusHelp
 	}
 	return text + statusHelp
 }

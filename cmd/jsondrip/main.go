@@ -4,6 +4,7 @@
 //	jsondrip stream [flags] [FILE]      a provider's response body
 //	jsondrip parse  [flags] [FILE...]   a model's text, or many of them
 //	jsondrip eval   [flags] FILE...     success rates over many saved outputs
+//	jsondrip serve  --upstream URL      a gateway that checks every answer
 //
 // Run jsondrip --help for examples. The reference is docs/command.md.
 package main
@@ -46,9 +47,12 @@ func exitStatus(outcome partial.Outcome) int {
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() {
+		stop() // A second signal ends the program at once.
+		if len(os.Args) > 1 && os.Args[1] == serveCommand {
+			return // The gateway lets its running requests finish.
+		}
 		// A signal ends the stream, and its verdict is printed. That can block on a
 		// pipe that nobody reads, so it gets only a moment.
-		stop()
 		time.Sleep(time.Second)
 		os.Exit(exitBad)
 	})
@@ -90,6 +94,8 @@ func dispatch(ctx context.Context, args []string, stdin io.Reader, con *console.
 	switch {
 	case err != nil:
 		return 0, err
+	case c.command == serveCommand:
+		return exitComplete, in.runGateway(ctx)
 	case c.command == evalCommand:
 		return in.evaluate(ctx)
 	case c.bulk:

@@ -62,6 +62,7 @@ func TestGolden(t *testing.T) {
 		{"help-stream", "stream -h", ""},
 		{"help-parse", "help parse", ""},
 		{"help-eval", "eval --help", ""},
+		{"help-serve", "serve --help", ""},
 		{"recipe-steps", "stream " + recipe + " --select /steps/* --delay 1us", ""},
 		{"recipe-live", "stream -o live " + recipe, ""},
 		{"recipe-cut-result", "stream -o result " + recipeCut, ""},

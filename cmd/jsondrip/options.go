@@ -38,7 +38,7 @@ func newInvocation(ctx context.Context, c *config, stdin io.Reader, con *console
 	in := &invocation{config: c, stdin: stdin, con: con}
 	in.stream, in.wire = c.limits.options()
 	in.wire = append(in.wire, sse.As(c.format), bedrock.Frames())
-	in.stream = append(in.stream, stream.IdleTimeout(c.idleTimeout)) // Only stream has one: a log may rest for hours.
+	in.stream = append(in.stream, stream.IdleTimeout(c.idleTimeout)) // The commands that read files have none: a log may rest for hours.
 	add := func(wanted bool, opt stream.Option) {
 		if wanted {
 			in.stream = append(in.stream, opt)
@@ -52,6 +52,9 @@ func newInvocation(ctx context.Context, c *config, stdin io.Reader, con *console
 	add(c.failFast, stream.FailFast())
 	add(c.output == output.Message, stream.KeepMessages())
 	add(c.output == output.Message, stream.AllowWords())
+	if c.command == serveCommand {
+		return in, nil // Each request brings its own schemas.
+	}
 	return in, in.addSchemas(ctx)
 }
 
@@ -139,14 +142,22 @@ func (in *invocation) readSchemaFile(ctx context.Context, name string) (data []b
 	return data, err
 }
 
-// findInRegistry also sets up --migrate.
-func (in *invocation) findInRegistry(opts []schema.Option) (*schema.Schema, error) {
+func (in *invocation) loadRegistry(opts []schema.Option) (*registry.Registry, error) {
 	if !input.IsFolder(in.registry) {
 		return nil, fmt.Errorf("--registry needs a folder, and %s is not one", in.registry)
 	}
 	schemas, err := registry.Load(os.DirFS(in.registry), registry.SchemaOptions(opts...))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", in.registry, err)
+	}
+	return schemas, nil
+}
+
+// findInRegistry also sets up --migrate.
+func (in *invocation) findInRegistry(opts []schema.Option) (*schema.Schema, error) {
+	schemas, err := in.loadRegistry(opts)
+	if err != nil {
+		return nil, err
 	}
 	if in.schema == "" {
 		return nil, fmt.Errorf("--registry needs --schema, with one of %v", schemas.List())

@@ -19,21 +19,27 @@ import (
 func (c *config) check(flags *pflag.FlagSet) error {
 	switch {
 	case c.command == "":
-		return errors.New("name a command first: stream, parse or eval")
+		return errors.New("name a command first: stream, parse, eval or serve")
 	case len(c.files) == 0:
 		return errors.New("eval needs files or folders, or - for standard input")
 	case c.command == streamCommand && len(c.files) > 1:
 		return fmt.Errorf("stream reads one file, and was given %d; parse and eval read many", len(c.files))
-	case c.strict && c.inReasoning:
-		return errors.New("--in-reasoning cannot be used with --strict, which allows no reasoning")
-	case c.strict && c.latex:
-		return errors.New("--latex cannot be used with --strict, which allows no repairs")
 	case flags.Changed("chunk") && c.chunk < 1:
 		return errors.New("--chunk must be at least 1")
 	case c.choice < 0 || c.delay < 0 || c.idleTimeout < 0:
 		return errors.New("--choice, --delay and --idle-timeout cannot be negative")
 	}
-	return cmp.Or(c.checkBulk(flags), c.checkOutput(flags), c.checkSchema(flags))
+	return cmp.Or(c.checkReading(), c.checkBulk(flags), c.checkOutput(flags), c.checkSchema(flags))
+}
+
+func (c *config) checkReading() error {
+	switch {
+	case c.strict && c.inReasoning:
+		return errors.New("--in-reasoning cannot be used with --strict, which allows no reasoning")
+	case c.strict && c.latex:
+		return errors.New("--latex cannot be used with --strict, which allows no repairs")
+	}
+	return nil
 }
 
 func (c *config) checkBulk(flags *pflag.FlagSet) error {

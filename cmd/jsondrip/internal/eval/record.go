@@ -31,8 +31,8 @@ func NoteOn(err error, standsFor int) Note {
 	return Note{verdict, standsFor}
 }
 
-// maxStandsFor keeps the sums of a report far from overflow.
-const maxStandsFor = 1_000_000
+// MaxStandsFor is the greatest weight of a record. It keeps the sums of a report far from overflow.
+const MaxStandsFor = 1_000_000
 
 // noteIn reads a record's note. Other programs' records may have a "verdict" of their own,
 // so only one with a known outcome counts.
@@ -40,8 +40,8 @@ func noteIn(record partial.Value) (Note, error) {
 	note := Note{StandsFor: 1}
 	if count := record.Member("stands_for"); count.Kind() != 0 {
 		n, err := strconv.Atoi(string(count.Number()))
-		if err != nil || n < 1 || n > maxStandsFor {
-			return note, fmt.Errorf(`"stands_for" must be a whole number from 1 to %d`, maxStandsFor)
+		if err != nil || n < 1 || n > MaxStandsFor {
+			return note, fmt.Errorf(`"stands_for" must be a whole number from 1 to %d`, MaxStandsFor)
 		}
 		note.StandsFor = n
 	}

@@ -1,0 +1,220 @@
+package gateway
+
+import (
+	"bufio"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/jsondrip/jsondrip/schema"
+	"github.com/jsondrip/jsondrip/stream/streamtest"
+)
+
+// An exchangeCase is run twice: with a whole reply, and with a streamed one.
+type exchangeCase struct {
+	name     string
+	change   func(*Config)
+	upstream []http.Handler
+
+	want     reply
+	requests int // how many the upstream gets
+
+	// ifStreamed is the streamed reply, if that differs. Then the upstream gets one request.
+	ifStreamed reply
+}
+
+func runExchanges(t *testing.T, members string, cases []exchangeCase) {
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			r := newRig(t, c.change, c.upstream...)
+			check(t, "reply", c.want, r.post(ask(members)).reply())
+			check(t, "requests", c.requests, len(r.requests()))
+
+			if c.ifStreamed.Status != 0 {
+				c.want, c.requests = c.ifStreamed, 1
+			}
+			r = newRig(t, c.change, c.upstream...)
+			check(t, "streamed reply", c.want, r.post(ask(members, streamed)).reply())
+			check(t, "requests when streamed", c.requests, len(r.requests()))
+		})
+	}
+}
+
+func in(handlers ...http.Handler) []http.Handler { return handlers }
+
+func atOnce(text string) streamtest.Response {
+	return streamtest.Response{Text: text, Sizes: []int{1000}}
+}
+
+func withRepairModel(c *Config) { c.RepairModel = "small" }
+
+func TestOnlyAValidDocumentIsTheAnswer(t *testing.T) {
+	const start = `{"city":"Os`
+	ends := func(ending streamtest.Ending) streamtest.Response {
+		return streamtest.Response{Text: start, Ending: ending}
+	}
+	runExchanges(t, wantsTrip, []exchangeCase{
+		{name: "valid", upstream: in(says(trip)), want: answered(trip), requests: 1},
+		{name: "repaired", upstream: in(says("Sure!\n```json\n{city: 'Oslo', days: 3,}\n```")), want: answered(trip), requests: 1},
+		{name: "said twice", upstream: in(says(trip + "\n" + trip)), want: answered(trip), requests: 1},
+		{
+			name: "not streamed by the upstream", want: answered(trip), requests: 1,
+			upstream: in(sends(200, `{"choices":[{"message":{"content":`+string(encode(trip))+`},"finish_reason":"stop"}]}`)),
+		},
+		{
+			name: "coerced", change: func(c *Config) { c.Schema = []schema.Option{schema.Coerce()} },
+			upstream: in(says(`{"city":"Oslo","days":"3"}`)), want: answered(trip), requests: 1,
+		},
+		{
+			name: "reasoning", upstream: in(streamtest.Response{Reasoning: "Hm.", Text: trip}), requests: 1,
+			want: reply{Status: 200, Reasoning: "Hm.", Content: trip, Finish: "stop"},
+		},
+		{name: "continued after the token limit", upstream: in(cutAt(start), says(trip)), want: answered(trip), requests: 2},
+		{name: "continued after a dropped connection", upstream: in(ends(streamtest.Drop()), says(trip)), want: answered(trip), requests: 2},
+		{
+			name: "continued from a prefill", change: func(c *Config) { c.Continue = plainPrefill },
+			upstream: in(cutAt(start), says(`lo","days":3}`)), want: answered(trip), requests: 2,
+		},
+		{name: "words, then JSON", upstream: in(says("Which city?"), says(trip)), want: answered(trip), requests: 2},
+		{name: "words every time", upstream: in(says("Which city?")), want: failed("no_json"), requests: 3},
+		{name: "invalid before any text is out", upstream: in(atOnce(badTrip), says(trip)), want: answered(trip), requests: 2},
+		{
+			name: "invalid, then valid", upstream: in(says(badTrip), says(trip)), want: answered(trip), requests: 2,
+			ifStreamed: brokeOff(`{"city":"Oslo"`, "invalid"),
+		},
+		{
+			name: "invalid every time", upstream: in(says(badTrip)), want: failed("invalid"), requests: 3,
+			ifStreamed: brokeOff(`{"city":"Oslo"`, "invalid"),
+		},
+		{
+			name: "malformed", upstream: in(says(`{"city":"Oslo", ... }`)), want: failed("malformed"), requests: 3,
+			ifStreamed: brokeOff(`{"city":"Oslo"`, "malformed"),
+		},
+		{name: "mended", change: withRepairModel, upstream: in(atOnce(badTrip), says(trip)), want: answered(trip), requests: 2},
+		{
+			name: "two documents that differ", change: withRepairModel, upstream: in(says(trip+"\n"+`{"city":"Lima","days":3}`), says(trip)),
+			want: answered(trip), requests: 2, ifStreamed: brokeOff(`{"city":"Oslo"`, "invalid"),
+		},
+		{
+			name: "a draft", upstream: in(says(`{"city":"Lima","days":9}` + "\n</think>\n" + trip)), want: answered(trip), requests: 1,
+			ifStreamed: brokeOff(`{"city":"Lima"`, "failed"),
+		},
+		{
+			name: "left open", upstream: in(says(start), says(trip)), want: answered(trip), requests: 2,
+			ifStreamed: brokeOff(start, "truncated"),
+		},
+		{
+			name: "cut, with one attempt", change: func(c *Config) { c.Attempts = 1 }, upstream: in(cutAt(start)),
+			want: failed("truncated"), requests: 1, ifStreamed: brokeOff(start, "truncated"),
+		},
+		{
+			name: "filtered", upstream: in(ends(streamtest.Finish("content_filter"))), want: failed("filtered"), requests: 1,
+			ifStreamed: brokeOff(start, "filtered"),
+		},
+		{name: "refused", upstream: in(streamtest.Response{Refusal: "No."}), want: failed("refused"), requests: 1},
+		{name: "a call, though there are no tools", upstream: in(calls("book", trip)), want: failed("invalid"), requests: 3},
+		{name: "turned down", upstream: in(ends(streamtest.Status(503, "busy"))), want: reply{Status: 503, Code: "server_error"}, requests: 1},
+		{name: "not a provider", upstream: in(sends(200, `{"greeting":"hello"}`)), want: reply{Status: 502, Code: "failed"}, requests: 1},
+	})
+}
+
+func TestJSONModeTakesAnyObject(t *testing.T) {
+	runExchanges(t, `"response_format":{"type":"json_object"}`, []exchangeCase{
+		{name: "an object", upstream: in(says("{a: 1.50}")), want: answered(`{"a":1.50}`), requests: 1},
+		{name: "a list", upstream: in(says("[1]")), want: failed("invalid"), requests: 3},
+	})
+}
+
+func TestOnlySafeCallsGoOut(t *testing.T) {
+	after := func(text string, r streamtest.Response) streamtest.Response {
+		r.Text = text
+		return r
+	}
+	cut := calls("book", trip, `{"city":"Li`)
+	cut.Ending = streamtest.Length()
+	runExchanges(t, hasTools, []exchangeCase{
+		{name: "repaired", upstream: in(calls("book", trip, `{city: 'Oslo', days: 3}`)), want: called("book "+trip, "book "+trip), requests: 1},
+		{
+			name: "coerced", change: func(c *Config) { c.Schema = []schema.Option{schema.Coerce()} },
+			upstream: in(calls("book", `{"city":"Oslo","days":"3"}`)), want: called("book " + trip), requests: 1,
+		},
+		{name: "words alone", upstream: in(says("Try {this, or\n[that")), want: answered("Try {this, or\n[that"), requests: 1},
+		{
+			name: "words and a call", upstream: in(after("Booking.", calls("book", trip))), requests: 1,
+			want: reply{Status: 200, Content: "Booking.", Calls: []string{"book " + trip}, Finish: "tool_calls"},
+		},
+		{name: "invalid, then valid", upstream: in(after("\n\n", calls("book", badTrip)), calls("book", trip)), want: called("book " + trip), requests: 2},
+		{name: "invalid every time", upstream: in(calls("book", trip, badTrip)), want: failed("invalid"), requests: 3},
+		{
+			name: "invalid after words", upstream: in(after("Booking.", calls("book", badTrip)), calls("book", trip)),
+			want: called("book " + trip), requests: 2, ifStreamed: brokeOff("Booking.", "invalid"),
+		},
+		{name: "undeclared", upstream: in(calls("pay", trip)), want: failed("invalid"), requests: 3},
+		{name: "cut", upstream: in(cut), want: failed("truncated"), requests: 3},
+	})
+	runExchanges(t, hasTools+","+wantsTrip, []exchangeCase{
+		{name: "a document in place of a call", upstream: in(says(trip)), want: answered(trip), requests: 1},
+		{name: "words beside a call are no content", upstream: in(after("Booking.", calls("book", trip))), want: called("book " + trip), requests: 1},
+		{name: "words alone are no answer", upstream: in(says("Where to?"), says(trip)), want: answered(trip), requests: 2},
+	})
+}
+
+func TestNoCutEndsWithAFinishReason(t *testing.T) {
+	streamtest.EveryCut(t, says(trip), func(run streamtest.Run) (got, want [2]string) {
+		reply := newRig(t, func(c *Config) { c.Attempts = 1 }, run.Response).post(ask(wantsTrip, streamed)).reply()
+		if !strings.HasPrefix(trip, reply.Content) || run.Cut == (reply.Content == trip) {
+			t.Errorf("the content is %q", reply.Content)
+		}
+		if run.Cut {
+			return [2]string{reply.Finish, reply.Code}, [2]string{"", "truncated"}
+		}
+		return [2]string{reply.Finish, reply.Code}, [2]string{"stop", ""}
+	})
+}
+
+func TestTheReplySaysWhatWasDone(t *testing.T) {
+	upstream := in(atOnce(badTrip), atOnce(`{city: "Oslo", days: 3,}`))
+	got := newRig(t, withRepairModel, upstream...).post(ask(wantsTrip))
+	check(t, "headers", []string{"2", "bare_key=2, trailing_comma=1", "true"},
+		[]string{got.header.Get(attemptsHeader), got.header.Get(repairsHeader), got.header.Get(mendedHeader)})
+	const usage = `"usage":{"prompt_tokens":2,"completion_tokens":2,"total_tokens":4`
+	checkHas(t, got.body, usage)
+
+	got = newRig(t, withRepairModel, upstream...).post(ask(wantsTrip, streamed, `"stream_options":{"include_usage":true}`))
+	checkHas(t, got.body, `"jsondrip":{"attempts":2,"repairs":{"bare_key":2,"trailing_comma":1},"mended":true}`, `"choices":[],`+usage, "data: [DONE]\n\n")
+}
+
+func TestWhatAProviderWantsBackIsKept(t *testing.T) {
+	const signed = `{"choices":[{"finish_reason":"tool_calls","message":{"reasoning_details":[{"type":"reasoning.encrypted","data":"c2ln"}],` +
+		`"tool_calls":[{"type":"function","extra_content":{"signature":"abc"},"function":{"name":"book","arguments":"{city:'Oslo',days:3}"}}]}}]}`
+	for _, body := range []string{ask(hasTools), ask(hasTools, streamed)} {
+		checkHas(t, newRig(t, nil, sends(200, signed)).post(body).body, `"data":"c2ln"`, `"extra_content":{"signature":"abc"}`, `"id":"call_`)
+	}
+}
+
+func TestTextGoesOutAsItGrowsAndAClientThatLeavesEndsTheRequest(t *testing.T) {
+	for _, members := range []string{wantsTrip, hasTools} {
+		left := make(chan struct{})
+		r := newRig(t, nil, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+			defer close(left)
+			streamtest.Response{Text: `{"city":"Oslo`, Sizes: []int{100}, Ending: streamtest.Stall()}.ServeHTTP(w, request)
+		}))
+		got := r.open(http.MethodPost, "/v1/chat/completions", ask(members, streamed))
+		lines := bufio.NewScanner(got.Body)
+		for !strings.Contains(lines.Text(), "Oslo") {
+			if !lines.Scan() {
+				t.Fatal("the stream ended before its text")
+			}
+		}
+		got.Body.Close()
+		<-left
+	}
+}
+
+func TestPastTheRateTheFirstFailureIsTheAnswer(t *testing.T) {
+	r := newRig(t, func(c *Config) { c.ExtraRate = 0.001 }, says("Which city?"), says(trip), says("Which city?"), says(trip))
+	check(t, "within the rate", answered(trip), r.post(ask(wantsTrip)).reply())
+	check(t, "past it", failed("no_json"), r.post(ask(wantsTrip)).reply())
+	check(t, "requests", 3, len(r.requests()))
+	checkHas(t, r.get("/metrics").body, "jsondrip_extra_denied_total 1\n")
+}
