@@ -58,7 +58,7 @@ func testClient(t *testing.T, name string, serve handler, want map[string]result
 			return
 		}
 		if r.PathValue("case") == "broken" {
-			w = &breaking{ResponseWriter: w}
+			w = &breaking{ResponseWriter: w, after: `m"}]`}
 		}
 		opts := []relay.Option{relay.Interval(0), relay.AnswerTool("cook")}
 		if r.PathValue("case") == "many" {
@@ -87,14 +87,15 @@ func testClient(t *testing.T, name string, serve handler, want map[string]result
 	rig.Check(t, want, got)
 }
 
-// breaking fails the response, with no verdict, after the last letter of halfDish.
+// breaking fails the response, with no verdict, once it has sent some text.
 type breaking struct {
 	http.ResponseWriter
-	done bool
+	after string
+	done  bool
 }
 
 func (b *breaking) Write(p []byte) (int, error) {
-	b.done = b.done || strings.Contains(string(p), `m"}]`)
+	b.done = b.done || strings.Contains(string(p), b.after)
 	return b.ResponseWriter.Write(p)
 }
 

@@ -53,7 +53,8 @@ func (d *deploy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	d.mu.Unlock()
 	switch {
 	case earlier == 0:
-		w = &interrupted{ResponseWriter: w, begin: sync.OnceFunc(func() { d.tokens <- halfDish })}
+		d.tokens <- halfDish
+		w = &breaking{ResponseWriter: w, after: "Sim"}
 	case earlier <= len(d.statuses):
 		http.Error(w, "the proxy has no server", d.statuses[earlier-1])
 		return
@@ -62,27 +63,6 @@ func (d *deploy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		close(d.tokens)
 	}
 	d.hub.Subscribe(w, r, d.id)
-}
-
-// interrupted lets the model begin once the page has its snapshot, and ends the response
-// with no verdict after the last letter of halfDish.
-type interrupted struct {
-	http.ResponseWriter
-	begin func()
-	done  bool
-}
-
-func (i *interrupted) Write(p []byte) (int, error) {
-	i.begin()
-	i.done = i.done || strings.Contains(string(p), "Sim")
-	return i.ResponseWriter.Write(p)
-}
-
-func (i *interrupted) FlushError() error {
-	if err := http.NewResponseController(i.ResponseWriter).Flush(); err != nil || !i.done {
-		return err
-	}
-	return io.ErrClosedPipe
 }
 
 // private answers only a request with the right token or cookie.
