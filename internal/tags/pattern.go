@@ -11,15 +11,28 @@ type matcher[T Text] struct {
 	text   T
 	at     int
 	sawEnd bool // it looked for a byte past the end of the text
+
+	name    span    // what @ matched
+	details [2]span // what each # matched
+	taken   int     // how many details there are
 }
+
+// A span is a piece of the matcher's text.
+type span struct{ start, end int }
 
 // takePattern passes the text that the pattern matches, and reports whether there is any.
 func (m *matcher[T]) takePattern(pattern string) bool {
-	for i, want := range pattern {
-		matches := true
+	for i := 0; i < len(pattern); {
+		// Most of a pattern is letters that the text has in the same case.
+		if want := pattern[i]; inName(want) && m.at < len(m.text) && m.text[m.at] == want {
+			i++
+			m.at++
+			continue
+		}
+		want, size := utf8.DecodeRuneInString(pattern[i:])
+		start, matches := m.at, true
 		switch want {
 		case '*':
-			start := m.at
 			if !m.takeWhile(inName) || !m.take(":") {
 				m.at = start
 			}
@@ -36,12 +49,33 @@ func (m *matcher[T]) takePattern(pattern string) bool {
 			}
 		case '{':
 			return m.next() == '{'
+		case '@':
+			matches = m.takeWhile(InToolName)
+			m.name = span{start, m.at}
+		case '#':
+			matches = m.takeWhile(func(c byte) bool { return strings.IndexByte("<>[{\"'\n", c) < 0 })
+			m.details[m.taken] = span{start, m.at}
+			m.taken++
+		case '~':
+			m.takeWhile(func(c byte) bool { return c <= ' ' })
+		case '\'':
+			_ = m.take(`"`) || m.take("'")
+		case '(':
+			size = strings.IndexByte(pattern[i:], ')') + 1
+			if taken := m.taken; !m.takePattern(pattern[i+1 : i+size-1]) {
+				m.at, m.taken = start, taken
+			}
+		case '^':
+			matches = m.takePattern(pattern[i+1:])
+			m.at = start
+			return matches
 		default:
-			matches = m.take(pattern[i : i+utf8.RuneLen(want)])
+			matches = m.take(pattern[i : i+size])
 		}
 		if !matches {
 			return false
 		}
+		i += size
 	}
 	return true
 }
@@ -88,3 +122,6 @@ func (m *matcher[T]) takeWhile(fits func(byte) bool) bool {
 func inName(c byte) bool {
 	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '_' || c == '-' || c == '.'
 }
+
+// InToolName reports whether c can be a byte of the name in a call's head.
+func InToolName(c byte) bool { return inName(c) || c == '/' || c >= utf8.RuneSelf }

@@ -12,6 +12,15 @@ package tags
 //	space  any spaces, or none
 //	{      at the end: a brace must follow, but it is not part of the tag
 //
+// The patterns that read a call, in a [CallForm], may also use these:
+//
+//	@      the tool's name
+//	#      a detail that is kept: a key, an id or a flag
+//	~      any white space, line breaks included, or none
+//	'      a quote of either kind, or none
+//	(x)    x, or nothing
+//	^      what is after this must follow, but it is not part of the match
+//
 // Where several patterns match, the longest match counts. Of two that are equally
 // long, the one in the earlier row counts.
 
@@ -24,8 +33,28 @@ type Family struct {
 	// envelope stands in them.
 	Common bool
 
+	CallForm
+
 	tags     roles
 	stripped []strippedHeader
+}
+
+// A CallForm says how to read a call whose name stands apart from its arguments. The call
+// begins with a head. After that come JSON, a Python call's parentheses, or a key and a raw
+// value for each argument.
+type CallForm struct {
+	heads []string
+	keys  []string // the first detail is the key; a second says whether the value is a string
+
+	// Padded says that the template puts one line break on each side of a raw value.
+	Padded bool
+
+	// Quotes are the tokens that stand for a quote. Nothing between two of them is escaped.
+	Quotes []string
+
+	// NameIsID says that a head's name and its detail, joined by a colon, are the call's id.
+	// Otherwise the detail alone is.
+	NameIsID bool
 }
 
 // HasEnvelope reports whether the family may write a call as one whole JSON object.
@@ -78,22 +107,33 @@ var families = []Family{
 		Wrapper:    {"[TOOL_CALLS]"}, // Older models write an array of envelopes.
 		Header:     {"[TOOL_CALLS] %", "[CALL_ID]", "[ARGS] {"},
 		ClosesCall: {"[/TOOL_CALLS]"},
-	}},
+	}, CallForm: CallForm{heads: []string{"[TOOL_CALLS] @([CALL_ID]#)[ARGS]", "[TOOL_CALLS] @~{"}}},
 	{Syntax: "DeepSeek", tags: roles{
 		Header:     {"<|tool▁calls▁begin|>", "<|tool▁call▁begin|>", "<|tool▁sep|>"},
 		ClosesCall: {"<|tool▁call▁end|>", "<|tool▁calls▁end|>"},
-	}},
+	}, CallForm: CallForm{heads: []string{
+		"<|tool▁call▁begin|>function<|tool▁sep|>@", // V3
+		"<|tool▁call▁begin|>~@~<|tool▁sep|>",       // V3.1
+	}}},
 	{Syntax: "Kimi", tags: roles{
 		Header:     {"<|tool_calls_section_begin|>", "<|tool_call_section_begin|>", "<|tool_call_begin|>", "<|tool_call_argument_begin|>"},
 		ClosesCall: {"<|tool_call_end|>", "<|tool_calls_section_end|>", "<|tool_call_section_end|>"},
-	}, stripped: []strippedHeader{{"functions", ".%:% {"}}},
+	}, stripped: []strippedHeader{{"functions", ".%:% {"}}, CallForm: CallForm{
+		heads:    []string{"<|tool_call_begin|>~@:#~<|tool_call_argument_begin|>", "functions.@:# {"},
+		NameIsID: true,
+	}},
 	{Syntax: "Harmony", tags: roles{
 		OpensReasoning:  {"<|channel|>analysis"},
 		ClosesReasoning: {"<|channel|>final"},
 		EndsMessage:     {"<|end|>"},
 		Header:          {"<|channel|>% to=", "<|start|>assistant to=functions.", "<|start|>assistant to=%<|channel|>"},
 		ClosesCall:      {"<|call|>"},
-	}, stripped: []strippedHeader{{"to", "=functions."}, {"commentary to", "=%"}, {"analysis to", "=%"}}},
+	}, stripped: []strippedHeader{{"to", "=functions."}, {"commentary to", "=%"}, {"analysis to", "=%"}}, CallForm: CallForm{heads: []string{
+		"<|channel|>% to=@ (<|constrain|>) (%) <|message|>",
+		"<|start|>assistant to=@ <|channel|>% (<|constrain|>) (%) <|message|>",
+		"to=@ <|channel|>% (<|constrain|>) (%) <|message|>", // The prompt ended with the role.
+		"to=@ (json)~{", "commentary to=@ (json)~{", "analysis to=@ (json)~{",
+	}}},
 
 	// These have a tag for each argument, with raw text as its value. Llama's custom
 	// tools have Qwen's header, with JSON after it.
@@ -102,22 +142,29 @@ var families = []Family{
 		OpensValue:  {"<*parameter="},
 		ClosesValue: {"</*parameter>"},
 		ClosesCall:  {"</function>"},
-	}},
+	}, CallForm: CallForm{heads: []string{"<function='@'>"}, keys: []string{"<*parameter='#'>"}, Padded: true}},
 	{Syntax: "GLM", tags: roles{
 		Header:      {"<tool_call>%", "<longcat_tool_call>%"},
 		OpensValue:  {"<arg_key>", "<arg_value>", "<longcat_arg_key>", "<longcat_arg_value>"},
 		ClosesValue: {"</arg_value>", "</longcat_arg_value>"},
+	}, CallForm: CallForm{
+		heads: []string{"<tool_call>~@~^<", "<longcat_tool_call>~@~^<", "<tool_call>~@~{"},
+		keys:  []string{"<arg_key>#</arg_key>~<arg_value>", "<longcat_arg_key>#</longcat_arg_key>~<longcat_arg_value>"},
 	}},
 	{Syntax: "MiniMax", tags: roles{
-		Header:     {"<*invoke name=…>", "<*invoke name="},
-		OpensValue: {"<*parameter name="},
-		ClosesCall: {"</*invoke>"},
-	}},
+		Header:      {"<*invoke name=…>", "<*invoke name="},
+		OpensValue:  {"<*parameter name="},
+		ClosesValue: {"</*parameter>"},
+		ClosesCall:  {"</*invoke>"},
+	}, CallForm: CallForm{heads: []string{"<*invoke name='@' >"}, keys: []string{"<*parameter name='#' >"}}},
 	{Syntax: "DeepSeek DSML", tags: roles{
 		Header:      {"<|dsml|function_calls>", "<|dsml|tool_calls>", "<|dsml|invoke …>", "<|dsml|invoke"},
 		OpensValue:  {"<|dsml|parameter …>", "<|dsml|parameter"},
 		ClosesValue: {"</|dsml|parameter>"},
 		ClosesCall:  {"</|dsml|invoke>", "</|dsml|function_calls>", "</|dsml|tool_calls>"},
+	}, CallForm: CallForm{
+		heads: []string{"<|dsml|invoke name='@' >"},
+		keys:  []string{"<|dsml|parameter name='#' (string='#') >"},
 	}},
 	{Common: true, tags: roles{OpensValue: {"<*param name="}, ClosesValue: {"</*param>"}}},
 
@@ -129,7 +176,10 @@ var families = []Family{
 	{Syntax: "Gemma", tags: roles{
 		Header:     {"<|tool_call>", "<start_function_call>"},
 		ClosesCall: {"<tool_call|>", "<end_function_call>"},
-	}, stripped: []strippedHeader{{"call", ":%{"}}},
+	}, stripped: []strippedHeader{{"call", ":%{"}}, CallForm: CallForm{
+		heads:  []string{"<|tool_call>~call:@~{", "<start_function_call>~call:@~{", "call:@{"},
+		Quotes: []string{`<|"|>`, "<escape>"},
+	}},
 
 	// Any other special token is markup.
 	{tags: roles{Markup: {
