@@ -101,7 +101,7 @@ func compile(texts infer.Result, opts []Option) (*Schema, error) {
 		return nil, fmt.Errorf("bad schema: %w", err)
 	}
 	return &Schema{
-		forParsers: engine.NewSchema(accepts.Roots(), accepts.NewChecker),
+		forParsers: engine.WithKinds(engine.NewSchema(accepts.Roots(), accepts.NewChecker), accepts.KindsAt),
 		accepts:    accepts,
 		asks:       dialect.Ask{Answer: asked, Reply: c.askedReply, DropsNulls: c.Coerce},
 	}, nil

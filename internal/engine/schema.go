@@ -16,6 +16,9 @@ type (
 	// A KeyUse says which field of a struct a member may fill. See [bridge.KeyUse].
 	KeyUse = bridge.KeyUse
 
+	// Kinds is a set of JSON's types. See [bridge.Kinds].
+	Kinds = bridge.Kinds
+
 	// A Schema is a [partial.Schema], and so is any type that embeds one.
 	Schema = bridge.Field[bridge.Schema[partial.Value]]
 )
@@ -31,4 +34,20 @@ const (
 // NewSchema returns a schema that allows these roots, and gives each parser a checker.
 func NewSchema(roots lexer.Roots, newChecker func() Checker) Schema {
 	return bridge.NewField(bridge.Schema[partial.Value]{Roots: roots, NewChecker: newChecker})
+}
+
+// WithKinds returns a schema that also answers [KindsAt].
+func WithKinds(schema Schema, kindsAt func(key string) Kinds) Schema {
+	inner := bridge.Open(schema)
+	inner.KindsAt = kindsAt
+	return bridge.NewField(inner)
+}
+
+// KindsAt returns the kinds of value that a schema allows for a key of its root. It returns
+// zero if the schema is nil, or does not say.
+func KindsAt(schema partial.Schema, key string) Kinds {
+	if schema == nil || bridge.Open(schema).KindsAt == nil {
+		return 0
+	}
+	return bridge.Open(schema).KindsAt(key)
 }

@@ -6,7 +6,14 @@ import "github.com/jsondrip/jsondrip/lexer"
 type Schema[V any] struct {
 	Roots      lexer.Roots       // the kinds of root that it allows; zero if it does not say
 	NewChecker func() Checker[V] // called once for each parser
+
+	// KindsAt returns the kinds of value that a key of the root allows, or zero if the
+	// schema does not say. It may be nil.
+	KindsAt func(key string) Kinds
 }
+
+// Kinds is a set of JSON's types, with the bit 1<<kind for each partial.Kind.
+type Kinds uint8
 
 // A Checker stands between the lexer and the document.
 type Checker[V any] interface {
