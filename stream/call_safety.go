@@ -29,6 +29,7 @@ import (
 //     for free text or for empty arguments, since more of those may have been due.
 //   - If its arguments are empty, no other call was cut or left in the text.
 //   - Its fragments could not have belonged to another call.
+//   - If [TextCalls] read it, its tool is declared and its markup has only one reading.
 //   - The provider has neither run it nor taken it back.
 //   - The stream has no failure, refusal or filter.
 func (p *Part) CheckSafe() error {
@@ -88,6 +89,8 @@ func isToolName(name string) bool {
 	})
 }
 
+const argumentsInText = "has no arguments, and they may be those that the server left in the text"
+
 // danger returns why a call must not be run, judging by the call alone and by the text
 // so far. The verdict, [Part.CheckSafe] and [OnCall] all ask it.
 func (p *Part) danger() error {
@@ -101,6 +104,8 @@ func (p *Part) danger() error {
 		return p.fault()
 	case p.cut != nil && !p.endsAtNextCall():
 		return p.cut
+	case p.textFlaw() != "":
+		return p.unsafe(p.textFlaw())
 	case p.Name == "":
 		return p.unsafe("has no name")
 	case !isToolName(p.Name):
@@ -114,7 +119,7 @@ func (p *Part) danger() error {
 	case mayBeNoArguments(p.Raw()) && p.choice.hidesCut:
 		return p.unsafe("has no arguments, and the response was cut inside another call")
 	case mayBeNoArguments(p.Raw()) && p.stream.Choice(p.Choice).textCall() != nil:
-		return p.unsafe("has no arguments, and they may be those that the server left in the text")
+		return p.unsafe(argumentsInText)
 	case p.FreeText:
 		return nil
 	}

@@ -46,6 +46,9 @@ func Handle(r Reader, handlers ...Handler) error {
 
 	s.enter()
 	defer s.leave()
+	if s.config.textCalls != nil && t.calls != nil {
+		s.config.textCalls.handled = t.argumentTypes
+	}
 	t.attempt, t.reads = s.attempt, -2
 	if len(t.words) > 0 || len(t.reasoning) > 0 {
 		t.text = &textRouter{part: p, wholeChoice: t.wholeChoice, words: t.words, reasoning: t.reasoning}

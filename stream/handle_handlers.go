@@ -2,6 +2,7 @@ package stream
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 
 	"github.com/jsondrip/jsondrip/partial"
@@ -17,6 +18,7 @@ type handlerSet struct {
 	words, reasoning []func(string) error
 	failure          []func(*Part, error) error
 	calls            map[string]callHandler      // by tool
+	argumentTypes    map[string]reflect.Type     // what each of those takes
 	inCall           map[string]*previewHandlers // by tool
 
 	// These matter only while handlers are being added.
@@ -130,12 +132,12 @@ func OnCall[T any](tool string, handle func(call *Part, arguments T) error) Hand
 	}
 	return Handler{func(set *handlerSet) {
 		if set.calls == nil {
-			set.calls = map[string]callHandler{}
+			set.calls, set.argumentTypes = map[string]callHandler{}, map[string]reflect.Type{}
 		}
 		if set.calls[tool] != nil {
 			set.misuse = errors.New(`stream.OnCall was given twice for the tool "` + tool + `", so each call would run twice`)
 		}
-		set.calls[tool] = run
+		set.calls[tool], set.argumentTypes[tool] = run, reflect.TypeFor[T]()
 	}}
 }
 

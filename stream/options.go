@@ -24,7 +24,7 @@ type config struct {
 	keepMessages bool
 	failFast     bool
 	allowWords   bool
-	textCalls    bool
+	textCalls    *textCalls // nil without the option
 	onlyTools    bool
 	judge        func(error) error // see [control.Judge]
 	observe      []func(*Result)
@@ -48,6 +48,9 @@ func (c *config) apply(opts []Option) {
 		default:
 			c.misuse = errors.New("stream.New was given an option of another package, such as retry; give it to that package's New")
 		}
+	}
+	if c.textCalls != nil {
+		c.textCalls.start(c)
 	}
 }
 

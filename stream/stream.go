@@ -95,7 +95,11 @@ func (s *Stream) prepare(source Source) Source {
 			messenger.KeepMessages(min(s.config.maxText, s.config.maxMemory))
 		}
 	}
-	return withDeadlines(source, s.config.idleTimeout)
+	source = withDeadlines(source, s.config.idleTimeout)
+	if s.config.textCalls != nil {
+		return s.config.textCalls.wrap(source, s)
+	}
+	return source
 }
 
 // bind makes a context able to end the stream.

@@ -38,7 +38,7 @@ type config struct {
 	format                             sse.Format
 	finish                             string
 	strict, duplicateKeys, inReasoning bool
-	failFast, latex                    bool
+	failFast, latex, textCalls         bool
 	prefix                             string
 	chunk                              int
 	delay, idleTimeout                 time.Duration
@@ -254,6 +254,7 @@ func (c *config) modelFlags(f *pflag.FlagSet) {
 	f.BoolVar(&c.strict, "strict", false, "accept only RFC 8259 values: no prose and no repairs")
 	f.BoolVar(&c.inReasoning, "in-reasoning", false, "the text starts inside <think>")
 	f.BoolVar(&c.latex, "latex", false, `keep the backslash of LaTeX commands such as \frac, even in valid JSON`)
+	f.BoolVar(&c.textCalls, "text-calls", false, "read the calls of declared tools that the model writes in its text")
 }
 
 func (c *config) limitFlags(f *pflag.FlagSet) {

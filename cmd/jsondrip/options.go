@@ -49,6 +49,7 @@ func newInvocation(ctx context.Context, c *config, stdin io.Reader, con *console
 	add(c.inReasoning, partial.InReasoning())
 	add(c.prefix != "", partial.Prefix(c.prefix))
 	add(c.latex, partial.LaTeX())
+	add(c.textCalls, stream.TextCalls())
 	add(c.failFast, stream.FailFast())
 	add(c.output == output.Message, stream.KeepMessages())
 	add(c.output == output.Message, stream.AllowWords())

@@ -37,8 +37,12 @@ func (in *invocation) readOne(ctx context.Context) (int, error) {
 	s := stream.New(source, append(in.stream, stream.Context(ctx))...)
 	defer s.Close()
 
+	prefix := in.prefix
+	if in.textCalls {
+		prefix = "" // The stream then gives it as part of the text.
+	}
 	out := output.New(in.con, output.Options{
-		Kind: output.Named(in.output), Select: in.selection, Choice: in.choice, FailFast: in.failFast, Prefix: in.prefix,
+		Kind: output.Named(in.output), Select: in.selection, Choice: in.choice, FailFast: in.failFast, Prefix: prefix,
 		Format: format, Messages: s.Messages, Migrate: in.migrate, Explain: in.limits.explain,
 		KeepText: textBudget(in.limits.value(maxTextFlag), stop), Waited: waited,
 	})

@@ -24,6 +24,8 @@ func (c *config) check(flags *pflag.FlagSet) error {
 		return errors.New("eval needs files or folders, or - for standard input")
 	case c.command == streamCommand && len(c.files) > 1:
 		return fmt.Errorf("stream reads one file, and was given %d; parse and eval read many", len(c.files))
+	case c.textCalls && c.tools == "":
+		return errors.New("--text-calls needs --tools, since only a declared tool can be called in the text")
 	case flags.Changed("chunk") && c.chunk < 1:
 		return errors.New("--chunk must be at least 1")
 	case c.choice < 0 || c.delay < 0 || c.idleTimeout < 0:
@@ -36,6 +38,8 @@ func (c *config) checkReading() error {
 	switch {
 	case c.strict && c.inReasoning:
 		return errors.New("--in-reasoning cannot be used with --strict, which allows no reasoning")
+	case c.strict && c.textCalls:
+		return errors.New("--text-calls cannot be used with --strict, which allows no markup")
 	case c.strict && c.latex:
 		return errors.New("--latex cannot be used with --strict, which allows no repairs")
 	}
