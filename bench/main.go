@@ -34,6 +34,7 @@ type config struct {
 	check, ours       bool
 	survey, load      bool
 	provide           bool
+	proxy             string
 	cpuProfile, chart string
 }
 
@@ -47,8 +48,9 @@ func main() {
 	flag.BoolVar(&c.check, "check", false, "fail if a target is missed or a peer cannot run")
 	flag.BoolVar(&c.ours, "ours", false, "time only our side")
 	flag.BoolVar(&c.survey, "survey", false, "rank every interface by its cost over the bare lexer; -job names interfaces")
-	flag.BoolVar(&c.load, "load", false, "run 10,000 streams at once, 2,000 through relay on loopback, and 2,000 through a hub")
+	flag.BoolVar(&c.load, "load", false, "run 10,000 streams at once, and 2,000 each through relay on loopback, a hub and the gateway")
 	flag.BoolVar(&c.provide, "provide", false, "be the provider of job 4s, which that job starts by itself")
+	flag.StringVar(&c.proxy, "proxy", "", "be the peer of job gateway in front of this `URL`; that job starts it by itself")
 	flag.StringVar(&c.chart, "chart", "", "draw time per token against document size in this SVG `file`")
 	flag.StringVar(&c.cpuProfile, "cpuprofile", "", "profile our side of one row for two seconds, into this `file`")
 	flag.Parse()
@@ -67,8 +69,10 @@ func (c config) run(out io.Writer) error {
 	switch {
 	case c.provide:
 		return provide(out, newInputs(c.seed).labs)
+	case c.proxy != "":
+		return reverseProxy(c.proxy)
 	case c.load:
-		return load(out, c.seed, 10_000, 2_000)
+		return errors.Join(load(out, c.seed, 10_000, 2_000), gatewayLoad(out, newActors(c.seed, 2_000)))
 	case c.chart != "":
 		return chart(c.chart, c.seed, c.plan)
 	case c.survey:
@@ -93,7 +97,8 @@ func (c config) run(out io.Writer) error {
 
 func (in inputs) jobs() []trial {
 	return slices.Concat(in.tokenTrials(), in.treeTrials(), in.structTrials(), in.wireTrials(), in.callTrials(), recordedTrials(),
-		in.aiSDKTrials(), in.relayTrials(), in.socketTrials(), in.decodeTrials(), in.repairTrials(), in.schemaTrials(), in.memoryTrials())
+		in.aiSDKTrials(), in.relayTrials(), in.socketTrials(), in.gatewayTrials(),
+		in.decodeTrials(), in.repairTrials(), in.schemaTrials(), in.memoryTrials())
 }
 
 // choose returns the trials that the flags ask for.
