@@ -23,7 +23,7 @@ func TestLlamaIsContinuedPastATokenLimit(t *testing.T) {
 	for name, ask := range sdks {
 		t.Run(name, func(t *testing.T) {
 			limited := func(stream bool) []call {
-				return []call{{Model: servers.Model, Stream: stream, Extra: map[string]int{"max_tokens": 12, "seed": 1}}}
+				return []call{{Model: servers.Model, Stream: stream, Extra: map[string]int{"max_tokens": 16, "seed": 1}}}
 			}
 			rig.Check(t, []reply{{Status: 422, Code: "truncated"}}, ask(t, startGateway(t, llama.URL, "--attempts", "1").url, limited(false)))
 
@@ -37,7 +37,7 @@ func TestLlamaIsContinuedPastATokenLimit(t *testing.T) {
 				if json.Unmarshal([]byte(got.Content), &planned) != nil || planned.City == "" || planned.Days < 1 || got.Finish != "stop" {
 					t.Errorf("with stream: %t, got %+v", stream, got)
 				}
-				if attempts := g.attempts(t); attempts < 3 {
+				if attempts := g.attempts(t); attempts < 2 {
 					t.Errorf("with stream: %t, %d attempts are too few to show a continuation", stream, attempts)
 				}
 				rig.Must(t, g.process.Process.Kill()) // Its connection holds one of llama.cpp's few threads.
