@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -26,7 +25,7 @@ func (a *actor) readSnapshots(s *stream.Stream, leaves func() bool) error {
 	return a.judgeSnapshot(last)
 }
 
-var errLeft = errors.New("the consumer has left")
+var errLeft = fmt.Errorf("the consumer has left: %w", partial.ErrStopped)
 
 // readByHandlers does the same through handlers, and checks what each was given.
 func (a *actor) readByHandlers(s *stream.Stream, leaves func() bool) error {
