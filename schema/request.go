@@ -12,7 +12,7 @@ import (
 // An API is a way to ask a provider for constrained output.
 type API string
 
-// The APIs that [Schema.Request] knows.
+// The APIs that [Schema.Request] and [Declare] know.
 const (
 	OpenAIChat      API = "openai-chat"      // in strict form; also Azure, Groq, Mistral, OpenRouter, xAI and DashScope
 	OpenAIResponses API = "openai-responses" // in strict form
@@ -23,8 +23,11 @@ const (
 	LlamaCPP        API = "llama.cpp"        // /v1/chat/completions
 	VLLM            API = "vllm"             // /v1/chat/completions
 
+	// GeminiInteractions is Gemini's Interactions API.
+	GeminiInteractions API = "gemini-interactions"
+
 	// JSONMode asks a chat API for any JSON object, and leaves the schema to
-	// [Schema.Instructions]. It is all that DeepSeek offers.
+	// [Schema.Instructions]. It is all that DeepSeek offers. Its tools are Chat's, and never strict.
 	JSONMode API = "json-mode"
 )
 
@@ -44,9 +47,9 @@ func (s *Schema) Request(api API) (map[string]json.RawMessage, error) {
 		}
 		return map[string]json.RawMessage{"response_format": []byte(`{"type":"json_object"}`)}, nil
 	}
-	form, known := forms[api]
-	if !known {
-		return nil, fmt.Errorf("unknown API %q", string(api))
+	form, err := formOf(api)
+	if err != nil {
+		return nil, err
 	}
 	sent, err := form.dialect(s.asks)
 	if err != nil {
@@ -59,17 +62,57 @@ func (s *Schema) Request(api API) (map[string]json.RawMessage, error) {
 	return map[string]json.RawMessage{form.field: []byte(strings.Replace(form.value, "SCHEMA", text, 1))}, nil
 }
 
-// forms gives each API's dialect, and the field of the request that holds the schema.
-var forms = map[API]struct {
+// A form is the way that an API takes schemas.
+type form struct {
 	dialect      dialect.Dialect
-	field, value string
-}{
-	OpenAIChat:      {dialect.OpenAI, "response_format", `{"type":"json_schema","json_schema":{"name":"answer","strict":true,"schema":SCHEMA}}`},
-	OpenAIResponses: {dialect.OpenAI, "text", `{"format":{"type":"json_schema","name":"answer","strict":true,"schema":SCHEMA}}`},
-	Anthropic:       {dialect.Anthropic, "output_config", `{"format":{"type":"json_schema","schema":SCHEMA}}`},
-	Bedrock:         {dialect.Anthropic, "outputConfig", `{"textFormat":{"type":"json_schema","structure":{"jsonSchema":{"name":"answer","schema":SCHEMA}}}}`},
-	Gemini:          {dialect.Gemini, "generationConfig", `{"responseMimeType":"application/json","responseJsonSchema":SCHEMA}`},
-	Ollama:          {dialect.LlamaCPP, "format", `SCHEMA`},
-	LlamaCPP:        {dialect.LlamaCPP, "response_format", `{"type":"json_schema","json_schema":{"name":"answer","schema":SCHEMA}}`},
-	VLLM:            {dialect.VLLM, "response_format", `{"type":"json_schema","json_schema":{"name":"answer","schema":SCHEMA}}`},
+	field, value string // the field of the request that holds the answer's SCHEMA
+	tools        toolForm
+}
+
+func formOf(api API) (form, error) {
+	f, known := forms[api]
+	if !known {
+		return f, fmt.Errorf("unknown API %q", string(api))
+	}
+	return f, nil
+}
+
+const (
+	chatAnswer = `{"type":"json_schema","json_schema":{"name":"answer","schema":SCHEMA}}`
+	chatTool   = `{"type":"function","function":{NAME,"parameters":SCHEMA STRICT}}`
+	flatTool   = `{"type":"function",NAME,"parameters":SCHEMA STRICT}`
+	plainList  = `[TOOLS]`
+)
+
+// forms is the one list of the APIs.
+var forms = map[API]form{
+	OpenAIChat: {
+		dialect.OpenAI, "response_format", `{"type":"json_schema","json_schema":{"name":"answer","strict":true,"schema":SCHEMA}}`,
+		toolForm{list: plainList, one: chatTool, dialect: dialect.Whole, newStrict: dialect.OpenAITools},
+	},
+	OpenAIResponses: {
+		dialect.OpenAI, "text", `{"format":{"type":"json_schema","name":"answer","strict":true,"schema":SCHEMA}}`,
+		toolForm{list: plainList, one: flatTool, dialect: dialect.Whole, newStrict: dialect.OpenAITools, notStrict: `,"strict":false`},
+	},
+	Anthropic: {
+		dialect.Anthropic, "output_config", `{"format":{"type":"json_schema","schema":SCHEMA}}`,
+		toolForm{list: plainList, one: `{NAME,"input_schema":SCHEMA STRICT}`, dialect: dialect.Whole, newStrict: dialect.AnthropicTools},
+	},
+	Bedrock: {
+		dialect.Anthropic, "outputConfig", `{"textFormat":{"type":"json_schema","structure":{"jsonSchema":{"name":"answer","schema":SCHEMA}}}}`,
+		// Its tools are never strict, since some of its models refuse constrained output.
+		toolForm{list: plainList, one: `{"toolSpec":{NAME,"inputSchema":{"json":SCHEMA}}}`, dialect: dialect.Whole},
+	},
+	Gemini: {
+		dialect.Gemini, "generationConfig", `{"responseMimeType":"application/json","responseJsonSchema":SCHEMA}`,
+		toolForm{list: `[{"functionDeclarations":[TOOLS]}]`, one: `{NAME,"parametersJsonSchema":SCHEMA}`, dialect: dialect.Gemini},
+	},
+	GeminiInteractions: {
+		dialect.Gemini, "response_format", `{"type":"text","mime_type":"application/json","schema":SCHEMA}`,
+		toolForm{list: plainList, one: flatTool, dialect: dialect.Gemini},
+	},
+	Ollama:   {dialect.LlamaCPP, "format", `SCHEMA`, toolForm{list: plainList, one: chatTool, dialect: dialect.LlamaCPP}},
+	LlamaCPP: {dialect.LlamaCPP, "response_format", chatAnswer, toolForm{list: plainList, one: chatTool, dialect: dialect.LlamaCPP}},
+	VLLM:     {dialect.VLLM, "response_format", chatAnswer, toolForm{list: plainList, one: chatTool, dialect: dialect.VLLM}},
+	JSONMode: {tools: toolForm{list: plainList, one: chatTool, dialect: dialect.Whole}},
 }

@@ -57,14 +57,23 @@ func OpenAI(ask Ask) (json.RawMessage, error) {
 }
 
 // Anthropic is the form that its Messages API takes. It has no recursion.
-func Anthropic(ask Ask) (json.RawMessage, error) {
+func Anthropic(ask Ask) (json.RawMessage, error) { return new(anthropicBudget).convert(ask) }
+
+// OpenAITools returns the dialect for the strict tools of one request.
+func OpenAITools() Dialect { return OpenAI }
+
+// AnthropicTools returns the dialect for the strict tools of one request, which share its limits.
+func AnthropicTools() Dialect { return new(anthropicBudget).convert }
+
+// convert returns a schema in Anthropic's form, if the request has room for it.
+func (spent *anthropicBudget) convert(ask Ask) (json.RawMessage, error) {
 	c := &converter{strictMode: anthropic}
 	root := c.convertRoot(ask)
 	if c.refusals == nil && root.has("anyOf") && root.has("$defs") { // The API refuses the two together.
 		c = &converter{strictMode: anthropic, inlines: true}
 		root = c.convertRoot(ask)
 	}
-	return c.result(root, c.fitAnthropicSize)
+	return c.result(root, func(root *object) { c.fitAnthropicSize(root, spent) })
 }
 
 // A converter rewrites one schema for a provider. Gemini uses it with no strict mode.

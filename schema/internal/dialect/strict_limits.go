@@ -16,12 +16,16 @@ const (
 	maxLongEnumText     = 15_000
 )
 
-// The limits of Anthropic's form, for the whole schema. It may refuse a schema within them as
+// The limits of Anthropic's form, for a whole request. It may refuse a schema within them as
 // too complex, by a measure that it does not publish.
 const (
 	maxAnthropicUnions   = 16
 	maxAnthropicOptional = 24
+	maxAnthropicSchemas  = 20
 )
+
+// An anthropicBudget is how much of each limit the schemas of a request have used so far.
+type anthropicBudget struct{ unions, optional, schemas int }
 
 // walk calls visit with a converted schema and with each one in it.
 func walk(o *object, visit func(*object)) {
@@ -76,8 +80,8 @@ func (c *converter) checkOpenAISize(root *object) {
 // fitAnthropicSize brings a schema within the limits if it can. A key that is optional
 // and may also be null has two ways to say "nothing". It can give up either one, and
 // then counts toward only one of the limits.
-func (c *converter) fitAnthropicSize(root *object) {
-	unions, optional := 0, 0
+func (c *converter) fitAnthropicSize(root *object, spent *anthropicBudget) {
+	unions, optional := spent.unions, spent.optional
 	walk(root, func(o *object) {
 		if o.has("anyOf") || len(o.types()) > 1 {
 			unions++
@@ -99,6 +103,10 @@ func (c *converter) fitAnthropicSize(root *object) {
 	})
 	c.limit(root, unions, maxAnthropicUnions, "unions, counting values that may be null")
 	c.limit(root, optional, maxAnthropicOptional, "optional keys")
+	c.limit(root, spent.schemas+1, maxAnthropicSchemas, "strict tools")
+	if c.refusals == nil {
+		*spent = anthropicBudget{unions, optional, spent.schemas + 1}
+	}
 }
 
 // nullBranch returns the index of null among a schema's branches or types, or -1.
