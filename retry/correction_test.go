@@ -160,3 +160,38 @@ func TestABadCallGoesBackAsItsResult(t *testing.T) {
 		t.Errorf("the results are %q and %q", good, bad)
 	}
 }
+
+func TestEveryFormatAnswersABadCallWithAResult(t *testing.T) {
+	for format, want := range map[string]struct{ Roles, Result string }{
+		"openai-chat":         {"assistant tool:call_1 tool:call_2", `"role":"tool"`},
+		"openai-responses":    {"assistant assistant user user", `"function_call_output"`},
+		"anthropic":           {"assistant user", `"tool_result"`},
+		"bedrock":             {"assistant user", `"toolResult"`},
+		"dashscope":           {"assistant tool:call_1 tool:call_2", `"role":"tool"`},
+		"gemini":              {"assistant user", `"functionResponse"`},
+		"gemini-interactions": {"assistant assistant user user", `"function_result"`},
+		"ollama":              {"assistant tool:call_1 tool:call_2", `"tool_name"`},
+	} {
+		response := streamtest.Response{Calls: []streamtest.Call{{Name: "count", Arguments: goodCount}, {Name: "count", Arguments: `{"n":"one"}`}}}
+		response.Format, _ = sse.FormatNamed(format)
+		counts, _ := schema.For[count]()
+		var messages []retry.Message
+		retry.New(t.Context(), func(_ context.Context, req retry.Request) (stream.Source, error) {
+			messages = req.Messages
+			return response.Source(), nil
+		}, retry.Attempts(2), stream.Tool("count", partial.Validate(counts))).Wait()
+
+		var roles []string
+		var plain string
+		for _, m := range messages {
+			roles, plain = append(roles, strings.TrimSuffix(m.Role+":"+m.ToolCallID, ":")), plain+m.Content
+		}
+		body, err := json.Marshal(messages)
+		if diff := cmp.Diff(want.Roles, strings.Join(roles, " ")); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", format, diff)
+		}
+		if err != nil || strings.Count(string(body), want.Result) != 2 || strings.Count(plain, "This call was not run") != 2 {
+			t.Errorf("%s sends %s, %v, which in plain text is %q", format, body, err, plain)
+		}
+	}
+}

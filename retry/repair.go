@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/jsondrip/jsondrip/internal/feedback"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/stream"
 )
@@ -74,7 +75,7 @@ func (r *Repairer) newRepair(schema partial.Schema, bad *original, problems []st
 			shownSchema = fmt.Sprintf("It must fit this JSON Schema:\n\n%s\n\n", source)
 		}
 	}
-	prompt := fmt.Sprintf(repairPrompt, shownSchema, quote(bad.text), bullets(problems))
+	prompt := fmt.Sprintf(repairPrompt, shownSchema, feedback.Quote(bad.text), feedback.Bullets(problems))
 	key := r.keyOf(prompt)
 	return &repair{Repairer: r, original: bad, prompt: prompt, key: key, cached: r.cache.get(key)}
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/internal/engine"
+	"github.com/jsondrip/jsondrip/internal/feedback"
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/stream"
@@ -74,7 +75,7 @@ const unreadable = "\uFDD0" // Unicode reserves this noncharacter for a program'
 // if an error cannot be.
 func readPatched(r reader, text string) reading {
 	got := r.read(text)
-	for range maxProblems {
+	for range feedback.MaxProblems {
 		if got.syntax == nil || got.syntax.Kind == lexer.RepeatedKey {
 			break
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
@@ -32,7 +33,7 @@ type Request struct {
 	Anchor  string // the text that the model is to repeat first, in a follow-up
 }
 
-// A Message is one turn of a conversation. It marshals as Chat Completions takes it.
+// A Message is one turn of a conversation. Unless it has Raw, it marshals as Chat Completions takes it.
 type Message struct {
 	Role    string `json:"role"` // "user", "assistant", or "tool" for the result of a call
 	Content string `json:"content"`
@@ -41,10 +42,10 @@ type Message struct {
 	Prefix  bool `json:"prefix,omitempty"`
 	Partial bool `json:"partial,omitempty"`
 
-	// These are set only in the correction of a Chat Completions reply with tool calls.
+	// These are set only in the correction of a reply with tool calls.
 
 	ToolCallID string          `json:"tool_call_id,omitempty"` // the call that a "tool" message answers
-	Raw        json.RawMessage `json:"-"`                      // the assistant's whole turn, with its calls
+	Raw        json.RawMessage `json:"-"`                      // the whole message, in the provider's own shape
 }
 
 // MarshalJSON returns Raw if it is set, and otherwise the other fields.
@@ -69,7 +70,9 @@ func New(ctx context.Context, ask Ask, opts ...stream.Option) *stream.Stream {
 	if err := config.api.check(); err != nil {
 		s.state, s.end = ended, err
 	}
-	return stream.New(s, slices.Concat([]stream.Option{stream.Context(ctx), stream.Observe(s.completeResult)}, opts)...)
+	answer := stream.New(s, slices.Concat([]stream.Option{stream.Context(ctx), stream.Observe(s.completeResult)}, opts)...)
+	s.stream = sources.ControlOf(answer)
+	return answer
 }
 
 // An Answer is the model's value, or the caller's in its place.

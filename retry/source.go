@@ -22,6 +22,7 @@ import (
 type source struct {
 	ask     Ask
 	config  config
+	stream  sources.Control // of the stream that reads the source
 	prepare func(stream.Source) stream.Source
 	ctx     context.Context
 	cancel  context.CancelFunc

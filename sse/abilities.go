@@ -32,6 +32,6 @@ func (a abilities) Messages(turn sources.Turn) ([]json.RawMessage, error) {
 	case s.reader == nil:
 		return nil, nil
 	default:
-		return s.out.Message.Encode(s.reader, turn), nil
+		return s.out.Message.Encode(s.reader, turn)
 	}
 }

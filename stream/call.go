@@ -94,14 +94,21 @@ func (s *Stream) Messages() ([]json.RawMessage, error) {
 	if !s.config.keepMessages {
 		return nil, errors.New("there is no message to send back: give stream.New the option stream.KeepMessages()")
 	}
-	messenger, ok := sources.Find[sources.Messenger](s.source)
-	if !ok {
-		return nil, errors.New("there is no message to send back: the source does not read a provider's wire format")
-	}
 	s.enter()
 	defer s.leave()
 	s.finish(max(s.goal, forWords))
-	return messenger.Messages(sources.Turn{Arguments: func(index int) json.RawMessage {
+	return s.messages(nil)
+}
+
+var errNoWireFormat = errors.New("there is no message to send back: the source does not read a provider's wire format")
+
+// messages returns the turn of a response that has ended. See [sources.Turn] for the results.
+func (s *Stream) messages(result func(index int) sources.CallResult) ([]json.RawMessage, error) {
+	messenger, ok := sources.Find[sources.Messenger](s.source)
+	if !ok {
+		return nil, errNoWireFormat
+	}
+	return messenger.Messages(sources.Turn{Result: result, Arguments: func(index int) json.RawMessage {
 		call := s.attempt.index[partKey{kind: ToolPart, call: index}]
 		if call == nil || call.FreeText {
 			return nil

@@ -86,7 +86,7 @@ func (t *turn) settleCalls() error {
 			continue
 		}
 		known, fault := call.readiness()
-		if !known {
+		if !known || fault == nil && call.awaitsVerdict() {
 			return nil
 		}
 		var err error

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jsondrip/jsondrip/internal/engine"
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -20,6 +21,7 @@ type config struct {
 	contexts     []context.Context
 	parsing      []partial.Option
 	tools        map[string][]partial.Option
+	toolset      map[string]sources.Tool // nil unless package tool reads the stream
 	keep         bool
 	keepMessages bool
 	failFast     bool
@@ -53,6 +55,9 @@ func (c *config) apply(opts []Option) {
 		c.textCalls.start(c)
 	}
 }
+
+// maxMessage returns the limit on what a source keeps of the assistant's turn.
+func (c *config) maxMessage() int { return min(c.maxText, c.maxMemory) }
 
 // textSettings returns what the options of package partial say about the text.
 func (c *config) textSettings() engine.Settings {

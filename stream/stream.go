@@ -92,7 +92,7 @@ func (s *Stream) prepare(source Source) Source {
 	}
 	if s.config.keepMessages {
 		if messenger, ok := sources.Find[sources.Messenger](source); ok {
-			messenger.KeepMessages(min(s.config.maxText, s.config.maxMemory))
+			messenger.KeepMessages(s.config.maxMessage())
 		}
 	}
 	source = withDeadlines(source, s.config.idleTimeout)
@@ -261,7 +261,7 @@ func (s *Stream) mayRetry() bool { return s.retrier != nil && !s.attempt.final }
 // controls is embedded in a [Stream], so that sources.ControlOf can reach its [control].
 type controls = sources.Hidden
 
-// A control is a stream as package relay sees it. Its methods are those of sources.Control,
+// A control is a stream as packages relay, retry and tool see it. Its methods are those of sources.Control,
 // which documents them.
 type control Stream
 

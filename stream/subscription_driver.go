@@ -125,7 +125,7 @@ func (d *driver) failed(p *Part, fault error) error {
 	switch {
 	case d.skipsBad:
 		return nil
-	case !d.turn.takesFailures():
+	case !d.turn.takesFailures() && (d.turn == nil || !p.getsResult()):
 		return d.endAt(fault)
 	case s.mayRetry() && s.attempt.broke() && d.endAt(fault) == nil:
 		return nil // The model was not at fault, and a new attempt has replaced the response.
@@ -179,7 +179,10 @@ func (d *driver) checkAtEnd() error {
 func (d *driver) finalErr() error {
 	p := d.part
 	if d.turn != nil && d.goal != forDocuments && (p.Kind != ToolPart || d.idle()) {
-		return d.turn.finalErr()
+		if err := d.turn.finalErr(); !d.turn.attempt.resultsReport(err) {
+			return err
+		}
+		return nil
 	}
 	if err := p.stream.result.Err; err != nil {
 		return err

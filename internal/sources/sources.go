@@ -1,5 +1,5 @@
 // Package sources is what package stream agrees with this module's own sources of deltas,
-// and with the relay that reads a stream for its owner. None of it is for users.
+// and with the packages that read a stream for its owner. None of it is for users.
 //
 // It has the abilities that a source may have besides giving deltas, which [Find] finds
 // through any wrapper. It also has the two rules that every reader of a response must apply
@@ -15,6 +15,7 @@ import (
 	"reflect"
 
 	"github.com/jsondrip/jsondrip/internal/engine"
+	"github.com/jsondrip/jsondrip/partial"
 )
 
 // A Messenger is a source that can rebuild the assistant's turn in the provider's
@@ -39,6 +40,22 @@ type Turn struct {
 	// Text, unless it is empty, replaces all of the response's text. Package retry
 	// sets it for an answer that was joined from several responses.
 	Text string
+
+	// Result, unless it is nil, asks for the results of the calls to follow the assistant's turn.
+	// It is called once for each call in that turn that the caller must answer, in order.
+	Result func(index int) CallResult
+}
+
+// A CallResult is what the model is told of a call.
+type CallResult struct {
+	Text   string
+	Failed bool // the call did not run, or its tool returned an error
+}
+
+// A Tool is what a stream must know of a tool of package tool.
+type Tool struct {
+	Schema       partial.Schema
+	AfterVerdict bool // its calls, and those after them, wait for the verdict
 }
 
 // An Identifier is a source that knows which response it reads.
@@ -91,6 +108,14 @@ type Control interface {
 	// Judge gives f the last word on each response that is read to its end, before a retrier
 	// or an observer sees it. It gets the verdict, which may be nil, and returns the one to use.
 	Judge(f func(verdict error) error)
+
+	// UseTools gives the stream all of its tools, by name, and has it keep the assistant's turn.
+	// The caller promises to answer each call with a result, so stream.Handle goes on after a bad one.
+	UseTools(tools map[string]Tool) error
+
+	// Messages is like that of the stream, but does not wait for the verdict, and so is for use
+	// once the response has ended. The function becomes [Turn.Result].
+	Messages(result func(index int) CallResult) ([]json.RawMessage, error)
 
 	// MaxText returns the limit of stream.MaxText.
 	MaxText() int

@@ -90,6 +90,9 @@ func (d *Draft) Write(text string) {
 // SetString makes d a string.
 func (d *Draft) SetString(text string) { d.Become(Absent).Write(text) }
 
+// SetTrue makes d the value true.
+func (d *Draft) SetTrue() { d.Become(Copied).Text = []byte("true") }
+
 // SetCopy makes d the same as a value, which is not looked into.
 func (d *Draft) SetCopy(v payload.Value) {
 	text := v.JSON()

@@ -102,19 +102,30 @@ type MessageShape interface {
 	// Messages returns what to append to the conversation, wherever the response was
 	// cut. It may be called again, so it leaves the message's root as it is.
 	Messages(m *Message) []*Draft
+
+	// Results returns the messages that answer the calls in those. There is at least one result.
+	Results(m *Message, results []Result) ([]*Draft, error)
 }
 
 // Encode returns the messages to send back, once the response has ended.
-func (m *Message) Encode(shape MessageShape, turn sources.Turn) []json.RawMessage {
+func (m *Message) Encode(shape MessageShape, turn sources.Turn) ([]json.RawMessage, error) {
 	m.turn, m.limit = turn, math.MaxInt
 	if turn.Text != "" && m.Root.replaceAnswer(turn.Text) != "" {
 		shape.AddAnswer(m).Write(turn.Text)
 	}
+	drafts := shape.Messages(m)
+	if results := m.resultsFor(drafts); len(results) > 0 {
+		answers, err := shape.Results(m, results)
+		if err != nil {
+			return nil, err
+		}
+		drafts = slices.Concat(drafts, answers)
+	}
 	var messages []json.RawMessage
-	for _, d := range shape.Messages(m) {
+	for _, d := range drafts {
 		if !d.isRepeat() {
 			messages = append(messages, d.appendJSON(nil))
 		}
 	}
-	return messages
+	return messages, nil
 }

@@ -6,6 +6,7 @@
 //  1. Make a folder here that exports a [Format]. Package ollama is the smallest to learn from.
 //  2. Add it to the list formats in sse/format.go.
 //  3. Give it a writer in stream/streamtest, and add that to the list wires there.
+//  4. If it declares tools or takes a schema in its own way, add a row to forms in schema/request.go.
 //
 // Framing, limits, HTTP errors and the rules for calls come with it. A finish reason or an
 // error code of its own is a row in emit/finish.go or fault/codes.go.

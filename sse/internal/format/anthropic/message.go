@@ -88,3 +88,15 @@ func (*reader) Messages(m *emit.Message) []*emit.Draft {
 		Abandoned:    lastFallback,
 	}))
 }
+
+// Results returns one message, since Anthropic wants all results in the one after their calls.
+func (*reader) Results(m *emit.Message, results []emit.Result) ([]*emit.Draft, error) {
+	return m.WithRole("user", "content", m.EachResult(results, func(block *emit.Draft, r emit.Result) {
+		block.Member("type").SetString("tool_result")
+		block.Member("tool_use_id").SetString(r.Call.ID)
+		block.Member("content").SetString(r.Text)
+		if r.Failed {
+			block.Member("is_error").SetTrue()
+		}
+	})), nil
+}

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"regexp"
+	"strings"
 
 	"github.com/jsondrip/jsondrip/sse/internal/emit"
 	"github.com/jsondrip/jsondrip/sse/internal/payload"
@@ -145,4 +146,19 @@ func isRefused(block *emit.Draft) bool {
 	}
 	thought := block.Get("reasoningContent")
 	return thought != nil && !thought.Has("redactedContent") && thought.TextAt("reasoningText", "signature") == ""
+}
+
+// Results returns one message. No result has a status, which only some of Bedrock's models take.
+func (b *reader) Results(m *emit.Message, results []emit.Result) ([]*emit.Draft, error) {
+	if b.model != nil {
+		return b.model.Results(m, results)
+	}
+	return m.WithRole("user", "content", m.EachResult(results, func(block *emit.Draft, r emit.Result) {
+		if strings.TrimSpace(r.Text) == "" {
+			r.Text = "(no output)" // Bedrock refuses blank text.
+		}
+		result := block.Member("toolResult")
+		result.Member("toolUseId").SetString(r.Call.ID)
+		result.Member("content").Add().Member("text").SetString(r.Text)
+	})), nil
 }

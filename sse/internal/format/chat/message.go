@@ -164,3 +164,17 @@ func (c *Reader) addCalls(whole *emit.Draft, m *emit.Message) {
 		function.Member(key).SetArguments(emit.QuotedArguments, call)
 	}
 }
+
+// Results returns a message for each result.
+func (c *Reader) Results(m *emit.Message, results []emit.Result) ([]*emit.Draft, error) {
+	return m.EachResult(results, func(message *emit.Draft, r emit.Result) {
+		if c.kept.oldCall {
+			message.Member("role").SetString("function")
+			message.Member("name").SetString(r.Call.Name)
+		} else {
+			message.Member("role").SetString("tool")
+			message.Member("tool_call_id").SetString(r.Call.ID)
+		}
+		message.Member("content").SetString(r.Text)
+	}), nil
+}

@@ -171,3 +171,7 @@ func (d *reader) Messages(m *emit.Message) []*emit.Draft {
 	}
 	return messages
 }
+
+func (d *reader) Results(m *emit.Message, results []emit.Result) ([]*emit.Draft, error) {
+	return d.chat.Results(m, results)
+}

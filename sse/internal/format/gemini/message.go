@@ -58,3 +58,18 @@ func (*reader) Messages(m *emit.Message) []*emit.Draft {
 	})
 	return m.WithRole("model", "parts", parts)
 }
+
+// Results returns one content, which Gemini wants to have as many parts as there were calls.
+func (*reader) Results(m *emit.Message, results []emit.Result) ([]*emit.Draft, error) {
+	return m.WithRole("user", "parts", m.EachResult(results, func(part *emit.Draft, r emit.Result) {
+		response, key := part.Member("functionResponse"), "output"
+		if r.Call.ID != "" {
+			response.Member("id").SetString(r.Call.ID)
+		}
+		if r.Failed {
+			key = "error"
+		}
+		response.Member("name").SetString(r.Call.Name)
+		response.Member("response").Member(key).SetString(r.Text)
+	})), nil
+}

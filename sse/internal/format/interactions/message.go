@@ -91,3 +91,15 @@ func (*reader) Messages(m *emit.Message) []*emit.Draft {
 		ResultOf: []string{"call_id"},
 	})
 }
+
+func (*reader) Results(m *emit.Message, results []emit.Result) ([]*emit.Draft, error) {
+	return m.EachResult(results, func(step *emit.Draft, r emit.Result) {
+		step.Member("type").SetString("function_result")
+		step.Member("call_id").SetString(r.Call.ID)
+		step.Member("name").SetString(r.Call.Name)
+		step.Member("result").SetString(r.Text)
+		if r.Failed {
+			step.Member("is_error").SetTrue()
+		}
+	}), nil
+}

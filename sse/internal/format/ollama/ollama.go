@@ -87,3 +87,14 @@ func (reader) Messages(m *emit.Message) []*emit.Draft {
 	}
 	return []*emit.Draft{m.Root}
 }
+
+func (reader) Results(m *emit.Message, results []emit.Result) ([]*emit.Draft, error) {
+	return m.EachResult(results, func(message *emit.Draft, r emit.Result) {
+		message.Member("role").SetString("tool")
+		if r.Call.ID != "" {
+			message.Member("tool_call_id").SetString(r.Call.ID)
+		}
+		message.Member("tool_name").SetString(r.Call.Name)
+		message.Member("content").SetString(r.Text)
+	}), nil
+}

@@ -4,6 +4,8 @@ package responses
 // added, and replaced when it is done.
 
 import (
+	"fmt"
+
 	"github.com/jsondrip/jsondrip/sse/internal/emit"
 	"github.com/jsondrip/jsondrip/sse/internal/payload"
 )
@@ -88,4 +90,22 @@ func (*reader) Messages(m *emit.Message) []*emit.Draft {
 	return emit.TrimEnd(items, func(item *emit.Draft) bool {
 		return item.HasType("reasoning") && !m.IsComplete()
 	})
+}
+
+// Results returns an item for each result. That of a built-in tool, such as a screenshot, is no text.
+func (*reader) Results(m *emit.Message, results []emit.Result) ([]*emit.Draft, error) {
+	for _, item := range m.Root.Children {
+		if builtIn := callTypes[item.TextAt("type")].name; builtIn != "" && item.Call != nil && !item.Call.Head.Server {
+			return nil, fmt.Errorf("the built-in tool %s needs a result of its own shape, which only its caller can write", builtIn)
+		}
+	}
+	return m.EachResult(results, func(item *emit.Draft, r emit.Result) {
+		kind := "function_call_output"
+		if r.Call.FreeText {
+			kind = "custom_tool_call_output"
+		}
+		item.Member("type").SetString(kind)
+		item.Member("call_id").SetString(r.Call.ID)
+		item.Member("output").SetString(r.Text)
+	}), nil
 }
