@@ -240,10 +240,10 @@ func TestHandlersAndToolsRunInTheOrderThatThingsArrive(t *testing.T) {
 		b.ran = append(b.ran, text)
 		return nil
 	}
-	response := streamtest.Response{Text: "Hi", Calls: calls(look, pay, look), TextAfter: "Bye"}
+	response := streamtest.Response{Text: "A", Calls: calls(look, pay, look), TextAfter: "B"}
 	_, err := b.Run(t.Context(), stream.New(response.Source()), stream.OnWords(note),
 		stream.InCall("pay", stream.OnValue("/n", func(*stream.Part, int) error { return note("preview") })))
-	if diff := cmp.Diff([]string{"Hi", "look1", "preview", "Bye", "pay2", "look1"}, b.ran); diff != "" || err != nil {
+	if diff := cmp.Diff([]string{"A", "look1", "preview", "B", "pay2", "look1"}, b.ran); diff != "" || err != nil {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}
 }
