@@ -12,7 +12,8 @@ import (
 // Paths are those of a partial.Pattern, such as /items/*/cost. A key matches in
 // upper or lower case. A path still matches if the model puts a list around an object,
 // or writes one value in place of a list. So /items/*/cost also names /items/cost
-// and /items/0/0/cost.
+// and /items/0/0/cost. But a star always matches the index of a list, so it does not
+// follow a list that is put around a map.
 //
 // A string that stands where a path goes on may be the JSON that the rule is for, so
 // it is not sent. Under [Hold], or where a star has matched its key, it is sent once it

@@ -27,6 +27,7 @@ const (
 // The kinds of node in an invoice. A string stands for itself, as JSON.
 type (
 	object []member
+	byName []member // an object whose keys a star matches
 	list   []any
 	member struct {
 		key   string
@@ -42,10 +43,11 @@ var (
 		{"title", `"Invoice"`},
 		{"items", list{invoiceItem, invoiceItem}},
 		{"buyer", object{{"city", `"Oslo"`}, {"card", object{{"number", secretText}, {"pin", secretNumber}}}}},
+		{"offers", byName{{"tea", object{{"cost", secretText}}}, {"rice", object{{"cost", secretNumber}}}}},
 		{"url", `"` + heldURL + `"`},
 		{"note", secretText},
 	}
-	secretPaths = []string{"/items/*/cost", "/items/*/codes/*", "/buyer/card", "/note"}
+	secretPaths = []string{"/items/*/cost", "/items/*/codes/*", "/buyer/card", "/offers/*/cost", "/note"}
 	heldPaths   = []string{"/items/*/link", "/url"}
 )
 
@@ -78,6 +80,13 @@ func reshape(t *rapid.T, node any, indent string) string {
 	switch node := node.(type) {
 	case string:
 		text = node
+	case byName:
+		// No list is put around it. The star would match that list's index, as it must in a
+		// list of objects, so no path can follow that change.
+		for _, m := range node {
+			children = append(children, `"`+m.key+`":`+reshape(t, m.value, indent))
+		}
+		return "{" + strings.Join(children, ",") + "}"
 	case list:
 		if sometimes("leave the list out") {
 			return reshape(t, node[rapid.IntRange(0, len(node)-1).Draw(t, "element")], indent)
@@ -110,6 +119,9 @@ func reshape(t *rapid.T, node any, indent string) string {
 // A brace too few or too many can move a member into another object, where it is well-formed
 // until the document ends. No path names it there, so only a type is tested against that.
 func drawSlip(t *rapid.T, text string, mayMoveMembers bool) string {
+	if strings.HasPrefix(text, "{") && rapid.IntRange(0, 3).Draw(t, "at the start") == 1 {
+		return "{]" + text[1:] // The parser then sees no document, only words with pieces in them.
+	}
 	marks := regexp.MustCompile(`[][{}",]|":`).FindAllStringIndex(text, -1)
 	end := rapid.SampledFrom(marks).Draw(t, "mark")[1]
 	if rapid.Bool().Draw(t, "its colon") && strings.HasPrefix(text[end:], ":") {
@@ -120,7 +132,7 @@ func drawSlip(t *rapid.T, text string, mayMoveMembers bool) string {
 	if mark == `"` {
 		slips = slips[:1] // Anything else could rename a key.
 	}
-	if mayMoveMembers || !strings.Contains("{}", mark) {
+	if mayMoveMembers || !strings.ContainsAny(mark, "{}") {
 		slips = append(slips, "", mark+mark)
 	}
 	return text[:end-1] + rapid.SampledFrom(slips).Draw(t, "slip") + text[end:]
