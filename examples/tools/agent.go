@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,62 +9,68 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/jsondrip/jsondrip/partial"
-	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/schema"
 	"github.com/jsondrip/jsondrip/stream"
+	"github.com/jsondrip/jsondrip/tool"
 )
 
 const maxTurns = 10
 
 type agent struct {
-	ask     func(history []json.RawMessage) *sse.Source // a real one returns sse.Read(resp)
+	api schema.API
+
+	// ask sends the tools and the conversation to the model. A real one returns sse.Read(resp).
+	ask func(tools json.RawMessage, history []json.RawMessage) stream.Source
+
 	history []json.RawMessage
 	folder  folder
 	screen  io.Writer
 }
 
 // run asks the model and runs its calls, until it answers in words alone.
-func (a *agent) run() error {
+func (a *agent) run(ctx context.Context) error {
+	write := tool.New("write", "Write a file.", a.folder.write).AfterVerdict() // It cannot be undone.
+	tools, err := tool.NewSet(
+		tool.New("list", "List the files.", a.folder.list),
+		tool.New("read", "Read a file.", a.folder.read),
+		write,
+	)
+	if err != nil {
+		return err
+	}
+	declarations, err := tools.Declare(a.api)
+	if err != nil {
+		return err
+	}
+	preview := stream.InCall(write.Name(), stream.OnText("/content", func(_ *stream.Part, text string) error { return a.show(text) }))
+
 	for range maxTurns {
-		done, err := a.turn(a.ask(a.history))
-		if done || err != nil {
+		s := stream.New(a.ask(declarations, a.history), stream.TextCalls())
+		turn, err := tools.Run(ctx, s, stream.OnWords(a.show), preview)
+		a.history = append(a.history, turn.Messages...)
+		if errors.Is(err, stream.ErrTruncated) {
+			continue // The reply was cut before any call, so the same request is made again.
+		}
+		if err != nil || len(turn.Results) == 0 {
+			return err
+		}
+		if err := a.report(turn.Results); err != nil {
 			return err
 		}
 	}
 	return fmt.Errorf("no answer after %d turns", maxTurns)
 }
 
-func (a *agent) turn(source *sse.Source) (done bool, err error) {
-	s := stream.New(source, stream.KeepMessages())
-	defer s.Close()
-
-	var results []result
-	answer := func(call *stream.Part, output string) error {
-		results = append(results, result{call.Call, output})
-		return a.show(fmt.Sprintf("\n[%s: %s]\n", call.Name, output))
+// report shows what came of each call.
+func (a *agent) report(results []tool.Result) error {
+	lines := "\n"
+	for _, r := range results {
+		if r.Err != nil {
+			r.Text = r.Err.Error()
+		}
+		lines += fmt.Sprintf("[%s: %s]\n", r.Call.Name, r.Text)
 	}
-	verdict := stream.Handle(s,
-		stream.OnWords(a.show),
-		stream.InCall("write", stream.OnText("/content", func(_ *stream.Part, text string) error { return a.show(text) })),
-		stream.OnCall("list", func(call *stream.Part, _ struct{}) error { return answer(call, a.folder.list()) }),
-		stream.OnCall("read", func(call *stream.Part, f file) error { return answer(call, a.folder.read(f)) }),
-		stream.OnCall("write", func(call *stream.Part, f file) error { return answer(call, a.folder.write(f)) }),
-		stream.OnFailure(func(p *stream.Part, failure error) error {
-			if errors.Is(failure, stream.ErrWithdrawn) {
-				return failure // This agent cannot undo what it has done.
-			}
-			return answer(p, "not run: "+failure.Error()) // The model can try again.
-		}),
-	)
-	if partial.OutcomeOf(verdict) > partial.Truncated || errors.Is(verdict, stream.ErrWithdrawn) {
-		return false, verdict
-	}
-	if len(results) == 0 {
-		return verdict == nil, nil // Words that were cut are asked for again.
-	}
-	messages, err := s.Messages()
-	a.history = append(append(a.history, messages...), resultMessages(source.Format(), results)...)
-	return false, err
+	return a.show(lines)
 }
 
 // show prints the model's text, without the control characters that a terminal would obey.

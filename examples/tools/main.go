@@ -1,17 +1,19 @@
-// Tools is a multi-turn agent with three tools. It shows the assistant's words and the
-// file that it is writing as they arrive, runs each call as soon as it is ready, and
-// recovers from a call that the token limit cuts. The loop is in agent.go.
+// Tools is a multi-turn agent with three tools. It shows the assistant's words and the file that
+// it is writing as they arrive, and recovers from a call that the token limit cuts. The loop is in
+// agent.go, and serves any provider.
 //
 // The model is a script, so the example needs no key.
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"log"
 	"os"
-	"strings"
 
-	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/schema"
+	"github.com/jsondrip/jsondrip/stream"
 	"github.com/jsondrip/jsondrip/stream/streamtest"
 )
 
@@ -25,17 +27,17 @@ var script = []streamtest.Response{
 func main() {
 	turns := 0
 	a := &agent{
-		ask: func([]json.RawMessage) *sse.Source {
+		api: schema.OpenAIChat,
+		ask: func(json.RawMessage, []json.RawMessage) stream.Source {
 			turns++
-			return sse.FromReader(strings.NewReader(script[turns-1].Body()))
+			return script[turns-1].Source()
 		},
 		history: []json.RawMessage{[]byte(`{"role": "user", "content": "Turn my notes into a list."}`)},
 		folder:  folder{"notes.txt": "买茶, call Lin"},
 		screen:  os.Stdout,
 	}
-	if err := a.run(); err != nil {
-		fmt.Println(err)
-		return
+	if err := a.run(context.Background()); err != nil {
+		log.Fatal(err)
 	}
-	fmt.Printf("\n\nThe last request had %d messages. The cut call went back as\n%s\n", len(a.history), a.history[4])
+	fmt.Printf("\n\nThe conversation has %d messages. The cut call went back as\n%s\n%s\n", len(a.history), a.history[4], a.history[5])
 }

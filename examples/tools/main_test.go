@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jsondrip/jsondrip/schema"
 	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/stream"
 	"github.com/jsondrip/jsondrip/stream/streamtest"
 )
 
@@ -15,19 +17,19 @@ func Example() {
 	main()
 	// Output:
 	// Let me look.
-	// [list: notes.txt]
-	//
+	// [list: ["notes.txt"]]
 	// [read: 买茶, call Lin]
 	// - 买茶
 	// - Call Lin ab
-	// [write: not run: output cut by the token limit inside /content, after 55 bytes]
+	// [write: output cut by the token limit inside /content, after 55 bytes]
 	// - 买茶
 	// - Call Lin
 	// [write: wrote 19 bytes]
 	// Your list is in `todo.md`.
 	//
-	// The last request had 8 messages. The cut call went back as
+	// The conversation has 9 messages. The cut call went back as
 	// {"role":"assistant","content":"","tool_calls":[{"id":"call_1","type":"function","function":{"name":"write","arguments":"{}"}}]}
+	// {"role":"tool","tool_call_id":"call_1","content":"This call was not run, because it was not finished:\n- output cut by the token limit inside /content, after 55 bytes\n\nMake the whole call again. If it was too long, do the work in several shorter calls."}
 }
 
 // These find the calls and their results in a conversation of any format.
@@ -42,34 +44,44 @@ func TestTheAgentRecoversFromEveryCut(t *testing.T) {
 		{Name: "write", Arguments: `{"path":"b","content":"茶\n"}`},
 		{Name: "list", Arguments: `{}`},
 	}
-	outputs := []string{`"from a"`, `"wrote 4 bytes"`, `"a, b"`}
+	outputs := []string{`"from a"`, `"wrote 4 bytes"`, `"[\"a\",\"b\"]"`}
 	type outcome struct {
 		Err        error
 		Folder     folder
 		Runs       []int // of each call
 		Unanswered int
 	}
-	for _, format := range []sse.Format{sse.OpenAIChat, sse.OpenAIResponses, sse.Anthropic, sse.Gemini} {
-		t.Run(format.String(), func(t *testing.T) {
-			first := streamtest.Response{Format: format, Reasoning: "Hm.", Text: "On it.", Calls: plan}
+	for name, c := range map[string]struct {
+		api   schema.API
+		model streamtest.Response // how it writes its responses
+	}{
+		"Chat":      {schema.OpenAIChat, streamtest.Response{}},
+		"Responses": {schema.OpenAIResponses, streamtest.Response{Format: sse.OpenAIResponses}},
+		"Anthropic": {schema.Anthropic, streamtest.Response{Format: sse.Anthropic}},
+		"Gemini":    {schema.Gemini, streamtest.Response{Format: sse.Gemini}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			first := c.model
+			first.Reasoning, first.Text, first.Calls = "Hm.", "On it.", plan
 			streamtest.EveryCut(t, first, func(run streamtest.Run) (got, want outcome) {
-				a := &agent{folder: folder{"a": "from a"}, screen: io.Discard}
-				next := &run.Response
-				a.ask = func(history []json.RawMessage) *sse.Source {
-					if next == nil { // The model makes the calls that have no output yet.
-						next = &streamtest.Response{Format: format, Text: "Done."}
-						for i, call := range plan {
-							if !strings.Contains(request(t, history), outputs[i]) {
-								next.Calls = append(next.Calls, call)
-							}
+				a := &agent{api: c.api, folder: folder{"a": "from a"}, screen: io.Discard}
+				asked := false
+				a.ask = func(_ json.RawMessage, history []json.RawMessage) stream.Source {
+					if !asked {
+						asked = true
+						return run.Source()
+					}
+					next := c.model // It makes the calls that have no output yet.
+					next.Text = "Done."
+					for i, call := range plan {
+						if !strings.Contains(request(t, history), outputs[i]) {
+							next.Calls = append(next.Calls, call)
 						}
 					}
-					body := next.Body()
-					next = nil
-					return sse.FromReader(strings.NewReader(body))
+					return next.Source()
 				}
 
-				got = outcome{Err: a.run(), Folder: a.folder}
+				got = outcome{Err: a.run(t.Context()), Folder: a.folder}
 				sent := request(t, a.history)
 				for _, output := range outputs {
 					got.Runs = append(got.Runs, strings.Count(sent, output))
