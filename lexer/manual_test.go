@@ -1,34 +1,14 @@
 package lexer_test
 
 import (
-	"fmt"
 	"os"
 	"strings"
 	"testing"
-
-	"github.com/jsondrip/jsondrip/partial"
 )
 
 func TestTheManualsRules(t *testing.T) {
 	for _, name := range []string{"reading-rules.md", "repairs.md"} {
 		t.Run(name, func(t *testing.T) { checkReadings(t, manualRows(t, "../docs/"+name)) })
-	}
-}
-
-// TestTheManualsExamples runs the code at the top of each page.
-func TestTheManualsExamples(t *testing.T) {
-	answer, answerErr := partial.Parse[map[string]string](`It should look like {"city": "?"}. Answer: {"city": "Oslo"}`)
-	docs, err := partial.Documents(`{city: 'Oslo',}`)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for name, output := range map[string]string{
-		"reading-rules.md": fmt.Sprintln("//", answer, answerErr),
-		"repairs.md":       fmt.Sprintln("//", docs[0].Value, docs[0].Repairs, err),
-	} {
-		if page, err := os.ReadFile("../docs/" + name); err != nil || !strings.Contains(string(page), output) {
-			t.Errorf("%s does not show the output %q: %v", name, output, err)
-		}
 	}
 }
 

@@ -1,11 +1,13 @@
 package lexer_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/jsondrip/jsondrip/internal/proptest"
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 )
@@ -148,6 +150,20 @@ func TestCodeHoldsNoDocuments(t *testing.T) {
 		{"Use `f(` so: {\"a\": 1}", `complete {"a":1}`},
 		{example + `f(x⏎{"a": 1}`, `no_json`},
 		{example + `f(x={"k": {"z": 1}})`, `complete {"x":0}`},
+	})
+}
+
+func TestNoArgumentOfAPythonCallIsADocument(t *testing.T) {
+	forms := []string{"[find(a=%s)]", "g.h(1, b=(2, 3), c=%s)\nf()", "I would call f(\n  %s,\n) now."}
+	rapid.Check(t, func(t *rapid.T) {
+		argument, err := partial.Parse[partial.Value](proptest.Document().Draw(t, "argument"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		text := fmt.Sprintf(rapid.SampledFrom(forms).Draw(t, "form"), argument)
+		if got, _ := summary(text); got != "no_json" && !strings.Contains(text, "</think>") { // That tag ends code.
+			t.Fatalf("%s\ngives %s", text, got)
+		}
 	})
 }
 

@@ -1,6 +1,9 @@
 package lexer
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // This file drops the comments in a document. A model also writes a comment in place of data,
 // as in [1, // ... 47 more. To drop that would make a part look whole, so such a comment fails
@@ -49,8 +52,10 @@ func (l *Lexer) beginComment() bool {
 
 // beginsItsLine reports whether only indentation comes before the position on its line.
 func (l *Lexer) beginsItsLine() bool {
-	if before := bytes.TrimRight(l.behind(l.pos), " \t"); len(before) > 0 {
-		return before[len(before)-1] == '\n'
+	for _, c := range slices.Backward(l.behind(l.pos)) {
+		if c != ' ' && c != '\t' {
+			return c == '\n'
+		}
 	}
 	at := l.locationOf(l.pos) // The spaces reach further back than the window does.
 	return at.column == at.indent
@@ -77,12 +82,19 @@ func (l *Lexer) skipComment() bool {
 
 // commentIsEllipsis reports whether the text of a comment begins with an ellipsis.
 func (p *peek) commentIsEllipsis() bool {
-	p.takeWhile(func(r rune) bool { return r != '\n' && isSpace(r) || r == '(' || r == '[' })
+	for r := p.char(); r != '\n' && isSpace(r) || r == '(' || r == '['; r = p.char() {
+		p.skip()
+	}
 	return p.ellipsis()
 }
 
 // ellipsis passes three points, or the character for them.
-func (p *peek) ellipsis() bool { return p.take('…') || p.takeAll("...") }
+func (p *peek) ellipsis() bool {
+	if p.char() == '.' {
+		return p.takeAll("...")
+	}
+	return p.take('…')
+}
 
 // afterComment reads on from a comment that may stand for data: it has its own line, or
 // is the first thing in its container. The container must not close before another value.

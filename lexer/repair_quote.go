@@ -145,7 +145,7 @@ func (l *Lexer) valueQuote(r rune, size int) bool {
 		p.cursor = start
 		verdict = l.readQuote(r, before, &p)
 	}
-	if verdict == inner && lastChar(trimSpaceRight(before)) == '+' {
+	if verdict == inner && bytes.HasSuffix(trimSpaceRight(before), []byte("+")) {
 		verdict = besideJoiner
 	}
 	switch {
