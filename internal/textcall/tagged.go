@@ -177,6 +177,20 @@ func (r *Reader) closerSize(text string) (size int, undecided bool) {
 	return 0, false
 }
 
+// checkStrayCloser looks at markup in the words after a call. The closer of a raw value there
+// shows that the call's last value may have held the closers at which the call seemed to end.
+func (r *Reader) checkStrayCloser(markup []byte) {
+	if len(r.calls) == 0 || r.tagged.values == 0 {
+		return
+	}
+	last := r.calls[len(r.calls)-1]
+	for text := string(markup); text != "" && last.family != nil; text = text[1:] {
+		if size, _ := last.family.MatchValueEnd(text); size > 0 {
+			last.spoil("is followed by one more closer of a value, so its last value may be longer")
+		}
+	}
+}
+
 // takeText adds the next n bytes to the open value.
 func (r *Reader) takeText(n int) {
 	t, text := &r.tagged, r.rest()[:n]

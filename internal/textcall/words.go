@@ -82,6 +82,9 @@ func (r *Reader) takeProse(t *lexer.Token) (offset int, found bool) {
 	case lexer.Prose:
 		w.settled = max(w.settled, s.leastEndOf(t))
 		w.begun = w.begun || isForReader(t)
+		if t.Markup {
+			r.checkStrayCloser(t.Text)
+		}
 		if t.ReasoningTag && !w.begun {
 			tag, _ := tags.Match(t.Text)
 			return w.settled, tag.Role != tags.OpensReasoning // The reply itself begins here.
@@ -97,7 +100,7 @@ func (r *Reader) takeProse(t *lexer.Token) (offset int, found bool) {
 		return at, true
 	default:
 		if isValue(t) {
-			w.settled = max(w.settled, s.leastEndOf(t), at+1)
+			w.settled = max(w.settled, s.leastEndOf(t))
 		}
 	}
 	return 0, false
