@@ -49,7 +49,8 @@ func (r Response) cutsAt(at cutPoint) []Run {
 		last := &parts[at.part]
 		last.text, last.signature = last.text[:at.bytes], ""
 		// Beside calls to run, an open document in the text does not change the verdict.
-		if _, err := last.parse(nil); errors.Is(err, partial.ErrTruncated) && !last.afterCalls {
+		// And where the calls are in the text, its documents are not what the stream reads.
+		if _, err := last.parse(nil); errors.Is(err, partial.ErrTruncated) && !last.afterCalls && r.Syntax == (Syntax{}) {
 			endings = append(endings, Stop())
 		}
 	}

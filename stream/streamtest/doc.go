@@ -3,7 +3,7 @@
 //
 // A [Response] is a fake provider. It is a stream's source, an HTTP handler or a
 // saved body, in any wire format, and it ends as its [Ending] says. [Replay] makes
-// one from a recording.
+// one from a recording. With a [Syntax], it writes its calls in the text.
 //
 // A [Run] is one way for a response to arrive, with what is known of it. These
 // functions give runs to a function of yours, which returns what it got and what it wants:

@@ -45,7 +45,7 @@ func TestEveryCutGivesEachCutAndEnding(t *testing.T) {
 		return
 	})
 	want := []string{
-		`false ["春"][{f {}}] ["春"] [{f {}}] a normal finish`,
+		`false ["春"][{f {} }] ["春"] [{f {} }] a normal finish`,
 		`true [] [] [] the token limit`,
 		`true [[] [] [] the token limit`,
 		`true [[] [] [] a normal finish`,
@@ -56,10 +56,10 @@ func TestEveryCutGivesEachCutAndEnding(t *testing.T) {
 		`true ["春"[] ["春"] [] the token limit`,
 		`true ["春"[] ["春"] [] a normal finish`,
 		`true ["春"][] ["春"] [] the token limit`,
-		`true ["春"][{f }] ["春"] [] the token limit`,
-		`true ["春"][{f {}] ["春"] [] the token limit`,
-		`true ["春"][{f {}] ["春"] [] a normal finish`,
-		`true ["春"][{f {}}] ["春"] [] the token limit`,
+		`true ["春"][{f  }] ["春"] [] the token limit`,
+		`true ["春"][{f { }] ["春"] [] the token limit`,
+		`true ["春"][{f { }] ["春"] [] a normal finish`,
+		`true ["春"][{f {} }] ["春"] [] the token limit`,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("runs (-want +got):\n%s", diff)

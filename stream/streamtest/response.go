@@ -34,7 +34,12 @@ type Response struct {
 
 	TextAfter string // more of the text, after the calls
 
+	// Syntax, if it is set, writes the calls into the text, as an open model does. Read them
+	// with stream.TextCalls.
+	Syntax Syntax
+
 	recording *string // see [Replay]
+	unsent    int     // how many bytes a cut takes from the end of a text that has calls in it
 }
 
 // A Call is a tool call. Gemini and Ollama send one whole or not at all, so they
@@ -42,6 +47,10 @@ type Response struct {
 type Call struct {
 	Name      string
 	Arguments string
+
+	// ID is call_1 for the first call, and so on, unless it is set. Of the syntaxes for calls
+	// in the text, only [Mistral] writes it, and only if it is set.
+	ID string
 }
 
 // An Ending is how a [Response] ends. The zero Ending is [Stop].
@@ -109,6 +118,7 @@ type part struct {
 	index int // its position among the parts
 	call  int // its position among the calls
 	name  string
+	id    string // empty for the usual one
 
 	signature  string // set only on the reasoning
 	afterCalls bool   // it is the text that follows the calls
@@ -117,6 +127,10 @@ type part struct {
 
 // parts lists the texts in the order in which they are sent.
 func (r Response) parts() []part {
+	if r.Syntax.callWriter != nil {
+		text := r.wholeText()
+		r.Text, r.Calls, r.TextAfter = text[:len(text)-r.unsent], nil, ""
+	}
 	var parts []part
 	for _, p := range []part{{kind: stream.ReasoningPart, text: r.Reasoning, signature: r.Signature}, {kind: stream.TextPart, text: r.Text}, {kind: stream.RefusalPart, text: r.Refusal}} {
 		if p.text != "" || p.signature != "" {
@@ -125,7 +139,7 @@ func (r Response) parts() []part {
 		}
 	}
 	for i, call := range r.Calls {
-		parts = append(parts, part{kind: stream.ToolPart, text: call.Arguments, index: len(parts), call: i, name: call.Name})
+		parts = append(parts, part{kind: stream.ToolPart, text: call.Arguments, index: len(parts), call: i, name: call.Name, id: call.ID})
 	}
 	if r.TextAfter != "" {
 		parts = append(parts, part{kind: stream.TextPart, text: r.TextAfter, index: len(parts), afterCalls: true})
@@ -135,6 +149,11 @@ func (r Response) parts() []part {
 
 // withParts returns the response with these parts in place of its own.
 func (r Response) withParts(parts []part) Response {
+	if r.Syntax.callWriter != nil { // It keeps its calls, and sends less of their text.
+		cut := Response{}.withParts(parts)
+		r.Reasoning, r.Signature, r.Refusal, r.unsent = cut.Reasoning, cut.Signature, cut.Refusal, len(r.wholeText())-len(cut.Text)
+		return r
+	}
 	r.Reasoning, r.Signature, r.Text, r.Refusal, r.Calls, r.TextAfter = "", "", "", "", nil, ""
 	for _, p := range parts {
 		switch p.kind {
@@ -149,7 +168,7 @@ func (r Response) withParts(parts []part) Response {
 		case stream.RefusalPart:
 			r.Refusal = p.text
 		case stream.ToolPart:
-			r.Calls = append(r.Calls, Call{Name: p.name, Arguments: p.text})
+			r.Calls = append(r.Calls, Call{Name: p.name, Arguments: p.text, ID: p.id})
 		}
 	}
 	return r

@@ -25,6 +25,8 @@ type Run struct {
 // Closed returns the values at a pattern, such as /items/*, whose end arrives in
 // this run: those of the text, and then those of each call. It panics if the
 // pattern is not valid. Give it the options that change how your stream reads.
+//
+// If the response has a [Syntax], it returns only the values of the text before the calls.
 func (r Run) Closed(pattern string, opts ...partial.Option) []partial.Value {
 	matcher, err := partial.ParsePattern(pattern)
 	if err != nil {
@@ -36,6 +38,10 @@ func (r Run) Closed(pattern string, opts ...partial.Option) []partial.Value {
 // closed returns every value whose end arrives in this run.
 func (r Run) closed(opts []partial.Option) []partial.Value {
 	var values []partial.Value
+	if r.Syntax.callWriter != nil {
+		sent := len(r.wholeText()) - r.unsent
+		r.Response = Response{Text: r.Text[:min(sent, len(r.Text))]}
+	}
 	r.Text, r.TextAfter = r.Text+r.TextAfter, "" // A stream reads the two as one text.
 	for _, p := range r.parts() {
 		parser, _ := p.parse(opts)
@@ -65,8 +71,9 @@ func (p part) parse(opts []partial.Option) (engine.Parser, error) {
 // FinishedCalls returns the calls that are known to be finished in this run. The last call
 // that began is among them only if nothing is cut and the ending is [Stop]. A call with no
 // arguments is among them on the same terms, since its arguments might still have come.
+// So is a call in a [Syntax] that has no marker, since words might have followed it.
 func (r Run) FinishedCalls() []Call {
-	calls := slices.Clone(r.Calls)
+	calls := r.begunCalls()
 	if r.Cut || r.Ending != Stop() {
 		calls = calls[:max(len(calls)-1, 0)]
 	}

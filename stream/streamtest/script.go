@@ -85,7 +85,7 @@ func (s *script) recordedLine() string {
 func (s *script) end(ending Ending) string {
 	switch {
 	case ending.hasReason():
-		return s.wire.finish(ending, len(s.response.Calls) > 0, s.deltas)
+		return s.wire.finish(ending, len(s.response.Calls) > 0 && s.response.Syntax == Syntax{}, s.deltas)
 	case ending.kind == fails:
 		return s.wire.errorEvent(ending.text)
 	}

@@ -90,7 +90,7 @@ func typedEvent(name, members string, args ...any) string {
 }
 
 // callID returns the id of a call, as a JSON string.
-func (p part) callID() string { return fmt.Sprintf(`"call_%d"`, p.call+1) }
+func (p part) callID() string { return quote(cmp.Or(p.id, fmt.Sprintf("call_%d", p.call+1))) }
 
 // wholeArguments returns a call's arguments on one line, if they are valid JSON.
 func (p part) wholeArguments() (string, bool) {
