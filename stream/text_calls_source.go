@@ -1,8 +1,6 @@
 package stream
 
 import (
-	"encoding/json"
-	"errors"
 	"strings"
 
 	"github.com/jsondrip/jsondrip/internal/sources"
@@ -25,16 +23,17 @@ type textCallSource struct {
 
 // A textCallResponse is all that a restart makes a [textCallSource] forget.
 type textCallResponse struct {
-	first   textCallChoice
-	others  map[int]*textCallChoice
-	order   []*textCallChoice // the others, as they began
-	held    int               // bytes that the readers hold
-	marked  bool              // the format's end marker came
-	words   strings.Builder   // those of the first choice, for the message to send back
-	calls   []*numberedCall   // by their index
-	byText  map[*textcall.Call]*numberedCall
-	recent  *numberedCall
-	byIndex map[partKey]*numberedCall // the provider's own calls, by the source's index
+	first    textCallChoice
+	others   map[int]*textCallChoice
+	order    []*textCallChoice // the others, as they began
+	held     int               // bytes that the readers hold
+	marked   bool              // the format's end marker came
+	words    strings.Builder   // those of the first choice, for the message to send back
+	textSize int               // how long its text was, with the calls
+	calls    []*numberedCall   // by their index
+	byText   map[*textcall.Call]*numberedCall
+	recent   *numberedCall
+	byIndex  map[partKey]*numberedCall // the provider's own calls, by the source's index
 }
 
 // A textCallChoice is the text of one choice.
@@ -148,13 +147,16 @@ func (t *textCallSource) choice(index int) *textCallChoice {
 
 // read gives some text to the reader of its choice. Text that comes after the end marker stays words.
 func (t *textCallSource) read(c *textCallChoice, text string) {
+	if c.reader == nil && !c.ended {
+		c.reader = textcall.NewReader(t.textCalls, t.textCalls.config.textSettings().Options)
+		text = t.textCalls.prefix + text
+	}
+	if c.index == 0 {
+		t.textSize += len(text)
+	}
 	if c.ended {
 		t.enqueue(c, []textcall.Piece{{Text: text}})
 		return
-	}
-	if c.reader == nil {
-		c.reader = textcall.NewReader(t.textCalls, t.textCalls.config.textSettings().Options)
-		text = t.textCalls.prefix + text
 	}
 	t.held -= c.reader.Held()
 	t.enqueue(c, c.reader.Write(text))
@@ -272,21 +274,4 @@ func (t *textCallSource) flawOf(p *Part) string {
 		return argumentsInText
 	}
 	return ""
-}
-
-// KeepMessages keeps the words too, since they replace the text of the source's message.
-func (t *textCallSource) KeepMessages(limit int) {
-	t.keepsWords = true
-	if messenger, ok := sources.Find[sources.Messenger](t.source); ok {
-		messenger.KeepMessages(limit)
-	}
-}
-
-// Messages returns the source's turn, with the calls moved out of its text.
-func (t *textCallSource) Messages(turn sources.Turn) ([]json.RawMessage, error) {
-	messenger, ok := sources.Find[sources.Messenger](t.source)
-	if !ok {
-		return nil, errors.New("there is no message to send back: the source does not read a provider's wire format")
-	}
-	return messenger.Messages(turn)
 }

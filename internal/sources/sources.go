@@ -41,9 +41,21 @@ type Turn struct {
 	// sets it for an answer that was joined from several responses.
 	Text string
 
+	// NoText says that nothing is left of the response's text, once its calls are taken out.
+	NoText bool
+
+	// TextCalls are the calls that were read from the text. They follow the provider's own.
+	TextCalls []TextCall
+
 	// Result, unless it is nil, asks for the results of the calls to follow the assistant's turn.
 	// It is called once for each call in that turn that the caller must answer, in order.
 	Result func(index int) CallResult
+}
+
+// A TextCall is a call that a source sent as text. None of the source's own calls has its index.
+type TextCall struct {
+	Index    int
+	ID, Name string
 }
 
 // A CallResult is what the model is told of a call.

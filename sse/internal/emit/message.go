@@ -20,6 +20,8 @@ type Message struct {
 	Root   *Draft
 	blocks map[int]*Draft // by the provider's index, if the root lists blocks
 
+	textCalls []*Call // those that the stream has read from the text
+
 	size, limit int
 	out         *Output
 	turn        sources.Turn
@@ -88,8 +90,8 @@ func (o *Output) KeepMessage(limit int) {
 	o.Message.Root = o.Message.NewDraft("")
 }
 
-// Calls returns the first choice's calls, in the order they began.
-func (m *Message) Calls() []*Call { return m.out.CallsOf(0).list }
+// Calls returns the first choice's calls, in the order they began, and then those of its text.
+func (m *Message) Calls() []*Call { return slices.Concat(m.out.CallsOf(0).list, m.textCalls) }
 
 // IsComplete reports whether the response has a finish reason that says all is well.
 func (m *Message) IsComplete() bool { return m.out.LastFinish.Class == stream.FinishComplete }
@@ -98,6 +100,9 @@ func (m *Message) IsComplete() bool { return m.out.LastFinish.Class == stream.Fi
 type MessageShape interface {
 	// AddAnswer adds an empty text to a message that has none, and returns it.
 	AddAnswer(m *Message) *Draft
+
+	// AddCall adds a call that the provider sent as text, as if it had sent it as a call.
+	AddCall(m *Message, call *Call)
 
 	// Messages returns what to append to the conversation, wherever the response was
 	// cut. It may be called again, so it leaves the message's root as it is.
@@ -110,8 +115,13 @@ type MessageShape interface {
 // Encode returns the messages to send back, once the response has ended.
 func (m *Message) Encode(shape MessageShape, turn sources.Turn) ([]json.RawMessage, error) {
 	m.turn, m.limit = turn, math.MaxInt
-	if turn.Text != "" && m.Root.replaceAnswer(turn.Text) != "" {
+	if (turn.Text != "" || turn.NoText) && m.Root.replaceAnswer(turn.Text) != "" {
 		shape.AddAnswer(m).Write(turn.Text)
+	}
+	for _, found := range turn.TextCalls[len(m.textCalls):] { // An earlier Encode has added the others.
+		call := &Call{Head: &stream.Call{Index: found.Index, ID: found.ID, Name: found.Name}, Extra: m.NewDraft("")}
+		m.textCalls = append(m.textCalls, call)
+		shape.AddCall(m, call)
 	}
 	drafts := shape.Messages(m)
 	if results := m.resultsFor(drafts); len(results) > 0 {

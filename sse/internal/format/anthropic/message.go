@@ -66,6 +66,14 @@ func keepDelta(index int, delta payload.Value, m *emit.Message) {
 
 func (*reader) AddAnswer(m *emit.Message) *emit.Draft { return emit.AddTextPart(m.Root, "text") }
 
+func (*reader) AddCall(m *emit.Message, call *emit.Call) {
+	block := m.Root.Add()
+	block.Member("type").SetString("tool_use")
+	block.Member("id").SetString(call.Head.ID)
+	block.Member("name").SetString(call.Head.Name)
+	block.Member("input").SetArguments(emit.Arguments, call)
+}
+
 func (*reader) Messages(m *emit.Message) []*emit.Draft {
 	// At a fallback block, another model takes over from the one that wrote the blocks before it.
 	lastFallback := 0

@@ -125,6 +125,15 @@ func (b *reader) AddAnswer(m *emit.Message) *emit.Draft {
 	return keepText(m).Kept
 }
 
+func (b *reader) AddCall(m *emit.Message, call *emit.Call) {
+	if b.model != nil {
+		b.model.AddCall(m, call)
+		return
+	}
+	keepToolUse(payload.Value{}, call, m)
+	lastBlock(m, "toolUse").Member("toolUseId").SetString(call.Head.ID)
+}
+
 func (b *reader) Messages(m *emit.Message) []*emit.Draft {
 	if b.model != nil {
 		return b.model.Messages(m)

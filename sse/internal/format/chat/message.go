@@ -102,6 +102,9 @@ func (c *Reader) AddAnswer(m *emit.Message) *emit.Draft {
 	return c.kept.texts[stream.TextPart]
 }
 
+// AddCall has nothing to do, since Messages writes every call.
+func (*Reader) AddCall(*emit.Message, *emit.Call) {}
+
 // Messages returns the one message, unless it would be empty.
 func (c *Reader) Messages(m *emit.Message) []*emit.Draft {
 	c.kept.start(m)

@@ -159,6 +159,8 @@ func stablePart(text string) string { return strings.TrimRight(text, emit.Replac
 
 func (d *reader) AddAnswer(m *emit.Message) *emit.Draft { return d.chat.AddAnswer(m) }
 
+func (d *reader) AddCall(m *emit.Message, call *emit.Call) { d.chat.AddCall(m, call) }
+
 func (d *reader) Messages(m *emit.Message) []*emit.Draft {
 	messages := d.chat.Messages(m)
 	if d.multimodal && messages != nil {

@@ -52,6 +52,13 @@ func (*reader) AddAnswer(m *emit.Message) *emit.Draft {
 	return m.Root.Add().Member("text").Become(emit.AnswerText)
 }
 
+func (*reader) AddCall(m *emit.Message, call *emit.Call) {
+	function := m.Root.Add().Member("functionCall")
+	function.Member("id").SetString(call.Head.ID)
+	function.Member("name").SetString(call.Head.Name)
+	function.Member("args").SetArguments(emit.Arguments, call)
+}
+
 func (*reader) Messages(m *emit.Message) []*emit.Draft {
 	parts := m.Root.Without(func(part *emit.Draft) bool {
 		return len(part.Children) == 1 && part.Get("text") != nil && !part.Has("text")

@@ -77,6 +77,14 @@ func (*reader) AddAnswer(m *emit.Message) *emit.Draft {
 	return emit.AddTextPart(output.Member("content"), "text")
 }
 
+func (*reader) AddCall(m *emit.Message, call *emit.Call) {
+	step := m.Root.Add()
+	step.Member("id").SetString(call.Head.ID)
+	step.Member("type").SetString("function_call")
+	step.Member("name").SetString(call.Head.Name)
+	step.Member("arguments").SetArguments(emit.Arguments, call)
+}
+
 func (*reader) Messages(m *emit.Message) []*emit.Draft {
 	hasContent := func(content *emit.Draft) bool { return content.Kind == emit.Copied || content.Has("text") }
 	return m.BlocksToSend(emit.BlockRules{

@@ -81,6 +81,13 @@ func (reader) AddAnswer(m *emit.Message) *emit.Draft {
 	return m.Root.Member("content").Become(emit.AnswerText)
 }
 
+func (reader) AddCall(m *emit.Message, call *emit.Call) {
+	entry := m.Root.Member("tool_calls").Add()
+	entry.Member("id").SetString(call.Head.ID)
+	entry.Member("function").Member("name").SetString(call.Head.Name)
+	entry.Member("function").Member("arguments").SetArguments(emit.Arguments, call)
+}
+
 func (reader) Messages(m *emit.Message) []*emit.Draft {
 	if !m.Root.Has("content") && !m.Root.Has("thinking") && !m.Root.Has("tool_calls") {
 		return nil

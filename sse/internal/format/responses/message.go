@@ -82,6 +82,14 @@ func addOutputText(item *emit.Draft) *emit.Draft {
 
 func (*reader) AddAnswer(m *emit.Message) *emit.Draft { return addOutputText(m.Root.Add()) }
 
+func (*reader) AddCall(m *emit.Message, call *emit.Call) {
+	item := m.Root.Add()
+	item.Member("type").SetString("function_call")
+	item.Member("call_id").SetString(call.Head.ID)
+	item.Member("name").SetString(call.Head.Name)
+	item.Member("arguments").SetArguments(emit.QuotedArguments, call)
+}
+
 func (*reader) Messages(m *emit.Message) []*emit.Draft {
 	items := m.Root.Without(func(item *emit.Draft) bool {
 		return item.Kind == emit.Absent || item.HasType("message") && !item.Has("content")
