@@ -28,8 +28,14 @@ type report struct {
 	Command   []string // of jsondrip: parse for text or stream for a body, and flags
 	Input     string
 	Schema    json.RawMessage
+	Tools     []struct{ Function declaredTool }
 	MayRefuse bool `json:"may_refuse"` // a clear error is right too
 	Want      reading
+}
+
+type declaredTool struct {
+	Name       string
+	Parameters json.RawMessage
 }
 
 type reading struct {
@@ -74,6 +80,8 @@ func (r report) options(t *testing.T) []stream.Option {
 		switch flags[0] {
 		case "--latex":
 			opts = append(opts, partial.LaTeX())
+		case "--text-calls":
+			opts = append(opts, stream.TextCalls())
 		case "--coerce":
 			schemaOpts = append(schemaOpts, schema.Coerce())
 		case "--prefix":
@@ -89,6 +97,9 @@ func (r report) options(t *testing.T) []stream.Option {
 			t.Fatal(err)
 		}
 		opts = append(opts, partial.Validate(compiled))
+	}
+	for _, tool := range r.Tools {
+		opts = append(opts, declare(tool.Function.Name, string(tool.Function.Parameters)), stream.OnlyTools())
 	}
 	return opts
 }
@@ -129,6 +140,9 @@ func (r report) check(t *testing.T, how string, input io.Reader, opts []stream.O
 		if strings.Contains(got.Error, r.Want.Error) {
 			got.Error = r.Want.Error
 		}
+	}
+	if r.Want.Outcome == "" { // The report is only about which calls are safe.
+		got = reading{Calls: got.Calls}
 	}
 	if !equalReadings(r.Want, got) {
 		t.Errorf("%s (-want +got):\n%s", how, cmp.Diff(r.Want, got, cmpopts.EquateEmpty()))
