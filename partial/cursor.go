@@ -114,6 +114,18 @@ func (p *parser) Step(leap bool, event *Event) bool {
 	return true
 }
 
+func (p *parser) Growth() (snapshot Value, onlyNews bool) {
+	c, b := p.cursor, &p.builder
+	if c.head < len(c.queue) || c.doc != p.doc || c.doc == nil {
+		return Value{}, false
+	}
+	if c.seen.nodes == b.nodes && c.seen.open == b.open && c.seen.text == b.text {
+		return Value{}, true
+	}
+	c.seen = edge{b.nodes, b.open, b.text}
+	return Value{tape: b.tape, edge: edge{b.nodes, b.open, b.text}}, true
+}
+
 func (p *parser) Peek() (*Document, Value) {
 	c := p.cursor
 	if c.doc == nil {

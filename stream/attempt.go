@@ -103,10 +103,15 @@ func (s *Stream) Choice(index int) *Part {
 }
 
 // isPlainlyNext reports whether a delta does no more than add text to this part, as
-// nearly all do.
+// nearly all do. It leaves the delta's call to isCalled.
 func (p *Part) isPlainlyNext(d *Delta) bool {
-	return d.Call == nil && d.Finish == nil && d.Usage == nil && !d.Restart && !d.Prose && !d.End &&
+	return d.Finish == nil && d.Usage == nil && !d.Restart && !d.Prose && !d.End &&
 		d.Text != "" && d.Kind == p.Kind && d.Choice == p.Choice && !p.choice.Finished()
+}
+
+// isCalled reports whether a delta's call is this part, and says nothing new of it.
+func (p *Part) isCalled(call *Call) bool {
+	return p.Kind == ToolPart && call.Index == p.Index && !p.mayLearnFrom(call)
 }
 
 // apply takes in one delta. Its error fails the stream.

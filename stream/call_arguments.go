@@ -66,6 +66,12 @@ func (p *Part) parseArguments() error {
 	return p.parseTail()
 }
 
+// staysInArguments reports whether the call's root is open, and cannot close in this text. If the
+// parser has had all the text before it, parseArguments would then pass it on as it is.
+func (p *Part) staysInArguments(text string) bool {
+	return p.arguments.root == nil && !p.FreeText && strings.IndexByte(text, '}') < 0
+}
+
 const jsonSpace = " \t\r\n"
 
 func trimSpace(text string) string { return strings.Trim(text, jsonSpace) }

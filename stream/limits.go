@@ -101,9 +101,19 @@ func (p *Part) keep(text string) error {
 		return &partial.LimitError{Limit: LimitMemory, Max: c.maxMemory}
 	}
 	if raw {
-		p.raw.WriteString(text)
+		p.appendRaw(text)
 	}
 	return nil
+}
+
+// appendRaw adds to the raw text. Growing it by hand makes its room double, where append would
+// start at 8 bytes, and add only a quarter to a long text.
+func (c *content) appendRaw(text string) {
+	const leastRoom = 256
+	if c.raw.Len()+len(text) > c.raw.Cap() {
+		c.raw.Grow(max(len(text), leastRoom))
+	}
+	c.raw.WriteString(text)
 }
 
 // countUnread counts the last delta as unread, now that one of this size follows it.
@@ -114,14 +124,17 @@ func (c *content) countUnread(size int) {
 	w.newest = size
 }
 
-// findRoom works out how much more a text can take with no check of a limit. That is none
-// if it is also kept raw.
+// findRoom works out how much more the part's parser can take with no check of a limit. That is
+// none while some of a call's text is held back from the parser.
 func (p *Part) findRoom() {
 	c, b, w := &p.stream.config, p.attempt.budget, &p.weight
-	if !c.keep && !c.keepMessages {
-		text := b.text + w.newest
-		w.room = min(weighEvery-w.unweighed, c.maxSpace-w.space, c.maxText-text, c.maxMemory-text-b.other)
+	if args := p.arguments; args != nil && (args.fed == 0 || args.fed < p.raw.Len()) {
+		w.room = 0
+		return
 	}
+	text := b.text + w.newest
+	memory := (c.maxMemory - text - b.other) / 2 // A byte counts twice if the source keeps a copy.
+	w.room = min(weighEvery-w.unweighed, c.maxSpace-w.space, c.maxText-text, memory)
 }
 
 // caughtUp says that a call has seen all of the part's text so far.

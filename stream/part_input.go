@@ -25,23 +25,35 @@ func (p *Part) receive(text string, prose bool) error {
 		s.textRouter.queueDelta(p, text, prose)
 	}
 
-	// Most deltas are a few bytes of the answer, far from any limit.
-	if w := &c.weight; len(text) < w.room && !prose && text != "" {
-		w.room -= len(text)
-		w.unweighed += len(text)
-		c.countUnread(len(text))
-		if text[len(text)-1] > ' ' {
-			w.space = 0
-		} else {
-			p.allowSpace(text)
-		}
-		_, err := c.parser.WriteString(text)
-		if err != nil || s.firstValue == 0 {
-			return p.afterWrite(err)
-		}
-		return nil
+	// Most deltas are a few bytes for the parser, far from any limit.
+	w, args := &c.weight, c.arguments
+	if len(text) >= w.room || prose || text == "" || args != nil && !p.staysInArguments(text) {
+		return p.receiveChecked(text, prose)
 	}
-	return p.receiveChecked(text, prose)
+	w.room -= len(text)
+	w.unweighed += len(text)
+	if text[len(text)-1] > ' ' {
+		w.space = 0
+	} else {
+		p.allowSpace(text)
+	}
+	if s.config.keepMessages {
+		c.attempt.budget.other += len(text)
+	}
+	if args == nil && !s.config.keep {
+		c.countUnread(len(text))
+	} else {
+		c.attempt.budget.text += len(text)
+		c.appendRaw(text)
+	}
+	if args != nil {
+		args.fed += len(text)
+	}
+	_, err := c.parser.WriteString(text)
+	if err != nil || s.firstValue == 0 {
+		return p.afterWrite(err)
+	}
+	return nil
 }
 
 // receiveChecked takes in any text, and checks every limit.
@@ -54,6 +66,7 @@ func (p *Part) receiveChecked(text string, prose bool) error {
 	switch {
 	case p.Kind == ToolPart:
 		err = p.parseArguments()
+		p.findRoom()
 	case p.Kind != TextPart:
 	case prose:
 		p.startParser()

@@ -32,6 +32,12 @@ type Interrupter interface {
 // A retrier is a [Source] that can ask the model again. Package retry has one.
 type retrier = sources.Retrier[Source, Result]
 
+// A lender gives the deltas of one of this module's own sources by address.
+type lender = sources.Lender[Delta]
+
+// hiddenAbilities is embedded in a source, and holds what it can do besides giving deltas.
+type hiddenAbilities = sources.Hidden
+
 // A Delta is one piece of a response. The zero Kind and Choice make it a piece
 // of the answer. Its fields take effect in the order listed.
 type Delta struct {

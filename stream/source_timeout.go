@@ -22,7 +22,9 @@ const usageWait = 2 * time.Second
 // Setting a timer for each delta would cost more than parsing it. So Next only sets a
 // state, and a slow timer counts how many of its ticks find the same wait going on.
 type watchedSource struct {
+	hiddenAbilities
 	source      Source
+	lender      lender // of source
 	interrupter Interrupter
 	idleTimeout time.Duration
 
@@ -57,24 +59,31 @@ func withDeadlines(source Source, idleTimeout time.Duration) Source {
 	if !ok {
 		return source
 	}
-	return &watchedSource{source: source, interrupter: interrupter, idleTimeout: idleTimeout, limit: idleTimeout}
+	w := &watchedSource{source: source, lender: sources.Borrow(source), interrupter: interrupter, idleTimeout: idleTimeout, limit: idleTimeout}
+	w.hiddenAbilities = sources.Hide(w)
+	return w
 }
 
 func (w *watchedSource) Unwrap() Source { return w.source }
 
-func (w *watchedSource) Next() (Delta, error) {
+func (w *watchedSource) Owner() any { return w }
+
+func (w *watchedSource) Next() (Delta, error) { return sources.Copy(w.Lend()) }
+
+func (w *watchedSource) Lend() (*Delta, error) {
 	if w.state.Swap(waiting) == asleep {
 		w.setLimit(w.limit)
 	}
-	d, err := w.source.Next()
+	d, err := w.lender.Lend()
 	if w.state.Swap(between) == timedOut {
 		w.expired = true
 	}
 	if err != nil {
-		return d, w.explain(err)
+		return nil, w.explain(err)
 	}
-	if d.Finish != nil || d.End || d.Restart || d.Choice != 0 || d.Call != nil || !w.begun || w.first.Finished() {
-		w.track(&d)
+	changesCall := d.Call != nil && !w.first.IsLastCall(d.Call.Index)
+	if d.Finish != nil || d.End || d.Restart || d.Choice != 0 || changesCall || !w.begun || w.first.Finished() {
+		w.track(d)
 	}
 	return d, nil
 }

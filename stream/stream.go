@@ -27,6 +27,7 @@ type Stream struct {
 	controls
 
 	source  Source
+	lender  lender  // nil unless the source has one
 	retrier retrier // nil unless the source can ask again
 	config  config
 
@@ -75,6 +76,7 @@ func New(source Source, opts ...Option) *Stream {
 	} else {
 		s.retrier.Prepare(s.prepare)
 	}
+	s.lender = sources.OwnLender(s.source)
 	if s.config.misuse != nil {
 		s.attempt.failure = failureOf(s.config.misuse)
 		s.attempt.seal()
@@ -167,45 +169,58 @@ func (c *config) leastGoal() goal {
 
 // read moves the stream on by one delta. The end takes two reads, so that the
 // events of any text that was held back come before the verdict.
-func (s *Stream) read(g goal) {
+//
+// If the delta did no more than add text to the part that got the last one, read returns that part.
+func (s *Stream) read(g goal) (grown *Part) {
 	a := s.attempt
 	a.received.due = false
 	if s.result != nil {
-		return
+		return nil
 	}
 	s.reads++
 	s.goal = g
 	switch {
 	case s.closed.Load():
 		s.conclude(s.abandon())
-		return
+		return nil
 	case a.sealed:
 		s.decide()
-		return
+		return nil
 	case a.halted != nil || len(s.contexts) > 0 && s.cancelled():
 		a.seal()
-		return
+		return nil
 	}
 
-	delta, err := s.source.Next()
+	var delta *Delta
+	var err error
+	if s.lender != nil {
+		delta, err = s.lender.Lend()
+	} else {
+		var own Delta
+		own, err = s.source.Next()
+		delta = &own
+	}
 	if err != nil {
 		s.sourceEnded(err)
-		return
+		return nil
 	}
-	if p := a.recent; p != nil && p.isPlainlyNext(&delta) {
-		err = p.receive(delta.Text, false)
+	if p := a.recent; p != nil && p.isPlainlyNext(delta) && (delta.Call == nil || p.isCalled(delta.Call)) {
+		grown, err = p, p.receive(delta.Text, false)
 	} else {
 		if delta.Restart {
 			a = s.restart()
 		}
-		err = a.apply(&delta)
+		err = a.apply(delta)
 	}
 	if err != nil {
 		a.failure = failureOf(err)
 		a.seal()
-	} else if s.config.failFast && a.recent != nil {
+		return nil
+	}
+	if s.config.failFast && a.recent != nil {
 		a.recent.haltIfFaulty()
 	}
+	return grown
 }
 
 // sourceEnded seals the attempt, given the error with which the source ended.

@@ -155,11 +155,8 @@ func (c *consumer) drain() (failure, err error) {
 			case event.Kind != partial.DocumentGrew:
 				failure, err = c.takeEvent()
 			case c.sole != nil && event.Document == c.doc:
-				// This is Into's way for nearly every delta. It leaves the place alone until the
-				// loop stops, which saves a tenth of the time.
 				if fault, err := c.sole(p, event); fault != nil || err != nil {
-					c.place.doc, c.place.seen, c.sole = c.doc, event.Value, nil
-					return c.reject(fault), err
+					return c.stopSole(fault), err
 				}
 			case c.followsOpen:
 				failure, err = c.deliver(false)
@@ -172,6 +169,13 @@ func (c *consumer) drain() (failure, err error) {
 			return failure, err
 		}
 	}
+}
+
+// stopSole brings the place up to the snapshot at which the sole subscription has stopped. To leave
+// the place alone until then saves a tenth of Into's time. It returns the fault, which may be nil.
+func (c *consumer) stopSole(fault error) error {
+	c.place.doc, c.place.seen, c.sole = c.doc, c.event.Value, nil
+	return c.reject(fault)
 }
 
 // catchUp begins with the current document.

@@ -72,16 +72,18 @@ func (d *driver) loop() (err error) {
 	s := d.part.stream
 	var checked *attempt
 	var shortfall error // what checkAtEnd found in that attempt
+	var failure error
 	for {
 		reads := s.reads
-		var failure error
-		if d.turn != nil {
+		switch {
+		case failure != nil: // The last read has met it.
+		case d.turn != nil:
 			err = d.turn.dispatch()
-		} else {
+		default:
 			failure, err = d.drain()
 		}
 		if failure != nil {
-			err = d.followPast(failure)
+			failure, err = nil, d.followPast(failure)
 		}
 		switch {
 		case err != nil:
@@ -94,8 +96,44 @@ func (d *driver) loop() (err error) {
 		if s.result != nil {
 			return cmp.Or(d.finalErr(), shortfall)
 		}
-		s.read(d.goal)
+		if d.sole == nil || d.turn != nil {
+			s.read(d.goal)
+			continue
+		}
+		failure, err = d.followGrowth()
+		if err != nil {
+			return err
+		}
 	}
+}
+
+// followGrowth reads one delta, and goes on for as long as each only adds to the open document,
+// whose snapshots go to the sole subscription. It is Into's way for nearly every delta, and does
+// what drain would do for them.
+func (d *driver) followGrowth() (fault, err error) {
+	p, s := d.part, d.part.stream
+	inDocument := d.event.Kind == partial.DocumentGrew && d.event.Document == d.doc
+	for s.read(d.goal) == p && inDocument {
+		snapshot, onlyNews := p.parser.Growth()
+		if !onlyNews {
+			break
+		}
+		p.cursor.exhausted = true
+		p.caughtUp()
+		if snapshot == (partial.Value{}) {
+			continue
+		}
+		p.moves++
+		d.moves, d.event.Value = p.moves, snapshot
+		reads := s.reads
+		if fault, err := d.sole(p, &d.event); fault != nil || err != nil {
+			return d.stopSole(fault), err
+		}
+		if d.moves != p.moves || reads != s.reads {
+			break // The caller's code has used the stream.
+		}
+	}
+	return nil, nil
 }
 
 // followPast deals with a failure that the consumer has met, and drains it again if the call

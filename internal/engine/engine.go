@@ -60,6 +60,11 @@ type Parser interface {
 	// [partial.Cursor.Leap] would. It reports false if there is none.
 	Step(leap bool, event *partial.Event) bool
 
+	// Growth is a leaping Step for the commonest case. If a document is open and no other event
+	// waits, it returns true, and the document's snapshot unless that has not grown. Otherwise
+	// it does not move.
+	Growth() (snapshot partial.Value, onlyNews bool)
+
 	// Peek returns the document that Step is in and its newest snapshot, without
 	// moving. Between documents it returns nil.
 	Peek() (*partial.Document, partial.Value)

@@ -41,10 +41,13 @@ type Ending[Class ~uint8] struct {
 // AddCall takes the index of the call that a delta is for. A new call is content. A delta
 // that only says more about a known call is not.
 func (e *Ending[Class]) AddCall(index int) {
-	if !e.hasCall || index != e.lastCall {
+	if !e.IsLastCall(index) {
 		e.changeCall(index)
 	}
 }
+
+// IsLastCall reports whether the last call to get a delta has this index.
+func (e *Ending[Class]) IsLastCall(index int) bool { return e.hasCall && index == e.lastCall }
 
 func (e *Ending[Class]) changeCall(index int) {
 	if e.hasCall {
