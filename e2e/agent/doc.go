@@ -1,3 +1,3 @@
-// Package agent sends the turns that Stream.Messages rebuilds back to real llama.cpp and
+// Package agent sends the declarations, turns and results of package tool to real llama.cpp and
 // Ollama servers. See package servers for installing them.
 package agent
