@@ -68,10 +68,10 @@ func (b *bank) ending(turn tool.Turn, err error) ending {
 }
 
 // retrying returns a stream that gets these responses in turn.
-func retrying(t *testing.T, responses ...streamtest.Response) *stream.Stream {
+func retrying(t *testing.T, responses []streamtest.Response, opts ...stream.Option) *stream.Stream {
 	return retry.New(t.Context(), func(_ context.Context, req retry.Request) (stream.Source, error) {
 		return responses[req.Attempt-1].Source(), nil
-	}, retry.Attempts(len(responses)))
+	}, append(opts, retry.Attempts(len(responses)))...)
 }
 
 const look, pay = `look {"n":1}`, `pay {"n":2}`
@@ -111,7 +111,7 @@ func TestRun(t *testing.T) {
 			streamtest.Response{Calls: calls(pay, look, pay)}, ending{"pay2 look1 pay2", "complete complete complete", 4, 0}, "",
 		},
 	} {
-		for kind, s := range map[string]*stream.Stream{"plain": stream.New(c.response.Source()), "retrying": retrying(t, c.response)} {
+		for kind, s := range map[string]*stream.Stream{"plain": stream.New(c.response.Source()), "retrying": retrying(t, []streamtest.Response{c.response})} {
 			t.Run(name+"/"+kind, func(t *testing.T) {
 				b := newBank(t)
 				turn, err := b.Run(t.Context(), s)
@@ -122,6 +122,19 @@ func TestRun(t *testing.T) {
 					t.Errorf("the model is told %s", turn.Messages[n-1])
 				}
 			})
+		}
+	}
+}
+
+func TestCallsInTheTextNeedOnlyTheOption(t *testing.T) {
+	for _, syntax := range streamtest.Syntaxes() {
+		response := streamtest.Response{Syntax: syntax, Calls: calls(look, `look {"n":0}`, pay)}
+		for _, s := range []*stream.Stream{stream.New(response.Source(), stream.TextCalls()), retrying(t, []streamtest.Response{response}, stream.TextCalls())} {
+			b := newBank(t)
+			turn, err := b.Run(t.Context(), s)
+			if diff := cmp.Diff(ending{"look1 pay2", "complete invalid complete", 4, 0}, b.ending(turn, err)); diff != "" {
+				t.Errorf("%v: %v (-want +got):\n%s", syntax, err, diff)
+			}
 		}
 	}
 }
@@ -212,7 +225,7 @@ func TestRunWithRetry(t *testing.T) {
 		"a bad call gets its result":                {streamtest.Response{Calls: calls(`look {}`)}, ending{"", "invalid", 2, 0}},
 	} {
 		b := newBank(t)
-		if diff := cmp.Diff(c.want, b.ending(b.Run(t.Context(), retrying(t, c.first, good)))); diff != "" {
+		if diff := cmp.Diff(c.want, b.ending(b.Run(t.Context(), retrying(t, []streamtest.Response{c.first, good})))); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
@@ -221,11 +234,11 @@ func TestRunWithRetry(t *testing.T) {
 func TestWordsThatAreWithdrawnAreReported(t *testing.T) {
 	responses := []streamtest.Response{{Text: "Looking.", Calls: calls(`look {`), Ending: streamtest.Drop()}, {Calls: calls(look)}}
 	words := stream.OnWords(func(string) error { return nil })
-	if _, err := newBank(t).Run(t.Context(), retrying(t, responses...), words); !errors.Is(err, stream.ErrWithdrawn) {
+	if _, err := newBank(t).Run(t.Context(), retrying(t, responses), words); !errors.Is(err, stream.ErrWithdrawn) {
 		t.Errorf("with no handler of failures, got %v", err)
 	}
 	var heard error
-	turn, err := newBank(t).Run(t.Context(), retrying(t, responses...), words, stream.OnFailure(func(_ *stream.Part, err error) error {
+	turn, err := newBank(t).Run(t.Context(), retrying(t, responses), words, stream.OnFailure(func(_ *stream.Part, err error) error {
 		heard = err
 		return nil
 	}))

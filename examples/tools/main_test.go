@@ -55,10 +55,12 @@ func TestTheAgentRecoversFromEveryCut(t *testing.T) {
 		api   schema.API
 		model streamtest.Response // how it writes its responses
 	}{
-		"Chat":      {schema.OpenAIChat, streamtest.Response{}},
-		"Responses": {schema.OpenAIResponses, streamtest.Response{Format: sse.OpenAIResponses}},
-		"Anthropic": {schema.Anthropic, streamtest.Response{Format: sse.Anthropic}},
-		"Gemini":    {schema.Gemini, streamtest.Response{Format: sse.Gemini}},
+		"Chat":                   {schema.OpenAIChat, streamtest.Response{}},
+		"Responses":              {schema.OpenAIResponses, streamtest.Response{Format: sse.OpenAIResponses}},
+		"Anthropic":              {schema.Anthropic, streamtest.Response{Format: sse.Anthropic}},
+		"Gemini":                 {schema.Gemini, streamtest.Response{Format: sse.Gemini}},
+		"Hermes in the text":     {schema.VLLM, streamtest.Response{Syntax: streamtest.Hermes}},
+		"Qwen's XML in the text": {schema.VLLM, streamtest.Response{Syntax: streamtest.QwenXML}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			first := c.model
