@@ -46,7 +46,7 @@ func (p *parser) Keep() {
 	}
 }
 
-func (p *parser) Kept() []*Document { return slices.Clone(p.kept) }
+func (p *parser) Kept() []*Document { return p.kept }
 
 // amendKept adds a repair to the newest kept document. The caller may already have that
 // document, which must not change, so the first amendment replaces it with a copy.

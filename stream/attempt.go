@@ -15,7 +15,7 @@ type attempt struct {
 	stream *Stream
 
 	parts   []*Part           // in the order they began
-	index   map[partKey]*Part // the parts that are not text
+	index   map[partKey]*Part // the parts by their keys; nil while they are few
 	recent  *Part             // the part that got the last delta
 	first   choice
 	others  map[int]*choice // the choices after the first
@@ -46,6 +46,8 @@ type partKey struct {
 	kind         PartKind
 	choice, call int
 }
+
+func (p *Part) key() partKey { return partKey{p.Kind, p.Choice, p.Index} }
 
 // A choice is one of the replies in a response. Most responses have one.
 type choice struct {
@@ -186,7 +188,7 @@ func (a *attempt) partOf(d *Delta) (*Part, error) {
 		key.kind, key.call = ToolPart, d.Call.Index
 	}
 	p := a.recent
-	if p == nil || key != (partKey{p.Kind, p.Choice, p.Index}) {
+	if p == nil || key != p.key() {
 		if p != nil {
 			p.weigh()
 		}
@@ -211,15 +213,47 @@ func (a *attempt) lookup(key partKey) *Part {
 	if key.kind == TextPart {
 		return a.stream.Choice(key.choice)
 	}
-	p := a.index[key]
-	if p == nil {
-		if a.index == nil {
-			a.index = map[partKey]*Part{}
-		}
-		p = &Part{Kind: key.kind, Choice: key.choice, Call: Call{Index: key.call}, stream: a.stream, content: &content{attempt: a}}
-		a.index[key] = p
+	if p := a.find(key); p != nil {
+		return p
 	}
+	both := &struct {
+		part    Part
+		content content
+	}{}
+	p := &both.part
+	p.Kind, p.Choice, p.Index, p.stream, p.content = key.kind, key.choice, key.call, a.stream, &both.content
+	p.attempt = a
 	return p
+}
+
+// fewParts is the most parts that are searched one by one, which saves making a map.
+const fewParts = 8
+
+// find returns the part with this key, or nil if it has not begun.
+func (a *attempt) find(key partKey) *Part {
+	if len(a.parts) > fewParts {
+		return a.index[key]
+	}
+	for _, p := range a.parts {
+		if p.key() == key {
+			return p
+		}
+	}
+	return nil
+}
+
+// list adds a part to those that have begun.
+func (a *attempt) list(p *Part) {
+	a.parts = append(a.parts, p)
+	if len(a.parts) <= fewParts {
+		return
+	}
+	if a.index == nil {
+		a.index = map[partKey]*Part{}
+	}
+	for _, p := range a.parts[len(a.index):] {
+		a.index[p.key()] = p
+	}
 }
 
 // begin lists a part that has got its first delta.
@@ -243,7 +277,7 @@ func (a *attempt) begin(p *Part) error {
 	}
 	p.choice = c
 	a.refused = a.refused || p.Kind == RefusalPart
-	a.parts = append(a.parts, p)
+	a.list(p)
 	return nil
 }
 

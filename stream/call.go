@@ -109,7 +109,7 @@ func (s *Stream) messages(result func(index int) sources.CallResult) ([]json.Raw
 		return nil, errNoWireFormat
 	}
 	return messenger.Messages(sources.Turn{Result: result, Arguments: func(index int) json.RawMessage {
-		call := s.attempt.index[partKey{kind: ToolPart, call: index}]
+		call := s.attempt.find(partKey{kind: ToolPart, call: index})
 		if call == nil || call.FreeText {
 			return nil
 		}
@@ -121,10 +121,15 @@ func (s *Stream) messages(result func(index int) sources.CallResult) ([]json.Raw
 // will accept in a request.
 func (p *Part) validArguments() json.RawMessage {
 	raw := p.Raw()
-	if strings.HasPrefix(strings.TrimSpace(raw), "{") && utf8.ValidString(raw) && json.Valid([]byte(raw)) {
+	docs := p.Documents()
+	hasObject := len(docs) > 0 && docs[0].Value.Kind() == partial.Object
+
+	// A text that is one object with no repair is valid, which saves reading it again.
+	asWritten := hasObject && len(docs[0].Repairs) == 0 && docs[0].Start == 0 && docs[0].End == int64(len(raw))
+	if asWritten || strings.HasPrefix(strings.TrimSpace(raw), "{") && utf8.ValidString(raw) && json.Valid([]byte(raw)) {
 		return json.RawMessage(raw)
 	}
-	if docs := p.Documents(); len(docs) > 0 && docs[0].Value.Kind() == partial.Object {
+	if hasObject {
 		return json.RawMessage(docs[0].Value.String())
 	}
 	return json.RawMessage("{}")

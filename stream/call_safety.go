@@ -85,7 +85,7 @@ var slipNames = map[lexer.RepairKind]string{
 // A server that misreads a model's template leaves white space or markup in the name.
 func isToolName(name string) bool {
 	return !strings.ContainsFunc(name, func(r rune) bool {
-		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) && !strings.ContainsRune("_-.:/@$#+~", r)
+		return !unicode.IsLetter(r) && !strings.ContainsRune("_-.:/@$#+~", r) && !unicode.IsNumber(r) && !unicode.IsMark(r)
 	})
 }
 

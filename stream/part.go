@@ -2,6 +2,7 @@ package stream
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/jsondrip/jsondrip/internal/engine"
@@ -78,7 +79,7 @@ func (p *Part) Documents() []*partial.Document {
 	if p.parser == nil {
 		return nil
 	}
-	return p.parser.Kept()
+	return slices.Clone(p.parser.Kept())
 }
 
 // Snapshot returns the part's newest document as it stands, without reading.

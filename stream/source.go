@@ -38,6 +38,33 @@ type lender = sources.Lender[Delta]
 // hiddenAbilities is embedded in a source, and holds what it can do besides giving deltas.
 type hiddenAbilities = sources.Hidden
 
+// abilities are those of a source that matter before it is read. Each is nil if it is lacking.
+type abilities struct {
+	retrier     retrier
+	interrupter Interrupter
+	limiter     sources.MemoryLimiter
+	messenger   sources.Messenger
+}
+
+// abilitiesOf finds the outermost of each ability, in one walk through a source's wrappers.
+func abilitiesOf(source Source) (can abilities) {
+	for layer := range sources.Layers(source) {
+		if can.retrier == nil {
+			can.retrier, _ = layer.(retrier)
+		}
+		if can.interrupter == nil {
+			can.interrupter, _ = layer.(Interrupter)
+		}
+		if can.limiter == nil {
+			can.limiter, _ = layer.(sources.MemoryLimiter)
+		}
+		if can.messenger == nil {
+			can.messenger, _ = layer.(sources.Messenger)
+		}
+	}
+	return can
+}
+
 // A Delta is one piece of a response. The zero Kind and Choice make it a piece
 // of the answer. Its fields take effect in the order listed.
 type Delta struct {

@@ -52,13 +52,8 @@ const (
 	ticksPerLimit = 8
 )
 
-// withDeadlines returns a source that gives up on a silent connection, if source can
-// be woken.
-func withDeadlines(source Source, idleTimeout time.Duration) Source {
-	interrupter, ok := sources.Find[Interrupter](source)
-	if !ok {
-		return source
-	}
+// withDeadlines returns a source that gives up on a silent connection.
+func withDeadlines(source Source, interrupter Interrupter, idleTimeout time.Duration) Source {
 	w := &watchedSource{source: source, lender: sources.Borrow(source), interrupter: interrupter, idleTimeout: idleTimeout, limit: idleTimeout}
 	w.hiddenAbilities = sources.Hide(w)
 	return w

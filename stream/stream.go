@@ -70,11 +70,11 @@ func New(source Source, opts ...Option) *Stream {
 	s.answer.stream = s
 	s.begin(&attempt{})
 
-	s.retrier, _ = sources.Find[retrier](source)
-	if s.retrier == nil {
-		s.source = s.prepare(source)
+	if can := abilitiesOf(source); can.retrier == nil {
+		s.source = s.prepare(source, can)
 	} else {
-		s.retrier.Prepare(s.prepare)
+		s.retrier = can.retrier
+		s.retrier.Prepare(func(source Source) Source { return s.prepare(source, abilitiesOf(source)) })
 	}
 	s.lender = sources.OwnLender(s.source)
 	if s.config.misuse != nil {
@@ -88,16 +88,16 @@ func New(source Source, opts ...Option) *Stream {
 }
 
 // prepare applies the stream's options to the source of one response.
-func (s *Stream) prepare(source Source) Source {
-	if limiter, ok := sources.Find[sources.MemoryLimiter](source); ok {
-		limiter.LimitMemory(s.config.maxMemory)
+func (s *Stream) prepare(source Source, can abilities) Source {
+	if can.limiter != nil {
+		can.limiter.LimitMemory(s.config.maxMemory)
 	}
-	if s.config.keepMessages {
-		if messenger, ok := sources.Find[sources.Messenger](source); ok {
-			messenger.KeepMessages(s.config.maxMessage())
-		}
+	if can.messenger != nil && s.config.keepMessages {
+		can.messenger.KeepMessages(s.config.maxMessage())
 	}
-	source = withDeadlines(source, s.config.idleTimeout)
+	if can.interrupter != nil {
+		source = withDeadlines(source, can.interrupter, s.config.idleTimeout)
+	}
 	if s.config.textCalls != nil {
 		return s.config.textCalls.wrap(source, s)
 	}

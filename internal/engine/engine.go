@@ -73,7 +73,7 @@ type Parser interface {
 	Keep()
 
 	// Kept returns the kept documents that still stand. Their repairs include any
-	// extra closers after them.
+	// extra closers after them. The slice is good until the next write.
 	Kept() []*partial.Document
 
 	// Reject records a fault that the caller found in a document, which may be nil.
