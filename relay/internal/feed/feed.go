@@ -237,9 +237,6 @@ func (f *Feed) takeDocument(p *part, event *partial.Event) {
 		p.broken = doc.Err != nil
 		f.withdrawFrom(p, doc.Index)
 	case partial.DocumentGrew, partial.DocumentClosed, partial.DocumentFailed:
-		if doc.Withdrawn() {
-			return // The same delta took it back.
-		}
 		if p.newest == nil || p.newest.Index != doc.Index {
 			f.begin(p, doc)
 		}
