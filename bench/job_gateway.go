@@ -83,7 +83,7 @@ func (s *proxySide) Verify() (err error) {
 
 // proxyPause is long enough that a proxy reads each event by itself, though it shares the
 // machine with the provider and the clients.
-const proxyPause = 3 * eventPause
+const proxyPause = 2 * eventPause
 
 func (s *proxySide) Work(time.Duration) (timing.Effort, error) {
 	return s.fetchAll(func(_ workload.Body, body io.Reader) error {

@@ -136,7 +136,7 @@ func (x *exchange) ask(ctx context.Context, attempt retry.Request) (stream.Sourc
 	if x.chunks != nil {
 		response.Body = flushingBody{response.Body, x.chunks}
 	}
-	return sse.Read(response, x.gateway.config.Wire...), nil
+	return sse.Read(response, x.gateway.wire...), nil
 }
 
 // askRepairModel asks for a repair with the client's own key, and with nothing else of its request.
@@ -146,7 +146,7 @@ func askRepairModel(ctx context.Context, messages []retry.Message) (stream.Sourc
 	if err != nil {
 		return nil, err
 	}
-	return sse.Read(response, x.gateway.config.Wire...), nil
+	return sse.Read(response, x.gateway.wire...), nil
 }
 
 func (x *exchange) post(ctx context.Context, body []byte) (*http.Response, error) {
@@ -194,6 +194,8 @@ func (x *exchange) checkFindings() error {
 	switch {
 	case hasCalls && x.request.tools == nil:
 		return engine.Invalid(partial.Value{}, "the reply calls a tool, and there are none", stream.ErrUnsafe)
+	case x.textIsOut() && chosen != x.found.first:
+		return errWithdrawn
 	case !hasCalls && chosen == nil:
 		return &partial.NoJSONError{}
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/jsondrip/jsondrip/schema"
+	"github.com/jsondrip/jsondrip/stream"
 	"github.com/jsondrip/jsondrip/stream/streamtest"
 )
 
@@ -49,7 +50,7 @@ func atOnce(text string) streamtest.Response {
 func withRepairModel(c *Config) { c.RepairModel = "small" }
 
 func TestOnlyAValidDocumentIsTheAnswer(t *testing.T) {
-	const start = `{"city":"Os`
+	start := cutTrip.Text
 	ends := func(ending streamtest.Ending) streamtest.Response {
 		return streamtest.Response{Text: start, Ending: ending}
 	}
@@ -69,11 +70,11 @@ func TestOnlyAValidDocumentIsTheAnswer(t *testing.T) {
 			name: "reasoning", upstream: in(streamtest.Response{Reasoning: "Hm.", Text: trip}), requests: 1,
 			want: reply{Status: 200, Reasoning: "Hm.", Content: trip, Finish: "stop"},
 		},
-		{name: "continued after the token limit", upstream: in(cutAt(start), says(trip)), want: answered(trip), requests: 2},
+		{name: "continued after the token limit", upstream: in(cutTrip, says(trip)), want: answered(trip), requests: 2},
 		{name: "continued after a dropped connection", upstream: in(ends(streamtest.Drop()), says(trip)), want: answered(trip), requests: 2},
 		{
 			name: "continued from a prefill", change: func(c *Config) { c.Continue = plainPrefill },
-			upstream: in(cutAt(start), says(`lo","days":3}`)), want: answered(trip), requests: 2,
+			upstream: in(cutTrip, says(`lo","days":3}`)), want: answered(trip), requests: 2,
 		},
 		{name: "words, then JSON", upstream: in(says("Which city?"), says(trip)), want: answered(trip), requests: 2},
 		{name: "words every time", upstream: in(says("Which city?")), want: failed("no_json"), requests: 3},
@@ -104,7 +105,7 @@ func TestOnlyAValidDocumentIsTheAnswer(t *testing.T) {
 			ifStreamed: brokeOff(start, "truncated"),
 		},
 		{
-			name: "cut, with one attempt", change: func(c *Config) { c.Attempts = 1 }, upstream: in(cutAt(start)),
+			name: "cut, with one attempt", change: func(c *Config) { c.Attempts = 1 }, upstream: in(cutTrip),
 			want: failed("truncated"), requests: 1, ifStreamed: brokeOff(start, "truncated"),
 		},
 		{
@@ -123,6 +124,37 @@ func TestJSONModeTakesAnyObject(t *testing.T) {
 		{name: "an object", upstream: in(says("{a: 1.50}")), want: answered(`{"a":1.50}`), requests: 1},
 		{name: "a list", upstream: in(says("[1]")), want: failed("invalid"), requests: 3},
 	})
+}
+
+func TestAnyRootAndItsDefaultsAreStreamed(t *testing.T) {
+	for _, c := range []struct{ schema, text, want string }{
+		{`{"type":"string"}`, `"a \"long\" 字 line"`, `"a \"long\" 字 line"`},
+		{`{"type":"number"}`, `12345.60`, `12345.60`},
+		{`{"type":"array","items":{"properties":{"n":{"default":1}}}}`, `[{"a": []}, {"n": 2}]`, `[{"a":[],"n":1},{"n":2}]`},
+	} {
+		runExchanges(t, strings.Replace(wantsTrip, tripSchema, c.schema, 1), []exchangeCase{{
+			name: c.want, change: func(c *Config) { c.Schema = []schema.Option{schema.Defaults()} },
+			upstream: in(says(c.text)), want: answered(c.want), requests: 1,
+		}})
+	}
+}
+
+func TestCallsInTheText(t *testing.T) {
+	written := func(arguments string) streamtest.Response {
+		return says("<tool_call>\n" + `{"name":"book","arguments":` + arguments + "}\n</tool_call>")
+	}
+	reading := func(c *Config) { c.Stream = []stream.Option{stream.TextCalls()} }
+	both := []exchangeCase{
+		{name: "read", change: reading, upstream: in(written(trip)), want: called("book " + trip), requests: 1},
+		{name: "invalid, then valid", change: reading, upstream: in(written(badTrip), written(trip)), want: called("book " + trip), requests: 2},
+		{name: "JSON that is no call", change: reading, upstream: in(says(trip)), want: answered(trip), requests: 1},
+	}
+	runExchanges(t, hasTools+","+wantsTrip, both)
+	runExchanges(t, hasTools, append(both, exchangeCase{
+		name: "reported without the option", upstream: in(written(trip)), want: failed("malformed"), requests: 3,
+		ifStreamed: brokeOff(written(trip).Text, "malformed"),
+	}))
+	runExchanges(t, wantsTrip, both[2:])
 }
 
 func TestOnlySafeCallsGoOut(t *testing.T) {

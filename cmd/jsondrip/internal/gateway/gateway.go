@@ -15,6 +15,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -70,6 +71,7 @@ type Gateway struct {
 	config   Config
 	routes   *http.ServeMux
 	upstream *upstream
+	wire     []sse.Option
 	rules    *ruleCache
 	repairer *retry.Repairer // nil without a repair model
 	extra    *rate.Limiter
@@ -81,7 +83,7 @@ type Gateway struct {
 func New(config Config) *Gateway {
 	g := &Gateway{
 		config: config, routes: http.NewServeMux(), upstream: newUpstream(config.Upstream, config.Log),
-		rules: newRuleCache(), metrics: newMetrics(),
+		wire: append(slices.Clone(config.Wire), sse.As(sse.OpenAIChat)), rules: newRuleCache(), metrics: newMetrics(),
 		extra: rate.NewLimiter(rate.Limit(config.ExtraRate), int(math.Ceil(config.ExtraRate*extraBurst.Seconds()))),
 	}
 	if config.RepairModel != "" {

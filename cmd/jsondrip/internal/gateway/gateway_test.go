@@ -40,6 +40,14 @@ func TestTheUpstreamsErrorKeepsItsStatusAndItsWait(t *testing.T) {
 	check(t, "requests", 2, len(r.requests()))
 }
 
+func TestAnUpstreamThatHangsUpIsABadGateway(t *testing.T) {
+	r := newRig(t, nil, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	for _, body := range []string{ask(), ask(wantsTrip), ask(hasTools, streamed)} {
+		check(t, "reply", reply{Status: 502, Code: "failed"}, r.post(body).reply())
+	}
+	check(t, "requests", 3, len(r.requests()))
+}
+
 func TestNeitherARequestNorARedirectChoosesTheUpstream(t *testing.T) {
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("another server was asked") }))
 	defer elsewhere.Close()
@@ -154,6 +162,18 @@ func TestLabelsAreBounded(t *testing.T) {
 	check(t, "series", maxLabelPairs+1, strings.Count(metrics, "jsondrip_attempts_total{"))
 	if strings.Contains(metrics, `model="0`) || strings.Contains(metrics, strings.Repeat("é", maxLabelLength)) {
 		t.Error("a label is of a request that was turned down, or is too long")
+	}
+}
+
+func TestASampledRecordStandsForThoseLeftOut(t *testing.T) {
+	r := newRig(t, func(c *Config) { c.Sample = 4 }, atOnce(trip))
+	for range 200 {
+		r.post(ask(wantsTrip))
+	}
+	records := strings.Count(r.output(), "\n")
+	check(t, "records with their weight", records, strings.Count(r.output(), `"stands_for":4`))
+	if records < 10 || records > 100 { // Chance gives that less than once in a trillion runs.
+		t.Errorf("%d of 200 answers were recorded", records)
 	}
 }
 

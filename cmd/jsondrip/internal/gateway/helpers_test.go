@@ -44,9 +44,8 @@ func ask(members ...string) string {
 
 func says(text string) streamtest.Response { return streamtest.Response{Text: text} }
 
-func cutAt(text string) streamtest.Response {
-	return streamtest.Response{Text: text, Ending: streamtest.Length()}
-}
+// cutTrip is the start of a trip that meets the token limit.
+var cutTrip = streamtest.Response{Text: `{"city":"Os`, Ending: streamtest.Length()}
 
 func calls(name string, arguments ...string) (r streamtest.Response) {
 	for _, each := range arguments {

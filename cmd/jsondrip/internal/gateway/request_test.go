@@ -62,7 +62,7 @@ func TestHowTheUpstreamIsHeldToASchema(t *testing.T) {
 }
 
 func TestLaterAttemptsKeepTheRolesInTurn(t *testing.T) {
-	r := newRig(t, func(c *Config) { c.Constrain = "json-mode" }, says(badTrip), cutAt(`{"city":"Os`), says(trip))
+	r := newRig(t, func(c *Config) { c.Constrain = "json-mode" }, says(badTrip), cutTrip, says(trip))
 	body := `{"messages":[{"role":"system","content":"Be brief."},{"role":"user","content":[{"type":"text","text":"Go."}]}],` + wantsTrip + `}`
 	check(t, "reply", answered(trip), r.post(body, "Idempotency-Key", "once").reply())
 
