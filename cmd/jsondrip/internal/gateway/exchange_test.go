@@ -3,8 +3,11 @@ package gateway
 import (
 	"bufio"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/jsondrip/jsondrip/schema"
 	"github.com/jsondrip/jsondrip/stream"
@@ -241,6 +244,20 @@ func TestTextGoesOutAsItGrowsAndAClientThatLeavesEndsTheRequest(t *testing.T) {
 		got.Body.Close()
 		<-left
 	}
+}
+
+func TestAStreamIsNotSilentWhileALongCallArrives(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := httptest.NewRecorder()
+		body := flushingBody{http.NoBody, newChunkWriter(w, head{})}
+		var sent []int
+		for range 5 {
+			_, _ = body.Read(nil) // Only what it does before reading matters.
+			sent = append(sent, strings.Count(w.Body.String(), `"delta":{}`))
+			time.Sleep(longestQuiet / 2)
+		}
+		check(t, "empty chunks after each read", []int{0, 0, 1, 1, 1}, sent)
+	})
 }
 
 func TestPastTheRateTheFirstFailureIsTheAnswer(t *testing.T) {

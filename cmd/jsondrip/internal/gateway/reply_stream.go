@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/internal/jsonwrite"
@@ -23,6 +24,7 @@ type chunkWriter struct {
 	begun      bool // the headers have gone out
 	hasContent bool // so has some of the answer
 	unflushed  bool
+	quietSince time.Time // zero if the upstream's last bytes gave a chunk
 
 	space string // white space that the words begin with, held back until there are more
 
@@ -111,6 +113,23 @@ func (c *chunkWriter) flush() {
 	}
 }
 
+// longestQuiet is well within the time for which proxies and SDKs bear a silent server.
+const longestQuiet = 15 * time.Second
+
+// keepAlive sends an empty chunk if the upstream has long been sending only what must wait, such
+// as a tool call. A chunk is the one kind of event that every client reads.
+func (c *chunkWriter) keepAlive() {
+	switch {
+	case c.unflushed:
+		c.quietSince = time.Time{}
+	case c.quietSince.IsZero():
+		c.quietSince = time.Now()
+	case time.Since(c.quietSince) >= longestQuiet:
+		c.chunk(completion{Choices: []choice{{Delta: object{}}}})
+		c.quietSince = time.Time{}
+	}
+}
+
 // A flushingBody is the upstream's body, which flushes the reply before each read. So no chunk
 // waits for the upstream, and events that arrived together go out in one system call.
 type flushingBody struct {
@@ -119,6 +138,7 @@ type flushingBody struct {
 }
 
 func (b flushingBody) Read(buffer []byte) (int, error) {
+	b.chunks.keepAlive()
 	b.chunks.flush()
 	return b.ReadCloser.Read(buffer)
 }
