@@ -126,7 +126,7 @@ func (p *Part) validArguments() json.RawMessage {
 
 	// A text that is one object with no repair is valid, which saves reading it again.
 	asWritten := hasObject && len(docs[0].Repairs) == 0 && docs[0].Start == 0 && docs[0].End == int64(len(raw))
-	if asWritten || strings.HasPrefix(strings.TrimSpace(raw), "{") && utf8.ValidString(raw) && json.Valid([]byte(raw)) {
+	if strings.HasPrefix(strings.TrimSpace(raw), "{") && (asWritten || utf8.ValidString(raw) && json.Valid([]byte(raw))) {
 		return json.RawMessage(raw)
 	}
 	if hasObject {
