@@ -60,9 +60,9 @@ func (p *plan) checkMistakenKeys(object Value, caseOf *union) error {
 		}
 	}
 	var missing []string
-	for i, name := range p.fieldNames() {
-		if !came[i] {
-			missing = append(missing, name)
+	for i, f := range p.fields {
+		if !came[i] && !f.omitted {
+			missing = append(missing, f.name)
 		}
 	}
 	if len(unknown) == 0 || len(missing) == 0 {
@@ -148,9 +148,11 @@ func (p *plan) fieldFor(t *tape, member int32) *field {
 
 // checkUse refuses a member that has reached a field which its restriction forbids.
 func checkUse(member Value, reached *field) error {
-	use := member.tape.useOf(member.at)
-	if use == bridge.NoField || use == bridge.ExactField && member.Key() != reached.name {
+	switch use, exact := member.tape.useOf(member.at), member.Key() == reached.name; {
+	case use == bridge.NoField, use == bridge.ExactField && !exact:
 		return invalid(member, "the schema spells this key in another letter case", nil)
+	case use == bridge.TaggedField && (!exact || !reached.tagged):
+		return invalid(member, "the schema has rules for how keys are spelled, so this one fills a field only if a json tag spells it so", nil)
 	}
 	return nil
 }

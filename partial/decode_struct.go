@@ -12,12 +12,14 @@ import (
 
 // A field is the part of a struct that one key fills.
 type field struct {
-	name   string
-	plan   *plan
-	order  uint32  // its place among the struct's fields
-	hops   []hop   // the embedded pointers on the way to it
-	offset uintptr // from the last hop, or from the start of the struct
-	quoted bool    // it has the ",string" option
+	name    string
+	plan    *plan
+	order   uint32  // its place among the struct's fields
+	hops    []hop   // the embedded pointers on the way to it
+	offset  uintptr // from the last hop, or from the start of the struct
+	quoted  bool    // it has the ",string" option
+	tagged  bool    // its json tag gives its name
+	omitted bool    // schema.For leaves it out
 
 	// plain says that its value goes straight to its offset, and can start while open.
 	plain bool
@@ -31,7 +33,7 @@ type hop struct {
 
 // newField works out where a field lies in the struct t.
 func newField(t reflect.Type, declared gotype.Field, plan *plan) field {
-	f := field{name: declared.Name, plan: plan, quoted: declared.Quoted}
+	f := field{name: declared.Name, plan: plan, quoted: declared.Quoted, tagged: declared.Tagged, omitted: declared.Omitted}
 	for _, i := range declared.Index {
 		if t.Kind() == reflect.Pointer {
 			t = t.Elem()

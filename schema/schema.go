@@ -113,8 +113,8 @@ func (s *Schema) MarshalJSON() ([]byte, error) { return s.asks.Answer.JSON().Mar
 // Check judges a value that is already whole, and changes nothing in it. Its error lists
 // up to 100 problems, in the order of the text.
 //
-// Check judges the JSON alone. To keep a key in another letter case from filling a struct's
-// field unchecked, parse the text with [partial.Validate].
+// The value may be decoded into a struct afterwards. So Check also refuses a key that the schema
+// names only in another letter case, and the key of a field that [For] has left out.
 func (s *Schema) Check(v partial.Value) error {
 	if v.State("") != partial.Closed {
 		return engine.Invalid(v, "the value is not whole", partial.ErrMissing)
@@ -123,7 +123,10 @@ func (s *Schema) Check(v partial.Value) error {
 	if _, err := validator.Read(v.String(), partial.MaxDepth(maxCheckedDepth)); err != nil {
 		return err
 	}
-	return s.accepts.Check(v)
+	if err := s.accepts.Check(v); err != nil {
+		return err
+	}
+	return s.accepts.CheckKeys(v)
 }
 
 // maxCheckedDepth bounds the recursion of [Schema.Check].

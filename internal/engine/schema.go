@@ -25,10 +25,11 @@ type (
 
 // The uses of a key.
 const (
-	AnyField   = bridge.AnyField
-	ExactField = bridge.ExactField
-	NoField    = bridge.NoField
-	Ignored    = bridge.Ignored
+	AnyField    = bridge.AnyField
+	ExactField  = bridge.ExactField
+	TaggedField = bridge.TaggedField
+	NoField     = bridge.NoField
+	Ignored     = bridge.Ignored
 )
 
 // NewSchema returns a schema that allows these roots, and gives each parser a checker.

@@ -26,8 +26,11 @@ func TestMain(m *testing.M) {
 type (
 	file   struct{ Path, Content string }
 	action any
-	move   struct{ From, To string }
-	batch  struct {
+	move   struct {
+		From, To string
+		Owner    string `jsonschema:"-"`
+	}
+	batch struct {
 		Files  []file
 		ByName map[string]*file
 		Action action
@@ -67,6 +70,7 @@ func TestAMistakenKeyIsRefusedAtAnyDepth(t *testing.T) {
 		`{"files":[{"path":"a"}]}`: "",
 		`{"files":[{"path":"a","content":null,"mode":1}]}`:       "",
 		`{"action":{"kind":"move","from":"a"}}`:                  "",
+		`{"action":{"kind":"move","from":"a","to":"b","why":1}}`: "",
 		`{"action":{"path":"a","kind":"write"}}`:                 "",
 		`{"files":[{"path":"a","contents":"x"}]}`:                "/files/0" + mistaken,
 		`{"byName":{"a":{"contents":"x","PATH":"a"}}}`:           "/byName/a" + mistaken,

@@ -13,12 +13,12 @@ import (
 
 // A Field is one that a key can reach in a struct, by the rules of encoding/json.
 type Field struct {
-	Name   string // the key
-	Index  []int  // as for reflect.Type.FieldByIndex
-	Type   reflect.Type
-	Quoted bool // it has the ",string" option, and a type to which that applies
-
-	tagged bool
+	Name    string // the key
+	Index   []int  // as for reflect.Type.FieldByIndex
+	Type    reflect.Type
+	Quoted  bool // it has the ",string" option, and a type to which that applies
+	Tagged  bool // its json tag gives the key
+	Omitted bool // it has the tag jsonschema:"-", so no model is told of it
 }
 
 // Fields lists the fields of a struct and of those embedded in it, in the order
@@ -67,7 +67,7 @@ func (f Field) hiddenBy(rival Field) bool {
 	if rival.Name != f.Name || slices.Equal(rival.Index, f.Index) {
 		return false
 	}
-	return len(rival.Index) < len(f.Index) || len(rival.Index) == len(f.Index) && (rival.tagged || !f.tagged)
+	return len(rival.Index) < len(f.Index) || len(rival.Index) == len(f.Index) && (rival.Tagged || !f.Tagged)
 }
 
 // appendFields adds the fields of t, which is embedded at index, inside the
@@ -95,9 +95,11 @@ func appendFields(fields []Field, t reflect.Type, index []int, within []reflect.
 			fields = appendFields(fields, base, at, append(within, t))
 			continue
 		}
+		firstKeyword, _, _ := strings.Cut(declared.Tag.Get("jsonschema"), ",")
 		fields = append(fields, Field{
-			Name: cmp.Or(name, declared.Name), Index: at, Type: declared.Type, tagged: name != "",
-			Quoted: isScalar(base.Kind()) && slices.Contains(strings.Split(options, ","), "string"),
+			Name: cmp.Or(name, declared.Name), Index: at, Type: declared.Type, Tagged: name != "",
+			Omitted: firstKeyword == "-",
+			Quoted:  isScalar(base.Kind()) && slices.Contains(strings.Split(options, ","), "string"),
 		})
 	}
 	return fields

@@ -65,8 +65,9 @@ type KeyUse uint8
 
 // The uses of a key.
 const (
-	AnyField   KeyUse = iota // the field that the key reaches, in any case
-	ExactField               // only a field that the key spells exactly; to reach another is invalid
-	NoField                  // to reach any field is invalid
-	Ignored                  // the key counts as one that the struct does not know
+	AnyField    KeyUse = iota // the field that the key reaches, in any case
+	ExactField                // only a field that the key spells exactly; to reach another is invalid
+	TaggedField               // like ExactField, and a json tag must have named the field
+	NoField                   // to reach any field is invalid
+	Ignored                   // the key counts as one that the struct does not know
 )

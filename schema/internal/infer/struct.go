@@ -28,11 +28,11 @@ func (in *inference) object(t reflect.Type) *jsonschema.Schema {
 	var schemas []*jsonschema.Schema
 	var omitted []string
 	for _, f := range gotype.Fields(t) {
-		declared := t.FieldByIndex(f.Index)
-		if first, _, _ := strings.Cut(declared.Tag.Get("jsonschema"), ","); first == "-" {
+		if f.Omitted {
 			omitted, in.result.Keys[f.Name] = append(omitted, f.Name), true
 			continue
 		}
+		declared := t.FieldByIndex(f.Index)
 		s, tag, err := in.property(t, f, declared)
 		if err != nil {
 			in.fail("the tag of %v.%s: %w", t, declared.Name, err)

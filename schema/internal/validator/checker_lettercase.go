@@ -8,14 +8,15 @@ package validator
 // The invariant is that a member fills a field only if the schema checked it as that field.
 
 import (
-	"bytes"
 	"slices"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/internal/gotype"
-	"github.com/jsondrip/jsondrip/schema/internal/pattern"
+	"github.com/jsondrip/jsondrip/lexer"
+	"github.com/jsondrip/jsondrip/partial"
 )
 
 // OmittedKeyword is a keyword of our own. It lists the fields that a struct has but that
@@ -75,26 +76,11 @@ func (s *Schema) findSpellings(others []string) {
 	}
 }
 
-// A patternResult says how a key has fared under patternProperties and propertyNames.
-type patternResult uint8
-
-const (
-	sameInAnyCase      patternResult = iota // every pattern matched it, or there are none
-	mayDependOnCase                         // another spelling might get other rules
-	matchesInLowerCase                      // a pattern missed it, but matches it in lower case
-)
-
-// missedBy returns the result for a key that a pattern does not match.
-func (e *evaluator) missedBy(p *pattern.Pattern, key []byte) patternResult {
-	if bytes.ContainsFunc(key, func(r rune) bool { return r != unicode.ToLower(r) }) && e.matches(p, bytes.ToLower(key)) {
-		return matchesInLowerCase
-	}
-	return mayDependOnCase
-}
-
 // useOfKey says which field a key may fill. The checks on its object run from first to end.
-func (e *evaluator) useOfKey(key []byte, first, end int32, patterns patternResult) engine.KeyUse {
-	named, omitted, respelled := false, false, patterns == matchesInLowerCase
+// The key is caseBound if another spelling might fare otherwise under patternProperties or
+// propertyNames. Those list no names to compare it with, so only a json tag can vouch for it.
+func (e *evaluator) useOfKey(key []byte, first, end int32, caseBound bool) engine.KeyUse {
+	var named, omitted, respelled bool
 	alike := e.spellings.of(key)
 	for i := first; i < end && alike != nil; i++ {
 		if !e.active(i) {
@@ -113,8 +99,10 @@ func (e *evaluator) useOfKey(key []byte, first, end int32, patterns patternResul
 		return engine.Ignored
 	case respelled && !named:
 		return engine.NoField
-	case respelled, patterns == mayDependOnCase && !named: // Another spelling of the key has other rules.
+	case respelled: // The schema names another spelling of the key too.
 		return engine.ExactField
+	case caseBound && !named:
+		return engine.TaggedField
 	}
 	return engine.AnyField
 }
@@ -126,6 +114,25 @@ func (s *Schema) useOfKeyAnywhere(key []byte) engine.KeyUse {
 		return engine.NoField
 	}
 	return engine.AnyField
+}
+
+// CheckKeys is for a value that has passed [Schema.Check]. Its members can no longer be marked,
+// so it is refused if one of them may fill no field.
+func (s *Schema) CheckKeys(v partial.Value) (err error) {
+	e := s.newEvaluator(s.root, mode{shortcuts: true})
+	defer s.recycle(e)
+	replay(v, func(t *lexer.Token) {
+		e.feed(t)
+		if e.keyUse >= engine.NoField && err == nil {
+			err = engine.Invalid(v, `has the key "`+display.Head(string(t.Text), 80)+`", which could fill a struct's field unchecked`, nil)
+		}
+	})
+	return err
+}
+
+// mayTellCase reports whether a node may take a string in one letter case and not in another.
+func (n *node) mayTellCase() bool {
+	return n.pattern != nil || n.format != nil || n.enum != nil || len(n.inPlace) > 0 || n.dynamic
 }
 
 // isClosed reports whether a node forbids the keys that it does not name.

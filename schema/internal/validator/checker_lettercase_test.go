@@ -67,6 +67,8 @@ var rawSeats = []string{
 	`{"allOf": [{"type": "object"}, {"$ref": "#/$defs/s"}], "maxProperties": 9}`,
 	`{"anyOf": [{"type": "null"}, {"$ref": "#/$defs/s"}]}`,
 	`{"patternProperties": {"^(desk|secret)$": {"enum": ["front"]}}}`,
+	`{"propertyNames": {"not": {"enum": ["desk", "secret"]}}}`,
+	`{"propertyNames": {"pattern": "^(?!desk$|secret$)"}}`,
 	`{"$dynamicRef": "#s"}`,
 	`{"not": {"anyOf": [{"required": ["secret"]}, {"required": ["desk"], "properties": {"desk": {"const": "forbidden"}}}]}}`,
 }
@@ -177,6 +179,50 @@ func TestKeysInAnotherCase(t *testing.T) {
 		untyped, err := partial.Parse[map[string]any](test.text, partial.Validate(test.schema))
 		if want := schematest.Value(t, test.text).Untyped(); err != nil || !cmp.Equal(any(untyped), want) {
 			t.Errorf("%s, as a map: got %v, %v", test.name, untyped, err)
+		}
+	}
+}
+
+func TestRulesForKeysThatTheSchemaDoesNotName(t *testing.T) {
+	type account struct {
+		APIKey string
+		Owner  string `json:"ownerName"`
+	}
+	for _, test := range []struct {
+		schema, text string
+		want         account // if it is zero, the text is invalid
+	}{
+		{`{"patternProperties": {"^apiKey$": false}}`, `{"APIKey": "x"}`, account{}},
+		{`{"propertyNames": {"not": {"const": "apiKey"}}}`, `{"APIKey": "x"}`, account{}},
+		{`{"propertyNames": {"not": {"const": "apiKey"}}}`, `{"ownerName": "x"}`, account{Owner: "x"}},
+		{`{"propertyNames": {"pattern": "^[a-z]"}, "properties": {"apiKey": {}}}`, `{"apiKey": "x"}`, account{APIKey: "x"}},
+		{`{"propertyNames": {"type": "string", "maxLength": 9}}`, `{"apikey": "x"}`, account{APIKey: "x"}},
+	} {
+		got, err := partial.Parse[account](test.text, partial.Validate(schematest.Compile(t, test.schema)))
+		if got != test.want || errors.Is(err, partial.ErrInvalid) != (test.want == account{}) {
+			t.Errorf("%s under %s: got %+v, %v", test.text, test.schema, got, err)
+		}
+	}
+}
+
+func TestCheckRefusesAKeyThatCouldFillAFieldUnchecked(t *testing.T) {
+	raw := schematest.Compile(t, officeOf(rawSeats[1]))
+	lax := schematest.For[taggedSeat](t, schema.IgnoreUnknownKeys())
+	capitals := schematest.Compile(t, `{"propertyNames": {"pattern": "^[A-Z]+$"}}`)
+	for _, test := range []struct {
+		schema  *schema.Schema
+		text    string
+		refused bool
+	}{
+		{raw, `{"seats": [{"desk": "front", "Other": 1}]}`, false},
+		{raw, `{"seats": [{"Desk": "back"}]}`, true},
+		{raw, `{"Seats": [{"desk": "back"}]}`, true},
+		{lax, `{"DESK": "front", "note": 1}`, false},
+		{lax, `{"secret": "x"}`, true},
+		{capitals, `{"PATH": "/bin"}`, false},
+	} {
+		if err := test.schema.Check(schematest.Value(t, test.text)); errors.Is(err, partial.ErrInvalid) != test.refused {
+			t.Errorf("%s: got %v", test.text, err)
 		}
 	}
 }

@@ -20,7 +20,7 @@ func (e *evaluator) key(key []byte) {
 	if i := e.soleCheck(object); i != none {
 		n, m := e.checks[i].node, e.noteKey(i, key)
 		if (m == nil || !m.unambiguous) && n.keys != nil && e.spellings.mayHave(key) {
-			e.keyUse = e.useOfKey(key, i, i+1, sameInAnyCase)
+			e.keyUse = e.useOfKey(key, i, i+1, false)
 		}
 		child := n.additional
 		if m != nil && m.node != nil {
@@ -34,16 +34,16 @@ func (e *evaluator) key(key []byte) {
 	e.push()
 	e.keys, e.top().record = append(e.keys, key...), record
 
-	unambiguous, patterns := false, sameInAnyCase
+	var unambiguous, caseBound bool
 	for i := first; i < end; i++ {
 		if e.active(i) {
 			m := e.noteKey(i, key)
-			patterns = max(patterns, e.applyMember(i, m, key))
+			caseBound = e.applyMember(i, m, key) || caseBound
 			unambiguous = unambiguous || m != nil && m.unambiguous
 		}
 	}
-	if !unambiguous && (patterns != sameInAnyCase || e.spellings.mayHave(key)) {
-		e.keyUse = e.useOfKey(key, first, end, patterns)
+	if !unambiguous && (caseBound || e.spellings.mayHave(key)) {
+		e.keyUse = e.useOfKey(key, first, end, caseBound)
 	}
 	// Failures come after the links are in place, or some checks would not hear of them.
 	for i := first; i < end; i++ {
@@ -75,8 +75,8 @@ func (e *evaluator) noteKey(i int32, key []byte) *member {
 }
 
 // applyMember applies the child nodes that the check i has for a key. The node's entry for
-// that key may be nil.
-func (e *evaluator) applyMember(i int32, m *member, key []byte) (patterns patternResult) {
+// that key may be nil. It reports whether the key might get other rules in another letter case.
+func (e *evaluator) applyMember(i int32, m *member, key []byte) (caseBound bool) {
 	n, named := e.checks[i].node, m != nil && m.node != nil
 	if named {
 		e.apply(m.node, i, must)
@@ -86,11 +86,8 @@ func (e *evaluator) applyMember(i int32, m *member, key []byte) (patterns patter
 			e.apply(p.node, i, must)
 			named = true
 		} else {
-			patterns = max(patterns, e.missedBy(p.pattern, key))
+			caseBound = true
 		}
-	}
-	if n.keyNames != nil {
-		patterns = max(patterns, mayDependOnCase)
 	}
 	switch {
 	case named:
@@ -99,7 +96,7 @@ func (e *evaluator) applyMember(i int32, m *member, key []byte) (patterns patter
 	case n.unevaluatedKeys != nil:
 		e.applyUnevaluated(n.unevaluatedKeys, i)
 	}
-	return patterns
+	return caseBound || n.keyNames != nil && n.keyNames.mayTellCase()
 }
 
 // names reports whether a node's properties or patternProperties covers a key.
