@@ -79,6 +79,7 @@ func TestJoinsAfterAPrefill(t *testing.T) {
 		{"chat among raw line breaks", "[\"a\nb", "Here is the rest:\nc\"]", "no join"},
 		{"reasoning in a string", `["a`, `<think>Go on.</think>b"]`, "no join"},
 		{"Gemma's reasoning in a string", `["a`, `<|channel>thought Go on.<channel|>b"]`, "no join"},
+		{"harmony's reasoning without its tokens", `["a`, `analysisGo on.assistantfinalb"]`, "no join"},
 		{"harmony's reasoning in a string", `["a`, `<|channel|>analysis<|message|>Go on.<|end|><|start|>assistant<|channel|>final<|message|>b"]`, "no join"},
 		{"harmony's header in a string", `["a`, `<|start|>assistant<|message|>b"]`, "no join"},
 		{"reasoning with only a closer", `["a`, `it goes on.</think>b"]`, "no join"},

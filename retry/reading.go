@@ -6,6 +6,7 @@ package retry
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/internal/tags"
@@ -88,6 +89,9 @@ func hasFraming(text string) bool {
 		return true
 	}
 	for at, r := range text {
+		if strings.HasPrefix(text[at:], tags.StrippedFinal) {
+			return true
+		}
 		if !tags.CanStart(r) {
 			continue
 		}
