@@ -25,6 +25,11 @@ type marker struct {
 	family *tags.Family
 }
 
+// isCallMarker reports whether a tag begins a call, and has no everyday use besides.
+func isCallMarker(tag tags.Tag) bool {
+	return (tag.Role == tags.Wrapper || tag.Role == tags.Header) && !tag.Family.Common
+}
+
 // quoting reports whether the text is in a code block or between backticks.
 func (ps *proseState) quoting() bool { return ps.fence.code || ps.codeSpan }
 
@@ -131,8 +136,7 @@ func (l *Lexer) callText(r rune) bool {
 // forgot the closer, and the call is reported at the end of the text.
 func (l *Lexer) noteCallInReasoning(tag tags.Tag) {
 	c := &l.prose.call
-	isMarker := (tag.Role == tags.Wrapper || tag.Role == tags.Header) && !tag.Family.Common
-	if isMarker && c.inReasoning.family == nil && lastChar(l.behind(l.pos)) != '`' {
+	if isCallMarker(tag) && c.inReasoning.family == nil && lastChar(l.behind(l.pos)) != '`' {
 		c.inReasoning = marker{l.offset(), tag.Family}
 	}
 }

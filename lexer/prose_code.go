@@ -17,11 +17,12 @@ type code struct {
 	closedAt int64 // the offset after the closer of the last code
 }
 
-// readParenthesis reads a '(', which begins code if it touches a name. Chinese puts no space
-// before an aside, so a name that is not ASCII also needs a keyword argument.
+// readParenthesis reads a '(', which begins code if it touches a name or other code. Chinese puts
+// no space before an aside, so a name that is not ASCII also needs a keyword argument.
 func (l *Lexer) readParenthesis() bool {
 	before, p := bytes.TrimSuffix(l.lineSoFar(), []byte("!")), l.peekAt(l.pos+1)
-	isCall := endsInASCIIWord(before) || isAlphanumeric(lastChar(before)) && len(p.takeWhile(inWord)) > 0 && p.take('=')
+	isCall := endsInASCIIWord(before) || l.afterCode() ||
+		isAlphanumeric(lastChar(before)) && len(p.takeWhile(inWord)) > 0 && p.take('=')
 	switch {
 	case l.mustWait(&p):
 		return false
@@ -36,8 +37,11 @@ func (l *Lexer) readParenthesis() bool {
 func (l *Lexer) atSubscript() bool {
 	before := l.lineSoFar()
 	last := lastChar(before)
-	return endsInASCIIWord(before) || last == '!' || last == ')' || last == ']' && l.prose.code.closedAt == l.offset()
+	return endsInASCIIWord(before) || last == '!' || last == ')' || l.afterCode()
 }
+
+// afterCode reports whether the closer of some code is the last character before the position.
+func (l *Lexer) afterCode() bool { return l.offset() > 0 && l.prose.code.closedAt == l.offset() }
 
 // endsInASCIIWord reports whether text ends in a letter or a digit. Underscores alone are
 // Markdown's emphasis.
@@ -72,7 +76,7 @@ func (l *Lexer) codeText(r rune, size int) bool {
 		if r != '{' {
 			c.depth++
 		}
-	case r == ')' || r == ']':
+	case r == ')' || r == ']' || r == '）' && c.depth == 1: // Chinese text may mix the two widths.
 		c.depth--
 		if c.depth == 0 {
 			*c = code{closedAt: l.offset() + int64(size)}

@@ -3,6 +3,8 @@ package lexer
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"github.com/jsondrip/jsondrip/internal/tags"
 )
 
 // This file skips JSON that is no document, so that its children are not taken for documents.
@@ -165,8 +167,11 @@ func (l *Lexer) interruptsRecovery(r rune, p *peek) bool {
 		return r == '`' && l.prose.codeSpan && rec.inSentence || p.takeAll("```") || p.takeAll("~~~")
 	case isOpener(r) && rec.arrayDepth == 0 && rec.last != ':' && l.buf[l.pos-1] == '\n':
 		return true
+	case tags.CanStart(r):
+		tag := p.tag()
+		return tag.Role == tags.ClosesReasoning || isCallMarker(tag)
 	}
-	return p.atReasoningEnd() || r == 'l' && l.afterStrippedFinal(l.pos+1)
+	return r == 'l' && l.afterStrippedFinal(l.pos+1)
 }
 
 // skipCharacter passes one character, and counts it if it is a bracket.
