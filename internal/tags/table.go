@@ -156,7 +156,15 @@ var families = []Family{
 		OpensValue:  {"<*parameter name="},
 		ClosesValue: {"</*parameter>"},
 		ClosesCall:  {"</*invoke>"},
-	}, CallForm: CallForm{heads: []string{"<*invoke name='@' >"}, keys: []string{"<*parameter name='#' >"}}},
+	}, CallForm: CallForm{
+		heads: []string{
+			"<*invoke name='@' >",
+			// Glimmer addresses a message to the tool first.
+			"to=%<|message|>~<*function_calls>~<*invoke name='@' >",
+			"<|start|>assistant to=%<|message|>~<*function_calls>~<*invoke name='@' >",
+		},
+		keys: []string{"<*parameter name='#' >"},
+	}},
 	{Syntax: "DeepSeek DSML", tags: roles{
 		Header:      {"<|dsml|function_calls>", "<|dsml|tool_calls>", "<|dsml|invoke …>", "<|dsml|invoke"},
 		OpensValue:  {"<|dsml|parameter …>", "<|dsml|parameter"},

@@ -53,7 +53,7 @@ var (
 	GLM     = Syntax{&callWriter{name: "GLM", write: glm("")}}
 	LongCat = Syntax{&callWriter{name: "LongCat", between: "\n", write: glm("longcat_")}}
 	MiniMax = Syntax{&callWriter{name: "MiniMax", open: "<minimax:tool_call>\n", between: "\n", close: "\n</minimax:tool_call>", write: invoke("")}}
-	Glimmer = Syntax{&callWriter{name: "Glimmer", open: "<atem:function_calls>\n", between: "\n", close: "\n</atem:function_calls>", write: invoke("atem:")}}
+	Glimmer = Syntax{&callWriter{name: "Glimmer", between: "<|eom|><|start|>assistant", write: glimmer}}
 	DSML    = Syntax{&callWriter{name: "DSML", open: "<｜DSML｜function_calls>\n", between: "\n", close: "\n</｜DSML｜function_calls>", write: dsml}}
 
 	// These write a call as Python does.
@@ -185,6 +185,11 @@ func glm(prefix string) writeFunc {
 
 func invoke(prefix string) writeFunc {
 	return tagged("<"+prefix+`invoke name="%s">`, "\n<"+prefix+`parameter name="%s">%s</`+prefix+"parameter>", "\n</"+prefix+"invoke>")
+}
+
+func glimmer(index int, c Call) (head, rest string) {
+	head, rest = invoke("atem:")(index, c)
+	return " to=" + c.Name + "<|message|><atem:function_calls>\n" + head, rest + "\n</atem:function_calls>"
 }
 
 func dsml(_ int, c Call) (head, rest string) {
