@@ -98,7 +98,7 @@ func (c config) run(out io.Writer) error {
 func (in inputs) jobs() []trial {
 	return slices.Concat(in.tokenTrials(), in.treeTrials(), in.structTrials(), in.wireTrials(), in.callTrials(), recordedTrials(),
 		in.aiSDKTrials(), in.relayTrials(), in.socketTrials(), in.gatewayTrials(),
-		in.decodeTrials(), in.repairTrials(), in.schemaTrials(), in.memoryTrials())
+		in.decodeTrials(), in.repairTrials(), in.schemaTrials(), in.textCallTrials(), in.memoryTrials())
 }
 
 // choose returns the trials that the flags ask for.
