@@ -6,6 +6,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/sse/internal/framing"
+	"github.com/jsondrip/jsondrip/stream"
 )
 
 // hiddenAbilities lets this module's other packages reach a source's [abilities], and keeps
@@ -15,9 +16,16 @@ type hiddenAbilities = sources.Hidden
 // abilities are what a source can do besides giving deltas.
 type abilities struct{ source *Source }
 
+func (a abilities) Lend() (*stream.Delta, error) { return a.source.lend() }
+
+func (a abilities) Owner() any { return a.source }
+
 func (a abilities) LimitMemory(bytes int) { a.source.out.MaxHeld = bytes }
 
 func (a abilities) OpenFramesWith(open framing.FrameOpener) { a.source.openFrame = open }
+
+// DisableCache is for the tests that compare the results with and without the cache.
+func (a abilities) DisableCache() { a.source.cache.off = true }
 
 func (a abilities) Identity() (model, id string) { return a.source.out.Model, a.source.out.ID }
 

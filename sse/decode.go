@@ -23,6 +23,9 @@ func (s *Source) advance() error {
 	if s.out.Ended && s.timer == nil {
 		s.timer = time.AfterFunc(linger, s.Interrupt)
 	}
+	if s.cache.replayBytes(&s.out) {
+		return s.out.Err
+	}
 	e, err := s.feed.Next()
 	if err != nil {
 		return err
@@ -30,6 +33,19 @@ func (s *Source) advance() error {
 	if err := s.limit.Check(len(e.Data)); err != nil {
 		return err
 	}
+	if s.cache.replayEvent(&e, &s.out) {
+		return s.out.Err
+	}
+	s.out.StartPayload()
+	if err := s.interpret(e); err != nil {
+		return err
+	}
+	s.cache.learn(&e, &s.index, &s.out)
+	return nil
+}
+
+// interpret takes an event the whole way.
+func (s *Source) interpret(e framing.Event) error {
 	switch {
 	case e.ArrayEnd:
 		return s.endArray()

@@ -53,8 +53,9 @@ var errNoFrames = errors.New("the body holds Bedrock's binary frames: give sse t
 
 func (u unreadBody) Next() (framing.Event, error) {
 	s := u.source
-	s.feed = u.body
+	s.feed, s.cache.body = u.body, u.body
 	if u.body.HasFrames() {
+		s.cache.body = nil
 		if s.format.name == "" {
 			s.use(Bedrock)
 		}

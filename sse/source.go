@@ -45,6 +45,7 @@ type Source struct {
 	oddPayload string          // the latest payload, if it was of no known shape
 
 	index payload.Index // of the latest payload
+	cache repeatCache
 	out   emit.Output
 	taken int         // deltas of out that Next has returned
 	err   error       // what Next returns once the deltas have run out
@@ -65,10 +66,13 @@ func newSource(hangUp func() error, opts []Option) *Source {
 func (s *Source) Format() string { return s.format.name }
 
 // Next waits for the next delta. A provider's error is an [*Error].
-func (s *Source) Next() (stream.Delta, error) {
+func (s *Source) Next() (stream.Delta, error) { return sources.Copy(s.lend()) }
+
+// lend is Next, but the delta stays the source's.
+func (s *Source) lend() (*stream.Delta, error) {
 	for s.taken == len(s.out.Deltas) {
 		if s.err != nil {
-			return stream.Delta{}, s.err
+			return nil, s.err
 		}
 		s.out.Deltas, s.taken = s.out.Deltas[:0], 0
 		if err := s.advance(); err != nil {
@@ -76,7 +80,7 @@ func (s *Source) Next() (stream.Delta, error) {
 		}
 	}
 	s.taken++
-	return s.out.Deltas[s.taken-1], nil
+	return &s.out.Deltas[s.taken-1], nil
 }
 
 // Interrupt closes the response, so that a call of Next that is waiting for it
@@ -121,5 +125,6 @@ func (s *Source) end(err error) {
 		}
 	}
 	s.err = s.present(err)
+	s.cache.release()
 	s.feed, s.index, s.unknown = nil, payload.Index{}, nil
 }

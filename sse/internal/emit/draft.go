@@ -42,6 +42,7 @@ const draftSize = 160
 func (d *Draft) Become(kind DraftKind) *Draft {
 	if d.Kind != kind {
 		d.Kind, d.Text, d.Children, d.byKey = kind, nil, nil, nil
+		d.message.out.effects.other = true
 	}
 	return d
 }
@@ -96,6 +97,9 @@ func (d *Draft) SetTrue() { d.Become(Copied).Text = []byte("true") }
 // SetCopy makes d the same as a value, which is not looked into.
 func (d *Draft) SetCopy(v payload.Value) {
 	text := v.JSON()
+	if d.Kind == Copied && string(d.Text) == text { // Some servers send the same member with every piece of text.
+		return
+	}
 	d.message.charge(len(text) - len(d.Text))
 	d.Become(Absent)
 	if text != "" {

@@ -36,6 +36,7 @@ func (m *Message) NewDraft(key string) *Draft {
 // charge counts bytes that are kept, and fails the stream if they pass the limit.
 func (m *Message) charge(bytes int) {
 	m.size += bytes
+	m.out.effects.other = true
 	if m.size > m.limit {
 		m.out.Fail(&partial.LimitError{Limit: LimitMessageSize, Max: m.limit})
 	}

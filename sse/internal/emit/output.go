@@ -47,6 +47,7 @@ type Output struct {
 	callCount int                // how many calls have begun, over all tables
 	doubts    doubts
 	halves    map[targetID]half
+	effects   effects // of the latest payload
 }
 
 // A Target says where a piece of text goes: to which part of the stream, and to which string
@@ -71,24 +72,25 @@ func (o *Output) Add(to Target, v payload.Value) {
 	if !v.Given() {
 		return
 	}
-	text := v.Text()
+	text := v.TextToSend()
 	if o.maySplitPair(text) {
 		text = o.JoinSurrogates(to, v)
 	}
-	o.write(&to, text)
+	if text != "" {
+		o.writeValue(&to, text, v)
+	}
 }
 
-func (o *Output) write(to *Target, text string) {
-	switch {
-	case text == "":
-	case to.call != nil:
+// Write sends a text that is not empty to a target.
+func (o *Output) Write(to *Target, text string) {
+	if to.call != nil {
 		to.call.Write(text)
-	default:
-		d := o.newDelta()
-		d.Kind, d.Choice, d.Text, d.Prose = to.Kind, to.Choice, text, to.Prose
-		if to.Kept != nil {
-			to.Kept.Write(text)
-		}
+		return
+	}
+	d := o.newDelta()
+	d.Kind, d.Choice, d.Text, d.Prose = to.Kind, to.Choice, text, to.Prose
+	if to.Kept != nil {
+		to.Kept.Write(text)
 	}
 }
 
@@ -166,6 +168,7 @@ const entrySize = 100
 // It fails the stream once they pass the stream's limit on memory.
 func (o *Output) Hold(bytes int) {
 	o.held += bytes
+	o.effects.other = o.effects.other || bytes != 0
 	if o.held > o.MaxHeld {
 		o.Fail(&partial.LimitError{Limit: stream.LimitMemory, Max: o.MaxHeld})
 	}

@@ -96,7 +96,7 @@ func (o *Output) FlushSurrogates() {
 		return
 	}
 	for _, h := range o.halves {
-		o.write(&h.Target, Replacement)
+		o.Write(&h.Target, Replacement)
 		if o.LastFinish.Class != 0 { // Text after a finish would make it void.
 			o.Finish(h.Choice, o.LastFinish)
 		}

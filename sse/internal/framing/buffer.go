@@ -23,6 +23,7 @@ type buffer struct {
 
 	data    []byte
 	held    lineSpan // the open event's lines, each ending with \n
+	taken   lineSpan // the last event's lines, until the next read
 	next    int      // where the unread bytes start
 	afterCR bool     // the last line ended with \r, so a \n now belongs to it
 }
@@ -48,6 +49,7 @@ func (b *buffer) fill() bool {
 
 // makeRoom moves the bytes that are still needed to the front of a buffer of the right size.
 func (b *buffer) makeRoom() {
+	b.taken = lineSpan{}
 	held, unread := b.data[b.held.from:b.held.to], b.unread()
 	size := max(cap(b.data), smallRead)
 	switch needed := len(held) + len(unread); {
@@ -141,7 +143,6 @@ func (b *buffer) holdLine(n int) {
 
 // takeLines returns the open event's lines, which are valid until the next read.
 func (b *buffer) takeLines() []byte {
-	lines := b.data[b.held.from:b.held.to]
-	b.held = lineSpan{}
-	return lines
+	b.taken, b.held = b.held, lineSpan{}
+	return b.data[b.taken.from:b.taken.to]
 }

@@ -49,7 +49,17 @@ type node struct {
 	kind    lexer.Kind
 	escaped bool // content is a span of decoded, not of the text
 	opaque  bool // a container that holds something, none of which is indexed
+	looked  look
 }
+
+// A look is how much a reader has learned of a value, beyond its key and its kind.
+type look uint8
+
+const (
+	notLooked look = iota
+	atSize         // whether it is empty
+	atContent
+)
 
 type span struct{ from, to int32 }
 
@@ -95,6 +105,9 @@ func (p *Index) Reset() {
 // Parse indexes a text that should be one whole value.
 func (p *Index) Parse(text string) error {
 	if p.revise(text) {
+		for i := range p.nodes {
+			p.nodes[i].looked = notLooked
+		}
 		return nil
 	}
 	p.Reset()

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"strings"
-	"sync"
 
 	"github.com/jsondrip/jsondrip/lexer"
 )
@@ -85,66 +84,20 @@ func word(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s)) }
 // reread reads the new content of a string or a number in text, and returns its size
 // as written. It reports false unless that is a whole value of the same kind.
 func (p *Index) reread(n *node, text string) (size int, ok bool) {
-	text = text[n.at:]
 	if n.kind == lexer.Number {
-		for size < len(text) && '0' <= text[size] && text[size] <= '9' {
-			size++
-		}
+		size, ok = wholeNumber([]byte(text[n.at:]))
 		n.content.to = n.at + int32(size)
-		return size, size == 1 || size > 1 && text[0] != '0'
+		return size, ok
 	}
 
-	for size < len(text) && isPlain[text[size]] {
-		size++
-	}
-	if size < len(text) && text[size] == '"' {
-		n.content, n.escaped = span{n.at, n.at + int32(size)}, false
-		return size, true
-	}
-	size += ClosingQuote(text[size:], '"')
-	return size, size < len(text) && p.relex(n, size)
-}
-
-// isPlain has the bytes that need no check and no decoding in a string.
-var isPlain = func() (plain [256]bool) {
-	for c := ' '; c <= '~'; c++ {
-		plain[c] = c != '"' && c != '\\'
-	}
-	return plain
-}()
-
-// A stringLexer takes strings as the elements of one endless array, which is quicker
-// than starting a text for each.
-type stringLexer struct {
-	*lexer.Lexer
-	element []byte
-}
-
-var stringLexers = sync.Pool{New: func() any {
-	l := &stringLexer{Lexer: newLexer()}
-	l.ScanString("[")
-	return l
-}}
-
-// relex has the lexer check and decode a string's new content, of this size as written.
-func (p *Index) relex(n *node, size int) bool {
-	l := stringLexers.Get().(*stringLexer)
-	end := n.at + int32(size)
-	l.element = append(append(l.element[:0], p.text[n.at-1:end+1]...), ',')
-	tokens := l.Scan(l.element)
-	if len(tokens) == 0 || tokens[len(tokens)-1].Kind != lexer.String || l.Err() != nil {
-		return false // The lexer has left its array, so it is not used again.
-	}
-
-	n.content, n.escaped = span{n.at, end}, len(tokens) > 1 || len(tokens[0].Text) != size
+	var strings stringReader
+	content, size, ok := strings.read([]byte(text[n.at:]))
+	n.content, n.escaped = span{n.at, n.at + int32(size)}, len(content) != size // Every escape is longer than what it stands for.
 	if n.escaped {
-		n.content = p.addDecoded(nil)
-		for i := range tokens {
-			n.content.to = p.addDecoded(tokens[i].Text).to
-		}
+		n.content = p.addDecoded(content)
 	}
-	stringLexers.Put(l)
-	return true
+	strings.release()
+	return size, ok
 }
 
 // shift moves what follows a node that grew by some bytes.

@@ -45,16 +45,21 @@ func (v Value) Exists() bool { return v.p != nil }
 // Given reports whether v is neither absent nor null.
 func (v Value) Given() bool { return v.p != nil && v.kind() != lexer.Null }
 
-// content returns the node of a value whose content is about to be read. Every method whose
-// answer depends on more than a value's key and kind gets its node here.
-func (v Value) content() *node { return &v.p.nodes[v.i] }
+// lookAt returns the node of a value, and notes how much of it is about to be read. Every method
+// whose answer depends on more than a value's key and kind must get its node here, or a [Pattern]
+// would have a hole for a value that matters.
+func (v Value) lookAt(how look) *node {
+	n := &v.p.nodes[v.i]
+	n.looked = max(n.looked, how)
+	return n
+}
 
 // Filled reports whether v is a string, object or array with something in it.
 func (v Value) Filled() bool {
 	if v.p == nil {
 		return false
 	}
-	n := v.content()
+	n := v.lookAt(atSize)
 	return n.end > v.i+1 || n.opaque || n.kind == lexer.String && n.content.to > n.content.from
 }
 
@@ -113,14 +118,25 @@ func (v Value) First() Value {
 
 // Text returns a string's content, nothing for null, and the JSON of any other
 // value. The result may share the payload's memory; clone what is kept.
-func (v Value) Text() string {
+func (v Value) Text() string { return v.text(atContent) }
+
+// TextToSend is [Value.Text] for a caller that hands the text on, and would do the same
+// with any other text that is not empty.
+func (v Value) TextToSend() string {
+	if v.IsString() {
+		return v.text(atSize)
+	}
+	return v.Text()
+}
+
+func (v Value) text(how look) string {
 	switch v.kind() {
 	case 0, lexer.Null:
 		return ""
 	case lexer.True, lexer.False:
 		return strconv.FormatBool(v.IsTrue())
 	}
-	n := v.content()
+	n := v.lookAt(how)
 	if n.escaped {
 		return string(v.p.decoded[n.content.from:n.content.to])
 	}
@@ -140,13 +156,13 @@ func (v Value) JSON() string {
 
 // Written returns a string's content as it was written, escapes and all.
 func (v Value) Written() string {
-	text := v.p.text[v.content().at:]
+	text := v.p.text[v.lookAt(atContent).at:]
 	return text[:ClosingQuote(text, '"')]
 }
 
 // ClosingQuote returns the index of the first quote that is not escaped, or the
 // length of the text.
-func ClosingQuote(text string, quote byte) int {
+func ClosingQuote[Text string | []byte](text Text, quote byte) int {
 	i := 0
 	for ; i < len(text) && text[i] != quote; i++ {
 		if text[i] == '\\' {
