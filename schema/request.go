@@ -111,7 +111,7 @@ var forms = map[API]form{
 		dialect.Gemini, "response_format", `{"type":"text","mime_type":"application/json","schema":SCHEMA}`,
 		toolForm{list: plainList, one: flatTool, dialect: dialect.Gemini},
 	},
-	Ollama:   {dialect.LlamaCPP, "format", `SCHEMA`, toolForm{list: plainList, one: chatTool, dialect: dialect.LlamaCPP}},
+	Ollama:   {dialect.LlamaCPP, "format", `SCHEMA`, toolForm{list: plainList, one: chatTool, dialect: dialect.OllamaTools}},
 	LlamaCPP: {dialect.LlamaCPP, "response_format", chatAnswer, toolForm{list: plainList, one: chatTool, dialect: dialect.LlamaCPP}},
 	VLLM:     {dialect.VLLM, "response_format", chatAnswer, toolForm{list: plainList, one: chatTool, dialect: dialect.VLLM}},
 	JSONMode: {tools: toolForm{list: plainList, one: chatTool, dialect: dialect.Whole}},

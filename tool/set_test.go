@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/schema"
 	"github.com/jsondrip/jsondrip/tool"
 )
@@ -48,7 +50,8 @@ func TestDeclarations(t *testing.T) {
 	)
 	for api, want := range map[schema.API]string{
 		schema.OpenAIChat: strings.Replace(chat, closed, closed+`,"strict":true`, 1),
-		schema.JSONMode:   chat, schema.Ollama: chat, schema.LlamaCPP: chat, schema.VLLM: chat,
+		schema.JSONMode:   chat, schema.LlamaCPP: chat, schema.VLLM: chat,
+		schema.Ollama: strings.Replace(chat, `"additionalProperties":false,`, "", 1),
 		schema.OpenAIResponses: `[{"type":"function",` + first + `,"parameters":` + closed + `,"strict":true},` +
 			`{"type":"function","name":"b","parameters":` + open + `,"strict":false}]`,
 		schema.Anthropic: `[{` + first + `,"input_schema":` + closed + `,"strict":true},{"name":"b","input_schema":` + open + `}]`,
@@ -64,6 +67,26 @@ func TestDeclarations(t *testing.T) {
 		if got := declare(t, api); got != "[]" {
 			t.Errorf("%s declares no tools as %s", api, got)
 		}
+	}
+}
+
+func TestOllamaIsToldOfAllThatItWouldDrop(t *testing.T) {
+	type node struct {
+		At       Place            `json:"at"`
+		Size     int              `json:"size" jsonschema:"minimum=1"`
+		Children []node           `json:"children"`
+		Named    map[string]Place `json:"named"`
+	}
+	const place = `{"properties":{"city":{"type":"string"}},"type":"object","required":["city"]}`
+	declared, err := partial.Parse[partial.Value](declare(t, schema.Ollama, tool.New("a", "", nothing[node])))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := `{"at":` + place + `,"size":{"type":"integer","description":"(minimum: 1)"},` +
+		`"children":{"items":{"type":"object","description":"(it has the same shape as a value that holds it)"},"type":"array"},` +
+		`"named":{"type":"object","description":` + strconv.Quote("(additionalProperties: "+place+")") + `}}`
+	if diff := cmp.Diff(want, declared.Get("/0/function/parameters/properties/children/items/properties").String()); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 

@@ -76,7 +76,7 @@ var apis = []api{
 		},
 	},
 	{
-		name: "ollama v1", path: "/v1/chat/completions", format: sse.OpenAIChat, declares: schema.OpenAIChat, start: ollamaWithTools,
+		name: "ollama v1", path: "/v1/chat/completions", format: sse.OpenAIChat, declares: schema.Ollama, start: ollamaWithTools,
 		request: func(history []any, tokens int, stop []string) object {
 			body := chatRequest(history, tokens, stop)
 			body["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "user", "schema": userSchema}}
@@ -190,6 +190,7 @@ func TestServersTakeToolsAndTheirResults(t *testing.T) {
 // declarations adds tools whose schemas need the most care. Each must make the prompt longer.
 func (c conversation) declarations(t *testing.T) {
 	type team struct {
+		Leader  user   `json:"leader"`
 		Members []user `json:"members" jsonschema:"maxItems=5000"`
 		Code    string `json:"code,omitempty" jsonschema:"pattern=^(?=.*[0-9])\\w+$"`
 	}

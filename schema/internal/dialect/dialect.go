@@ -2,8 +2,9 @@
 //
 // First the schema is bundled into one document (bundle.go). The servers that make a grammar
 // get that with small changes (grammar.go). For the others, allOf and $ref are merged away
-// (merge.go) and the keywords are converted: for Gemini in gemini.go, and for OpenAI and
-// Anthropic in the strict files.
+// (merge.go) and the keywords are converted: for Gemini in gemini.go, for Ollama's tools in
+// ollama.go, and for OpenAI and Anthropic in the strict files. The other way round, sloppy.go
+// gives a standard form to the parameters of a tool that someone else has declared.
 //
 // A limit that a provider cannot enforce moves into the description. Nothing is lost by that,
 // because the answer is checked against the original schema when it arrives.

@@ -54,26 +54,7 @@ func (c *converter) forGemini(source *object) *object {
 	limitLiterals(o)
 	o.describePatternProperties()
 	o.describe(func(f field) bool { return !slices.Contains(geminiKeywords, f.key) })
-	for i, f := range o.fields {
-		switch child := f.value.(type) {
-		case []*object:
-			converted := make([]*object, len(child))
-			for j := range child {
-				converted[j] = c.forGemini(child[j])
-			}
-			o.fields[i].value = converted
-		case *object:
-			if f.key != "properties" {
-				o.fields[i].value = c.forGemini(child)
-				break
-			}
-			properties := child.clone()
-			for j, property := range child.fields {
-				properties.fields[j].value = c.forGemini(property.value.(*object))
-			}
-			o.fields[i].value = properties
-		}
-	}
+	o.convertChildren(c.forGemini)
 	o.isolateRef()
 	return o
 }

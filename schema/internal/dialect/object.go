@@ -98,6 +98,31 @@ func (o *object) literals() (values []partial.Value, ok bool) {
 	return lookup[[]partial.Value](o, "enum"), o.has("enum")
 }
 
+// convertChildren replaces each schema directly in o by its conversion, and changes none of them.
+// Of the keywords that hold schemas by name, o may have only properties.
+func (o *object) convertChildren(convert func(*object) *object) {
+	for i, f := range o.fields {
+		switch child := f.value.(type) {
+		case []*object:
+			converted := make([]*object, len(child))
+			for j := range child {
+				converted[j] = convert(child[j])
+			}
+			o.fields[i].value = converted
+		case *object:
+			if f.key != "properties" {
+				o.fields[i].value = convert(child)
+				break
+			}
+			properties := child.clone()
+			for j, property := range child.fields {
+				properties.fields[j].value = convert(property.value.(*object))
+			}
+			o.fields[i].value = properties
+		}
+	}
+}
+
 // describe moves the keywords for which move is true into the description. The model
 // is then told of them, and they are still checked when its answer arrives.
 func (o *object) describe(move func(field) bool) {
