@@ -127,6 +127,8 @@ func TestCodeHoldsNoDocuments(t *testing.T) {
 		{`f(a=")", b='it\'s)', c=g(1), d={"x": 1}) gives {"y": 1}`, `complete {"y":1}`},
 		{`f(a="C:\\") gives {"y": 1}`, `complete {"y":1}`},
 		{`json!({"a": 1})`, `no_json`},
+		{`f(a)(b={"x": 1}) and m["k"]({"x": 1})`, `no_json`},
+		{`以下是JSON(已格式化）：⏎{"a": 1}`, `complete {"a":1}`},
 		{`天气(city={"a": 1})`, `no_json`},
 		{"```json⏎f(a={\"x\": 1})⏎```", `no_json`},
 		{`{"a": 1}, f(a={"a": 2})`, `complete {"a":1}`},

@@ -3,6 +3,7 @@ package lexer
 import (
 	"bytes"
 	"slices"
+	"strings"
 )
 
 // This file drops the comments in a document. A model also writes a comment in place of data,
@@ -33,7 +34,7 @@ func (l *Lexer) beginComment() bool {
 	p := l.peekAt(l.pos)
 	next, found := p.comment()
 	size := p.at
-	omits := found && p.commentIsEllipsis()
+	omits := found && p.commentIsEllipsis(next)
 	switch {
 	case p.outOfText:
 		return false
@@ -80,9 +81,14 @@ func (l *Lexer) skipComment() bool {
 	return true
 }
 
-// commentIsEllipsis reports whether the text of a comment begins with an ellipsis.
-func (p *peek) commentIsEllipsis() bool {
-	for r := p.char(); r != '\n' && isSpace(r) || r == '(' || r == '['; r = p.char() {
+// commentIsEllipsis reports whether the text of a comment begins with an ellipsis. It passes over
+// spaces, brackets and the marks that decorate a comment, as in /** and ///.
+func (p *peek) commentIsEllipsis(kind state) bool {
+	leadIn := "([/"
+	if kind == inBlockComment {
+		leadIn = "([*\n"
+	}
+	for r := p.char(); strings.ContainsRune(leadIn, r) || r != '\n' && isSpace(r); r = p.char() {
 		p.skip()
 	}
 	return p.ellipsis()

@@ -220,6 +220,9 @@ func TestCommentsBesideQuotes(t *testing.T) {
 func TestACommentThatMayStandForData(t *testing.T) {
 	checkReadings(t, []reading{
 		{`{"a": [100,⏎// ... 47 more⏎]}`, `malformed`},
+		{`{"a": [1, /**⏎ * ... more⏎ */ 9]}`, `malformed`},
+		{`{"a": [1, /// ...⏎9]}`, `malformed`},
+		{`{"a": [1, /**/ 9]}`, `complete {"a":[1,9]}`},
 		{`{"a": [1, /* … */ 9]}`, `malformed`},
 		{`{"a": [1, # (...)⏎ 9]}`, `malformed`},
 		{`{"a": [/* ids */]}`, `malformed`},
