@@ -213,7 +213,7 @@ func (l *Lexer) readWords() bool {
 		if b[end] >= utf8.RuneSelf {
 			var r rune
 			r, size = firstChar(b[end:])
-			if r == noChar || tags.CanStart(r) || closingQuote(r) != 0 || isOpener(r) || isCloser(r) {
+			if r == noChar || tags.CanStart(r) || closingQuote(r) != 0 || isOpener(r) || isCloser(r) || r == '（' || r == '）' {
 				break
 			}
 		}

@@ -71,12 +71,14 @@ func (l *Lexer) codeText(r rune, size int) bool {
 		}
 	case (r == '"' || r == '\'') && !isAlphanumeric(lastChar(l.behind(l.pos))): // The quotes in don't and 27" open no string.
 		c.quote = r
-	case r == '(' || isOpener(r):
-		c.setApart = c.setApart || r != '(' && l.role() != Mention
+	case r == '(' || r == '（':
+		c.depth++
+	case isOpener(r):
+		c.setApart = c.setApart || l.role() != Mention
 		if r != '{' {
 			c.depth++
 		}
-	case r == ')' || r == ']' || r == '）' && c.depth == 1: // Chinese text may mix the two widths.
+	case r == ')' || r == '）' || r == ']': // Chinese text may mix the two widths.
 		c.depth--
 		if c.depth == 0 {
 			*c = code{closedAt: l.offset() + int64(size)}
