@@ -108,8 +108,8 @@ func (l *Lexer) standsInQuotes(after *peek) bool {
 }
 
 // readsAsMembers reports whether the text after a '{' reads as members, though it starts no
-// document: a whole string or a colon comes before any bracket. An equals sign may stand
-// for the colon where the text is set apart, and so is unlikely to be a formula.
+// document: a whole string, a colon or the wrong closer comes before any other bracket. An equals
+// sign may stand for the colon where the text is set apart, and so is unlikely to be a formula.
 func (p *peek) readsAsMembers(setApart bool) bool {
 	p.spaces()
 	start := p.cursor
@@ -127,7 +127,7 @@ func (p *peek) readsAsMembers(setApart bool) bool {
 			return true
 		}
 		if last == ':' || last == noChar || isOpener(last) || isCloser(last) {
-			return last == ':'
+			return last == ':' || last == ']'
 		}
 	}
 }

@@ -62,6 +62,7 @@ func TestARootThatClosedTooEarly(t *testing.T) {
 		{`{a:{b:1}}, c: 2}`, `malformed`},
 		{`{"a":1}, note: 2 more follow, "later"`, `complete {"a":1}`},
 
+		{`{]"a": 1, "items": [{"cost": 2}]`, `no_json`},
 		{"It is {ok: no\n  old: {\"x\":0}}", `no_json`},
 		{"{\"a\":1}\nNote: use } to close it.", `complete {"a":1}`},
 		{"{\"a\":1}\nconfirm: false}", `malformed`},
@@ -127,6 +128,7 @@ func TestCodeHoldsNoDocuments(t *testing.T) {
 		{`f(a=")", b='it\'s)', c=g(1), d={"x": 1}) gives {"y": 1}`, `complete {"y":1}`},
 		{`f(a="C:\\") gives {"y": 1}`, `complete {"y":1}`},
 		{`json!({"a": 1})`, `no_json`},
+		{`f(甲（乙）, b={"x": 1})`, `no_json`},
 		{`f(a)(b={"x": 1}) and m["k"]({"x": 1})`, `no_json`},
 		{`以下是JSON(已格式化）：⏎{"a": 1}`, `complete {"a":1}`},
 		{`天气(city={"a": 1})`, `no_json`},
