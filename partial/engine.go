@@ -25,6 +25,10 @@ func (internals) Decode(dst reflect.Value, v Value, keys bridge.KeyRule) error {
 	return d.decodeOnce(target{pointee(dst), planOf(dst.Type().Elem())}, v)
 }
 
+func (internals) Advance(earlier, now Value, doc *Document, event *Event) bool {
+	return now.advance(earlier, doc, event)
+}
+
 func (internals) SetKeyRule(d *Decoder, keys bridge.KeyRule) { d.keys = keys }
 
 func (internals) EqualByValue(v, w Value) bool { return equal(v, w, decimal.Equal) }

@@ -72,18 +72,25 @@ func (p *parser) notifyText(kind EventKind, text []byte, markup bool) {
 // absent. It costs only what arrived in between. The events have no Document.
 func (v Value) Since(earlier Value) iter.Seq[Event] {
 	return func(yield func(Event) bool) {
-		seen := earlier.edge
-		if earlier.tape == nil {
-			seen = edge{open: none}
-		}
 		var event Event
-		for v.tape != nil && seen != v.edge {
-			seen.step(v, nil, &event)
-			if !yield(event) {
-				return
-			}
+		for seen := earlier; v.advance(seen, nil, &event) && yield(event); {
+			seen = event.Value
 		}
 	}
+}
+
+// advance sets the first event that leads to v from an earlier snapshot, and reports whether
+// there is one. The event's Value is the snapshot to go on from.
+func (v Value) advance(earlier Value, doc *Document, event *Event) bool {
+	seen := earlier.edge
+	if earlier.tape == nil {
+		seen = edge{open: none}
+	}
+	if v.tape == nil || seen == v.edge {
+		return false
+	}
+	seen.step(v, doc, event)
+	return true
 }
 
 // step moves the edge one event toward a snapshot that is ahead of it, and sets that event.

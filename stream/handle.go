@@ -165,6 +165,12 @@ func (t *turn) follow(p *Part) error {
 	return t.checkWithdrawn(p)
 }
 
+// onlyDrains reports whether more text for the driver's part would give the turn nothing to do but
+// drain the driver. It is true if there is no turn.
+func (t *turn) onlyDrains() bool {
+	return t == nil || t.text == nil && t.attempt.first.lastCall == nil
+}
+
 // takesFailures reports whether there is a turn, and it has a handler of failures.
 func (t *turn) takesFailures() bool { return t != nil && len(t.failure) > 0 }
 

@@ -152,17 +152,10 @@ func (c *consumer) drain() (failure, err error) {
 			switch {
 			case !found:
 				return nil, nil
-			case event.Kind != partial.DocumentGrew:
+			case event.Kind == partial.DocumentGrew:
+				failure, err = c.takeGrowth()
+			default:
 				failure, err = c.takeEvent()
-			case c.sole != nil && event.Document == c.doc:
-				if fault, err := c.sole(p, event); fault != nil || err != nil {
-					return c.stopSole(fault), err
-				}
-			case c.followsOpen:
-				failure, err = c.deliver(false)
-				if len(c.paths) == 0 && len(c.documents) == 1 && !c.faulted {
-					c.sole = c.documents[0].receive
-				}
 			}
 		}
 		if failure != nil || err != nil {
@@ -171,11 +164,23 @@ func (c *consumer) drain() (failure, err error) {
 	}
 }
 
-// stopSole brings the place up to the snapshot at which the sole subscription has stopped. To leave
-// the place alone until then saves a tenth of Into's time. It returns the fault, which may be nil.
-func (c *consumer) stopSole(fault error) error {
-	c.place.doc, c.place.seen, c.sole = c.doc, c.event.Value, nil
-	return c.reject(fault)
+// takeGrowth acts on a DocumentGrew.
+func (c *consumer) takeGrowth() (fault, err error) {
+	switch {
+	case c.sole != nil && c.event.Document == c.doc:
+		// To leave the place alone until the subscription stops saves a tenth of Into's time.
+		fault, err = c.sole(c.part, &c.event)
+		if fault != nil || err != nil {
+			c.place.doc, c.place.seen, c.sole = c.doc, c.event.Value, nil
+			return c.reject(fault), err
+		}
+	case c.followsOpen:
+		fault, err = c.deliver(false)
+		if len(c.paths) == 0 && len(c.documents) == 1 && !c.faulted {
+			c.sole = c.documents[0].receive
+		}
+	}
+	return fault, err
 }
 
 // catchUp begins with the current document.
@@ -287,12 +292,13 @@ func (c *consumer) deliver(closed bool) (fault, err error) {
 // deliverMatches gives each value that the snapshot adds to the paths that it matches.
 func (c *consumer) deliverMatches() (fault, err error) {
 	doc, at := c.doc, c.place
-	c.match.Document = doc
-	for event := range c.event.Value.Since(at.seen) {
+	event, now := c.match, c.event.Value
+	for seen := at.seen; engine.Advance(seen, now, doc, event); {
+		seen = event.Value
 		if !c.growing && event.Kind != partial.ValueClosed {
 			continue
 		}
-		for i := range c.pattern.Matches(event.Value) {
+		for i := range c.pattern.Matches(seen) {
 			sub := &c.paths[i]
 			if sub.unit == closedValues && event.Kind != partial.ValueClosed || sub.once && sub.found == doc {
 				continue
@@ -303,8 +309,8 @@ func (c *consumer) deliverMatches() (fault, err error) {
 			if sub.found != doc || at.doc != doc {
 				sub.found, at.doc = doc, doc
 			}
-			at.seen, c.match.Kind, c.match.Value, c.match.Text = event.Value, event.Kind, event.Value, event.Text
-			fault, err = sub.receive(c.part, c.match)
+			at.seen = seen
+			fault, err = sub.receive(c.part, event)
 			if fault != nil || err != nil {
 				return fault, err
 			}

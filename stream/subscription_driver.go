@@ -96,7 +96,7 @@ func (d *driver) loop() (err error) {
 		if s.result != nil {
 			return cmp.Or(d.finalErr(), shortfall)
 		}
-		if d.sole == nil || d.turn != nil {
+		if !d.isInOpenDocument() {
 			s.read(d.goal)
 			continue
 		}
@@ -107,16 +107,25 @@ func (d *driver) loop() (err error) {
 	}
 }
 
-// followGrowth reads one delta, and goes on for as long as each only adds to the open document,
-// whose snapshots go to the sole subscription. It is Into's way for nearly every delta, and does
-// what drain would do for them.
+// isInOpenDocument reports whether the consumer has seen all of a document that is open, and is
+// all that more of that document would concern.
+func (d *driver) isInOpenDocument() bool {
+	doc := d.event.Document
+	return d.event.Kind == partial.DocumentGrew && doc != nil && !doc.Withdrawn() && d.moves == d.part.moves && d.turn.onlyDrains()
+}
+
+// followGrowth reads one delta, and goes on for as long as each only adds to the open document.
+// That is nearly every delta, and for those it does what drain would do, at half the cost.
 func (d *driver) followGrowth() (fault, err error) {
 	p, s := d.part, d.part.stream
-	inDocument := d.event.Kind == partial.DocumentGrew && d.event.Document == d.doc
-	for s.read(d.goal) == p && inDocument {
+	for s.read(d.goal) == p {
 		snapshot, onlyNews := p.parser.Growth()
 		if !onlyNews {
 			break
+		}
+		reads := s.reads
+		if d.turn != nil {
+			d.turn.reads, s.attempt.received.due = reads, false // The turn has dispatched this delta.
 		}
 		p.cursor.exhausted = true
 		p.caughtUp()
@@ -125,15 +134,12 @@ func (d *driver) followGrowth() (fault, err error) {
 		}
 		p.moves++
 		d.moves, d.event.Value = p.moves, snapshot
-		reads := s.reads
-		if fault, err := d.sole(p, &d.event); fault != nil || err != nil {
-			return d.stopSole(fault), err
-		}
-		if d.moves != p.moves || reads != s.reads {
-			break // The caller's code has used the stream.
+		fault, err = d.takeGrowth()
+		if fault != nil || err != nil || d.moves != p.moves || reads != s.reads { // The caller's code may have used the stream.
+			break
 		}
 	}
-	return nil, nil
+	return fault, err
 }
 
 // followPast deals with a failure that the consumer has met, and drains it again if the call

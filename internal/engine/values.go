@@ -48,6 +48,13 @@ func NewDecoder[T any](dst *T, keys KeyRule) *partial.Decoder {
 // other. Ask it where the expected type or schema names keys, none of them "properties".
 func EchoedSchema(root partial.Value) *partial.InvalidError { return inside.EchoedSchema(root) }
 
+// Advance is one step of [partial.Value.Since], without the cost of copying an event. It sets the
+// first event that leads from an earlier snapshot to now, and reports whether there is one. The
+// event's Value is the snapshot to go on from.
+func Advance(earlier, now partial.Value, doc *partial.Document, event *partial.Event) bool {
+	return inside.Advance(earlier, now, doc, event)
+}
+
 // HasDoubtfulQuotes reports whether a document of a stream has needed a repair that changes
 // which quotes end a string. Unlike the document's Repairs, that is known while it is open.
 func HasDoubtfulQuotes(doc *partial.Document) bool { return inside.HasDoubtfulQuotes(doc) }
