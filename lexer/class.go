@@ -18,25 +18,6 @@ var (
 	endsNumber = setOf(",]}\n") // A space ends one too, but not in 1 000, so it takes the slow path.
 )
 
-// A class is a set of reasons for a byte to stop a run of plain text in a string.
-type class uint8
-
-const (
-	doubleQuote class = 1 << iota
-	singleQuote
-	special // a backslash, a control character, or not ASCII
-)
-
-var classes = func() (table [256]class) {
-	for c := range table {
-		if c < ' ' || c == '\\' || c >= utf8.RuneSelf {
-			table[c] = special
-		}
-	}
-	table['"'], table['\''] = doubleQuote, singleQuote
-	return table
-}()
-
 func setOf(members string) (set [256]bool) {
 	for i := range len(members) {
 		set[members[i]] = true
@@ -56,10 +37,11 @@ func wordAt(b []byte, i int) uint64 {
 	return binary.LittleEndian.Uint64(b[i : i+wordSize : i+wordSize])
 }
 
-// firstStop sets the high bit of the first byte of word that is special or the string's quote.
-// The bits above that one mean nothing. Swap is the field of [stringState]. An XOR with it
-// exchanges the quote and the space, so that one subtraction finds the quote along with the
-// control characters.
+// firstStop sets the high bit of the first byte of word that is the string's quote, a
+// backslash, a control character or not ASCII. The bits above that one mean nothing.
+//
+// Swap is the field of [stringState]. An XOR with it exchanges the quote and the space, so that
+// one subtraction finds the quote along with the control characters.
 func firstStop(word, swap uint64) uint64 {
 	return ((word ^ swap - lowBits*(' '+1)) | (word ^ lowBits*'\\' - lowBits)) & highBits
 }

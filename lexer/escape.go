@@ -21,7 +21,7 @@ func (l *Lexer) unescape() int {
 		return l.pos
 	}
 	start := len(l.decoded)
-	l.decoded = slices.Grow(l.decoded, len(l.buf)-l.contentStart)
+	l.decoded = slices.Grow(l.decoded, len(l.buf)-l.contentStart+wordSize)
 	out, plain := l.decoded[start:cap(l.decoded)], l.pos-l.contentStart
 	n, end := l.decode(out[plain:])
 	if n > 0 {
@@ -36,32 +36,32 @@ func (l *Lexer) unescape() int {
 func (s *stringState) plainEscapes() bool { return !s.encoded && s.environments == 0 }
 
 // decode writes to out the ASCII text and the two-character escapes from the position on. It
-// stops at anything else, which is at buf[end], and has then written n bytes.
+// stops at anything else, which is at buf[end], and has then written n bytes. It writes a word
+// at a time, so out must be a word longer than the text.
 func (l *Lexer) decode(out []byte) (n, end int) {
 	b, i := l.buf, l.pos
-	for ; uint(i) < uint(len(b)); i, n = i+1, n+1 {
-		for i+wordSize < len(b) { // Plain text goes a word at a time.
-			word := wordAt(b, i)
-			binary.LittleEndian.PutUint64(out[n:], word)
-			plain := bits.TrailingZeros64(firstStop(word, l.str.swap)) >> 3
-			i, n = i+plain, n+plain
-			if plain < wordSize {
-				break
-			}
+	for {
+		word := wordAt(b, i)
+		binary.LittleEndian.PutUint64(out[n:n+wordSize:n+wordSize], word)
+		found := firstStop(word, l.str.swap)
+		if found == 0 && i+wordSize < len(b) {
+			i, n = i+wordSize, n+wordSize
+			continue
 		}
-		c := b[i]
-		if classes[c]&l.str.stops != 0 {
-			rest := b[i+1:]
-			if c != '\\' || len(rest) == 0 || escapeValue[rest[0]] == 0 || startsLikeCommand(rest) && l.mayBeCommand(rest) {
-				break
-			}
-			i++
-			c = escapeValue[rest[0]]
-			l.str.decodedEscapes |= kindOfEscape[rest[0]]
+		plain := min(bits.TrailingZeros64(found)>>3, len(b)-i)
+		i, n = i+plain, n+plain
+		if i+1 >= len(b) || b[i] != '\\' {
+			return n, i
 		}
-		out[n] = c
+		rest := b[i+1:]
+		value := escapeValue[rest[0]]
+		if value == 0 || startsLikeCommand(rest) && l.mayBeCommand(rest) {
+			return n, i
+		}
+		out[n] = value
+		l.str.decodedEscapes |= kindOfEscape[rest[0]]
+		i, n = i+2, n+1
 	}
-	return n, i
 }
 
 // openEscape reports whether the text that decode left is a backslash that the next

@@ -7,7 +7,8 @@ import (
 
 // scan is RFC 8259 as a state diagram, with a label for each state. It reads
 // the window to its end. Whatever valid, everyday JSON would not hold goes to
-// slowPath, which repairs it or fails, and comes back.
+// slowPath, which repairs it or fails, and comes back. Two slips can be in every
+// member, so scan calls their repairs itself: a bare key and a single quote.
 //
 // The position and the state live in variables, and each state jumps straight
 // to the next: a call or a dispatch per token would double the cost.
@@ -45,6 +46,9 @@ key:
 	if c != '"' {
 		if c == '}' && s == atFirstKey {
 			goto closer
+		}
+		if isLetter(rune(c)) && !l.opts.Strict {
+			goto bareKey
 		}
 		goto slow
 	}
@@ -111,6 +115,16 @@ piece:
 	}
 	goto done
 
+bareKey:
+	l.pos, l.state = i, s
+	if !l.readBareKey() {
+		goto done
+	}
+	if l.state != atColon {
+		goto dispatch
+	}
+	i, s = l.pos, atColon
+
 colon:
 	i = skipSpace(b, i)
 	if uint(i) >= uint(len(b)) {
@@ -137,6 +151,12 @@ value:
 	case isDigit(c) || c == '-':
 		s, l.tokenStart = inNumber, i
 		l.announce(i)
+		if len(b)-i > wordSize { // The whole number is likely to be there, so one pass may do.
+			if end := numberEnd(b, i); uint(end) < uint(len(b)) && endsNumber[b[end]] {
+				i = end
+				goto wholeNumber
+			}
+		}
 		goto number
 	case c == '{' || c == '[':
 		s = l.open(c, i)
@@ -154,6 +174,11 @@ value:
 		goto literal
 	case c == ']' && s == atFirstElement && l.closer == ']':
 		goto closer
+	case c == '\'' && !l.opts.Strict:
+		l.pos = i
+		l.openNonJSONString(inString, '\'', 1)
+		i, s = l.pos, inString
+		goto text
 	}
 	goto slow
 
@@ -183,6 +208,8 @@ number:
 	if i >= len(b) || !endsNumber[b[i]] || !validNumber(b[l.tokenStart:i]) {
 		goto slow
 	}
+
+wholeNumber:
 	l.emit(Number, l.tokenStart, b[l.tokenStart:i])
 	goto comma
 

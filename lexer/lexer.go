@@ -68,7 +68,7 @@ type Lexer struct {
 
 	tokens       []Token  // what the current call will return
 	onlyToken    [1]Token // a StringPiece that ScanString returns without touching tokens
-	onlyText     [16]byte // the memory for that token's Text, if it had escapes
+	onlyText     [24]byte // the memory for that token's Text, if it had escapes
 	outerClosers []byte   // the closer of each container around the innermost, with 0 for the top level
 	decoded      []byte   // the memory for each Text that is not a slice of the window
 	key          []byte   // the decoded start of the open key, if it has escapes

@@ -3,6 +3,7 @@ package lexer
 import (
 	"bytes"
 	"fmt"
+	"math/bits"
 
 	"github.com/jsondrip/jsondrip/internal/display"
 )
@@ -13,20 +14,23 @@ import (
 func startsNumber(r rune) bool { return isDigit(r) || r == '-' || r == '+' || r == '.' }
 
 // validNumber reports whether text is an RFC 8259 number.
-func validNumber(text []byte) bool {
-	i := 0
+func validNumber(text []byte) bool { return numberEnd(text, 0) == len(text) }
+
+// numberEnd returns the index after the RFC 8259 number at text[i]. It returns -1 if a part of
+// the number has no digits, or the integer part has a zero before another digit.
+func numberEnd(text []byte, i int) int {
 	if i < len(text) && text[i] == '-' {
 		i++
 	}
 	end := skipDigits(text, i)
 	if end == i || text[i] == '0' && end > i+1 {
-		return false
+		return -1
 	}
 	if end < len(text) && text[end] == '.' {
 		i = end + 1
 		end = skipDigits(text, i)
 		if end == i {
-			return false
+			return -1
 		}
 	}
 	if end < len(text) && text[end]|0x20 == 'e' {
@@ -36,13 +40,21 @@ func validNumber(text []byte) bool {
 		}
 		end = skipDigits(text, i)
 		if end == i {
-			return false
+			return -1
 		}
 	}
-	return end == len(text)
+	return end
 }
 
+// skipDigits returns the index after the digits at text[i]. It takes a word at a time while it
+// can, so that the processor need not guess how many there are.
 func skipDigits(text []byte, i int) int {
+	for ; i+wordSize <= len(text); i += wordSize {
+		word := wordAt(text, i) ^ lowBits*'0' // A digit is now its value.
+		if others := (word + lowBits*(0x80-10) | word) & highBits; others != 0 {
+			return i + bits.TrailingZeros64(others)>>3
+		}
+	}
 	for i < len(text) && text[i]-'0' <= 9 {
 		i++
 	}

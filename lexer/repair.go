@@ -45,9 +45,6 @@ func (l *Lexer) readSlip() bool {
 	switch {
 	case r == noChar:
 		return false
-	case r == '\'' && l.atAnyValue():
-		l.openNonJSONString(inString, r, size)
-		return true
 	case l.atAnyKey() && startsWord(r):
 		return l.readBareKey()
 	case l.state == afterNumber:

@@ -15,7 +15,6 @@ type stringState struct {
 	closer   rune   // the quote that ends the string
 	reported uint32 // a bit for each RepairKind that the string has needed
 	quote    byte   // the ASCII quote at which the grammar's loop stops
-	stops    class  // the classes of that quote and of the special bytes
 	slow     bool   // the grammar's loop cannot end this string by itself
 	begun    bool   // a piece of the string has been reported
 	triple   bool   // the string began with three quotes
@@ -27,8 +26,8 @@ type stringState struct {
 
 // A string starts in one of these states.
 var (
-	doubleQuoted = stringState{quote: '"', swap: lowBits * ('"' ^ ' '), stops: special | doubleQuote, closer: '"'}
-	singleQuoted = stringState{quote: '\'', swap: lowBits * ('\'' ^ ' '), stops: special | singleQuote, closer: '\''}
+	doubleQuoted = stringState{quote: '"', swap: lowBits * ('"' ^ ' '), closer: '"'}
+	singleQuoted = stringState{quote: '\'', swap: lowBits * ('\'' ^ ' '), closer: '\''}
 )
 
 // hasRepair reports whether the string has needed a repair of this kind.
