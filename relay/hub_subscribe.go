@@ -4,7 +4,6 @@ package relay
 // snapshot. So a page never applies a patch to the wrong state, whatever the log has lost.
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +67,10 @@ func (h *Hub) Subscribe(w http.ResponseWriter, r *http.Request, id string) {
 // lastEventID returns the id of the last event that a client has seen. A page on another
 // origin puts it in the URL, because the header would need a CORS preflight.
 func lastEventID(r *http.Request) string {
-	return cmp.Or(r.Header.Get("Last-Event-ID"), r.URL.Query().Get("last-event-id"))
+	if id := r.Header.Get("Last-Event-Id"); id != "" || r.URL.RawQuery == "" {
+		return id
+	}
+	return r.URL.Query().Get("last-event-id")
 }
 
 // Events is [Hub.Subscribe] as an iterator, like the function [Events]. It resumes

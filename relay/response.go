@@ -17,8 +17,9 @@ type response struct {
 	flush       func() error          // nil if the writer cannot
 	setDeadline func(time.Time) error // nil if the writer has no deadlines
 	timeout     time.Duration
-	begun       bool  // the status has been sent
-	err         error // the error of the first write that failed
+	made        time.Time // when the response was made
+	begun       bool      // the status has been sent
+	err         error     // the error of the first write that failed
 }
 
 func newResponse(w http.ResponseWriter, heartbeat time.Duration) response {
@@ -26,7 +27,7 @@ func newResponse(w http.ResponseWriter, heartbeat time.Duration) response {
 	header.Set("Cache-Control", "no-store, no-transform")
 	header.Set("X-Accel-Buffering", "no")
 	header.Set("X-Content-Type-Options", "nosniff")
-	return response{w: w, flush: flusherOf(w), setDeadline: deadlineOf(w), timeout: writeBeats * heartbeat}
+	return response{w: w, flush: flusherOf(w), setDeadline: deadlineOf(w), timeout: writeBeats * heartbeat, made: time.Now()}
 }
 
 // write writes and flushes, under a deadline.
@@ -35,7 +36,8 @@ func (r *response) write(data []byte) error {
 		return r.err
 	}
 	if r.setDeadline != nil {
-		_ = r.setDeadline(time.Now().Add(r.timeout)) // The write reports a broken connection.
+		age := time.Since(r.made)                      // This reads one clock, where time.Now reads two.
+		_ = r.setDeadline(r.made.Add(age + r.timeout)) // The write reports a broken connection.
 	}
 	if !r.begun { // Middleware that compresses sets its headers here, so it must precede a flush.
 		r.begun = true

@@ -12,6 +12,10 @@ const eventsVersion = 1
 type writer struct {
 	event
 	ops []byte
+
+	// Most patches are for the same document as the last, and so begin with the same bytes.
+	patched   feed.Place
+	patchHead []byte
 }
 
 // tell emits the events of an update. It is called once for each.
@@ -52,8 +56,7 @@ func (w *writer) tellPatch(d *feed.Document, emit func([]byte)) {
 	if len(w.ops) == 0 && len(closed) == 0 && !d.Ended {
 		return
 	}
-	w.begin("patch")
-	w.addPlace(d.Place)
+	w.beginPatch(d.Place)
 	if !d.Told || d.Ended { // A call's id may come after its first arguments.
 		w.addOrigin(d)
 	}
@@ -75,6 +78,16 @@ func (w *writer) tellPatch(d *feed.Document, emit func([]byte)) {
 	}
 	d.Told = true
 	emit(w.done())
+}
+
+func (w *writer) beginPatch(p feed.Place) {
+	if p == w.patched && w.patchHead != nil {
+		w.Buf = append(w.Buf[:0], w.patchHead...)
+		return
+	}
+	w.begin("patch")
+	w.addPlace(p)
+	w.patched, w.patchHead = p, append(w.patchHead[:0], w.Buf...)
 }
 
 // snapshot returns the event that stands for all updates so far.

@@ -1,6 +1,7 @@
 package display
 
 import (
+	"encoding/binary"
 	"slices"
 	"unicode/utf8"
 )
@@ -13,13 +14,30 @@ var verbatim = func() (set [256]bool) {
 	return set
 }()
 
+// allVerbatim reports whether all eight bytes of a word are in that set. Each term sets the
+// high bit of some byte if the word has one that is not.
+func allVerbatim(word uint64) bool {
+	const each = 0x0101010101010101
+	control, beyondTilde := word-each*' ', word+each|word
+	quote, backslash := word^each*'"'-each, word^each*'\\'-each
+	return (control|beyondTilde|quote|backslash)&(each*0x80) == 0
+}
+
 // AppendJSON appends s as a JSON string in which each [Unsafe] character is
 // escaped. Invalid UTF-8 becomes U+FFFD.
 func AppendJSON(dst []byte, s string) []byte {
 	start := len(dst)
 	dst = slices.Grow(dst, len(s)+2)[:start+len(s)+2]
 	dst[start], dst[len(dst)-1] = '"', '"'
-	for i, content := 0, dst[start+1:][:len(s)]; i < len(s); i++ {
+	i, content := 0, dst[start+1:][:len(s)]
+	for ; i+8 <= len(s); i += 8 {
+		word := binary.LittleEndian.Uint64([]byte(s[i : i+8]))
+		if !allVerbatim(word) {
+			break
+		}
+		binary.LittleEndian.PutUint64(content[i:], word)
+	}
+	for ; i < len(s); i++ {
 		if !verbatim[s[i]] {
 			return appendRest(dst[:start+1+i], s[i:])
 		}

@@ -44,6 +44,10 @@ type Encoder struct {
 	ends   []int      // for each value that is patched piece by piece, where its path ends in open
 	whole  wholeValue // the open value inside those, if depth > len(ends)
 	closed []string   // see Closed
+
+	// appendHead is an append at the path open, up to its value. Most operations begin so.
+	// It is empty until the string at that path first grows.
+	appendHead []byte
 }
 
 // A wholeValue is an open value that goes out in one operation.
@@ -101,15 +105,28 @@ func (e *Encoder) follow(patch []byte, snapshot partial.Value) []byte {
 		case e.depth > len(e.ends):
 			e.whole.grown += len(event.Text)
 		default:
-			patch = endOp(display.AppendJSON(beginOp(patch, "append", e.open), event.Text))
+			patch = e.appendText(patch, event.Text)
 		}
 	}
 	return patch
 }
 
+// appendText adds the operation that lengthens the receiver's open string.
+func (e *Encoder) appendText(patch []byte, text string) []byte {
+	patch = nextOp(patch)
+	if len(e.appendHead) > 0 {
+		patch = append(patch, e.appendHead...)
+	} else {
+		start := len(patch)
+		patch = opHead(patch, "append", e.open)
+		e.appendHead = append(e.appendHead, patch[start:]...)
+	}
+	return endOp(display.AppendJSON(patch, text))
+}
+
 // close adds what the receiver lacks of a value that has closed.
 func (e *Encoder) close(patch []byte, v partial.Value) []byte {
-	e.tip = v.Parent()
+	e.tip, e.appendHead = v.Parent(), e.appendHead[:0]
 	if v.Kind() >= partial.String {
 		e.depth--
 	}
@@ -178,12 +195,19 @@ func (e *Encoder) nextEnd() int {
 	return start + len(step)
 }
 
-func beginOp(patch []byte, op, path string) []byte {
+func beginOp(patch []byte, op, path string) []byte { return opHead(nextOp(patch), op, path) }
+
+// nextOp opens a patch for one more operation.
+func nextOp(patch []byte) []byte {
 	if len(patch) == 0 {
-		patch = append(patch, '[')
-	} else {
-		patch[len(patch)-1] = ','
+		return append(patch, '[')
 	}
+	patch[len(patch)-1] = ','
+	return patch
+}
+
+// opHead appends an operation up to its value.
+func opHead(patch []byte, op, path string) []byte {
 	patch = append(append(append(patch, `{"op":"`...), op...), `","path":`...)
 	return append(display.AppendJSON(patch, path), `,"value":`...)
 }
