@@ -66,11 +66,21 @@ func (b *browser) patch(ops []byte) (err error) {
 }
 
 func (b *browser) showsLast(t *workload.Text) error {
-	shown, err := json.Marshal(b.value)
-	if err != nil {
+	var want any
+	if err := exactNumbers.Unmarshal(t.Last(), &want); err != nil {
 		return err
 	}
-	return spellsLast(t, string(shown))
+	return same(asPageReads(b.value), asPageReads(want))
+}
+
+// asPageReads makes each integer beyond ±2^53 a string of its digits, which is how relay sends it.
+func asPageReads(value any) any {
+	return mapNumbers(value, func(number json.Number) any {
+		if n, err := number.Int64(); err == nil && max(n, -n) > 1<<53 {
+			return string(number)
+		}
+		return number
+	})
 }
 
 // relaysLast checks that events lead to the text's last document, and a good verdict.

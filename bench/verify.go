@@ -34,18 +34,26 @@ func holds(got any, text []byte) error {
 
 // withFloats rounds the huge integers that we keep exact, as encoding/json does.
 func withFloats(value any) any {
-	switch value := value.(type) {
-	case json.Number:
-		if n, err := value.Float64(); err == nil && math.Abs(n) >= 1<<53 {
+	return mapNumbers(value, func(number json.Number) any {
+		if n, err := number.Float64(); err == nil && math.Abs(n) >= 1<<53 {
 			return n
 		}
+		return number
+	})
+}
+
+// mapNumbers replaces each number in untyped JSON by what f makes of it.
+func mapNumbers(value any, f func(json.Number) any) any {
+	switch value := value.(type) {
+	case json.Number:
+		return f(value)
 	case []any:
 		for i := range value {
-			value[i] = withFloats(value[i])
+			value[i] = mapNumbers(value[i], f)
 		}
 	case map[string]any:
 		for key := range value {
-			value[key] = withFloats(value[key])
+			value[key] = mapNumbers(value[key], f)
 		}
 	}
 	return value
