@@ -49,9 +49,8 @@ func (p *Part) awaitsVerdict() bool {
 }
 
 // resultsReport reports whether an error is one that the model can mend once it has the results
-// of its calls. No result tells of a withdrawal, or of a call that was left in the text.
+// of its calls. No result tells of a call that was left in the text.
 func (a *attempt) resultsReport(err error) bool {
 	_, inText := errors.AsType[*partial.TextCallError](err)
-	return partial.OutcomeOf(err) <= partial.Truncated && !inText && !errors.Is(err, ErrWithdrawn) &&
-		slices.ContainsFunc(a.parts, (*Part).getsResult)
+	return partial.OutcomeOf(err) <= partial.Truncated && !inText && slices.ContainsFunc(a.parts, (*Part).getsResult)
 }

@@ -19,7 +19,8 @@ import (
 )
 
 type amount struct {
-	N int `json:"n" jsonschema:"minimum=1"`
+	N   int    `json:"n" jsonschema:"minimum=1"`
+	Why string `json:"why,omitempty"`
 }
 
 // A bank has tools that take an amount, and a record of the calls that they got.
@@ -99,6 +100,10 @@ func TestRun(t *testing.T) {
 		"cut words": {streamtest.Response{Text: "Hi", Ending: streamtest.Length()}, ending{Outcome: partial.Truncated}, ""},
 		"a call left in the text": {
 			streamtest.Response{Text: `<tool_call>{"name":"look","arguments":{"n":1}}</tool_call>`}, ending{Outcome: partial.Malformed}, "",
+		},
+		"one left beside a real call": {
+			streamtest.Response{Text: `<tool_call>{"name":"pay","arguments":{"n":1}}</tool_call>`, Calls: calls(look)},
+			ending{"look1", "complete", 2, partial.Malformed}, "",
 		},
 		"a tool stops the turn": {
 			streamtest.Response{Calls: calls(`stop {"n":1}`, look)}, ending{"stop1", "stopped stopped", 3, partial.Stopped}, "was interrupted",
@@ -191,10 +196,11 @@ func TestOnlyTheCallersCallsGetResults(t *testing.T) {
 	item := func(members string) string {
 		return `{"object":"response","status":"completed","output":[{"call_id":"a",` + members + `}]}`
 	}
+	const entry = `{"id":"a","function":{"name":"look","arguments":"{\"n\":1}"}}`
 	const answered = `{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","content":"{\"n\":1}"}]}`
 	for name, c := range map[string]struct{ body, want string }{
 		"a call that the provider runs": {claude(use("server_tool_use", "s"), use("tool_use", "a")), answered},
-		"a repeated call":               {claude(use("tool_use", "a"), use("tool_use", "a")), answered},
+		"a repeated call":               {`{"choices":[{"finish_reason":"stop","message":{"tool_calls":[` + entry + `,` + entry + `]}}]}`, `{"role":"tool","tool_call_id":"a","content":"{`},
 		"a call before a fallback":      {claude(use("tool_use", "old"), `{"type":"fallback"}`, use("tool_use", "a")), answered},
 		"the old form of a call": {
 			`{"choices":[{"finish_reason":"function_call","message":{"function_call":{"name":"look","arguments":"{\"n\":1}"}}}]}`,
@@ -249,14 +255,14 @@ func TestWordsThatAreWithdrawnAreReported(t *testing.T) {
 
 func TestHandlersAndToolsRunInTheOrderThatThingsArrive(t *testing.T) {
 	b := newBank(t)
-	note := func(text string) error {
+	note := func(_ *stream.Part, text string) error {
 		b.ran = append(b.ran, text)
 		return nil
 	}
-	response := streamtest.Response{Text: "A", Calls: calls(look, pay, look), TextAfter: "B"}
-	_, err := b.Run(t.Context(), stream.New(response.Source()), stream.OnWords(note),
-		stream.InCall("pay", stream.OnValue("/n", func(*stream.Part, int) error { return note("preview") })))
-	if diff := cmp.Diff([]string{"A", "look1", "preview", "B", "pay2", "look1"}, b.ran); diff != "" || err != nil {
+	response := streamtest.Response{Text: "A", Calls: calls(look, `pay {"why":"P","n":2}`, look), TextAfter: "B"}
+	_, err := b.Run(t.Context(), stream.New(response.Source()), stream.OnWords(func(text string) error { return note(nil, text) }),
+		stream.InCall("pay", stream.OnText("/why", note)))
+	if diff := cmp.Diff([]string{"A", "look1", "P", "B", "pay2", "look1"}, b.ran); diff != "" || err != nil {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}
 }

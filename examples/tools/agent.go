@@ -63,14 +63,14 @@ func (a *agent) run(ctx context.Context) error {
 
 // report shows what came of each call.
 func (a *agent) report(results []tool.Result) error {
-	lines := "\n"
+	var lines []string
 	for _, r := range results {
 		if r.Err != nil {
 			r.Text = r.Err.Error()
 		}
-		lines += fmt.Sprintf("[%s: %s]\n", r.Call.Name, r.Text)
+		lines = append(lines, fmt.Sprintf("[%s: %s]", r.Call.Name, r.Text))
 	}
-	return a.show(lines)
+	return a.show("\n" + strings.Join(lines, "\n") + "\n")
 }
 
 // show prints the model's text, without the control characters that a terminal would obey.
