@@ -118,10 +118,11 @@ func help(command string) string {
 	if command == "" {
 		return overview + statusHelp
 	}
-	text := commandHelp[command]
+	sections := []string{commandHelp[command]}
 	for _, group := range (&config{command: command}).flagGroups() {
-		text += "\n" + group.title + ":\n" + flagSetOf(group).FlagUsagesWrapped(80)
+		sections = append(sections, group.title+":\n"+flagSetOf(group).FlagUsagesWrapped(80))
 	}
+	text := strings.Join(sections, "\n")
 	switch command {
 	case evalCommand:
 		return text + evalStatusHelp

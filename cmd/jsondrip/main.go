@@ -112,5 +112,5 @@ func version() string {
 			return v
 		}
 	}
-	return "0.2.0"
+	return "0.3.0"
 }

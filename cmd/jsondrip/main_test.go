@@ -10,7 +10,7 @@ import (
 )
 
 func TestUsage(t *testing.T) {
-	cases := []runCase{{name: "version", args: "--version", stdout: "jsondrip 0.2.0\n"}}
+	cases := []runCase{{name: "version", args: "--version", stdout: "jsondrip 0.3.0\n"}}
 	for args, phrase := range map[string]string{
 		"":                              "name a command",
 		"pars":                          `unknown command "pars"`,

@@ -26,8 +26,9 @@ func TestOnlyStandingDocumentsAreKept(t *testing.T) {
 		for _, piece := range c.pieces {
 			deltas = append(deltas, stream.Delta{Text: piece})
 		}
+		s := stream.New(stream.FromDeltas(append(deltas, stream.Delta{End: true})...))
 		var docs kept.Documents
-		for event := range stream.New(stream.FromDeltas(append(deltas, stream.Delta{End: true})...)).Updates() {
+		for event := range s.Updates() {
 			docs.Take(&event.Event)
 		}
 		var got []string
