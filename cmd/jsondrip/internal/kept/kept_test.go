@@ -28,7 +28,10 @@ func TestOnlyStandingDocumentsAreKept(t *testing.T) {
 		}
 		s := stream.New(stream.FromDeltas(append(deltas, stream.Delta{End: true})...))
 		var docs kept.Documents
-		for event := range s.Updates() {
+		for event, verdict := range s.Updates() {
+			if verdict != nil {
+				break
+			}
 			docs.Take(&event.Event)
 		}
 		var got []string

@@ -1,6 +1,7 @@
 package output_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,7 +33,7 @@ func TestOutputs(t *testing.T) {
 		con := console.New(&stdout, &stderr, func() {})
 		out := output.New(con, output.Options{Kind: output.Named(c.kind), Explain: error.Error})
 		end := stream.Delta{Finish: &stream.Finish{Class: stream.FinishComplete}}
-		outcome := out.Finish(out.Follow(stream.New(stream.FromDeltas(append(c.deltas[:len(c.deltas):len(c.deltas)], end)...))))
+		outcome := out.Finish(out.Follow(stream.New(stream.FromDeltas(append(slices.Clip(c.deltas), end)...))))
 		con.Flush()
 		if stdout.String() != strings.Join(c.want, "\n")+"\n" || outcome != c.outcome {
 			t.Errorf("%s: printed %q and %q, with the outcome %v", c.name, stdout.String(), stderr.String(), outcome)
