@@ -116,9 +116,9 @@ func (p *Part) danger() error {
 		return p.unsafe("has a fragment that may belong to another call")
 	case p.attempt.finishOf(p.choice).Class == FinishInvalid:
 		return p.unsafe("does not fit its schema, says the provider")
-	case mayBeNoArguments(p.Raw()) && p.choice.hidesCut:
+	case p.choice.hidesCut && p.lacksArguments():
 		return p.unsafe("has no arguments, and the response was cut inside another call")
-	case mayBeNoArguments(p.Raw()) && p.stream.Choice(p.Choice).textCall() != nil:
+	case p.stream.Choice(p.Choice).textCall() != nil && p.lacksArguments():
 		return p.unsafe(argumentsInText)
 	case p.FreeText:
 		return nil
@@ -154,14 +154,29 @@ func (p *Part) danger() error {
 func (p *Part) endsAtNextCall() bool { return p.arguments.followed && p.hasOwnEnd() }
 
 // hasOwnEnd reports whether the call's input is of a kind that shows by itself when it is whole.
-func (p *Part) hasOwnEnd() bool { return !p.FreeText && !mayBeNoArguments(p.Raw()) }
+func (p *Part) hasOwnEnd() bool { return !p.FreeText && !p.lacksArguments() }
+
+// lacksArguments reports whether the model has given the call no member so far, however it
+// has spelled that: as nothing, as null, or as an empty object such as { } or "{}".
+func (p *Part) lacksArguments() bool {
+	if mayBeNoArguments(p.Raw()) {
+		return true
+	}
+	p.findRoot()
+	root := p.arguments.root
+	if root == nil {
+		return false
+	}
+	// A schema's defaults may have filled the object. Only a member that was written has a colon.
+	written := p.Raw()[root.Start:root.End]
+	return root.Value.Len() == 0 || len(written) <= maxHeld && !strings.ContainsAny(written, ":：")
+}
 
 // askedFor reports whether the caller has chosen a repair, so that it is no guess.
 func (p *Part) askedFor(kind lexer.RepairKind) bool {
 	return kind == lexer.LaTeX && engine.SettingsOf(p.parsingOptions()).LaTeX
 }
 
-// unsafe returns the error of a call that must not be run. The reason completes a sentence about it.
 // rulesOut reports whether the caller has declared all of its tools, and none has this name.
 func (c *config) rulesOut(name string) bool {
 	_, declared := c.tools[name]
@@ -173,6 +188,7 @@ func (p *Part) unknownTool(tools iter.Seq[string]) error {
 	return p.unsafe("is for an unknown tool; the tools are " + cmp.Or(strings.Join(slices.Sorted(tools), ", "), "none"))
 }
 
+// unsafe returns the error of a call that must not be run. The reason completes a sentence about it.
 func (p *Part) unsafe(why string) error {
 	return engine.Invalid(p.snapshot(), fmt.Sprintf(`the %s part "%s" %s`, p.Kind, display.Head(p.Name, 80), why), ErrUnsafe)
 }
