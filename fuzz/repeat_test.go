@@ -181,7 +181,7 @@ func TestCacheKeepsLimits(t *testing.T) {
 			mustMatch(t, fmt.Sprint("events of ", size), r.name, deltasUntilError(uncached(open)()), deltasUntilError(open()))
 		}
 		for _, limit := range []func(*sse.Source){
-			func(s *sse.Source) { mustFind[sources.MemoryLimiter](s).LimitMemory(3000) },
+			func(s *sse.Source) { mustFind[sources.MemoryLimiter](s).LimitMemory(&sources.Memory{Limit: 3000}) },
 			func(s *sse.Source) { mustFind[sources.Messenger](s).KeepMessages(3000) },
 		} {
 			open := func() *sse.Source {

@@ -20,7 +20,10 @@ func (a abilities) Lend() (*stream.Delta, error) { return a.source.lend() }
 
 func (a abilities) Owner() any { return a.source }
 
-func (a abilities) LimitMemory(bytes int) { a.source.out.MaxHeld = bytes }
+func (a abilities) LimitMemory(shared *sources.Memory) {
+	a.source.out.Memory = shared
+	a.source.out.Hold(0) // Under package retry, this replaces the share of the response before.
+}
 
 func (a abilities) OpenFramesWith(open framing.FrameOpener) { a.source.openFrame = open }
 

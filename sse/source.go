@@ -44,17 +44,18 @@ type Source struct {
 	unknown    []framing.Event // the payloads until then, of no known shape
 	oddPayload string          // the latest payload, if it was of no known shape
 
-	index payload.Index // of the latest payload
-	cache repeatCache
-	out   emit.Output
-	taken int         // deltas of out that Next has returned
-	err   error       // what Next returns once the deltas have run out
-	timer *time.Timer // hangs up on a response that lingers
+	index     payload.Index // of the latest payload
+	cache     repeatCache
+	out       emit.Output
+	ownMemory sources.Memory // the limit, until a stream shares its own
+	taken     int            // deltas of out that Next has returned
+	err       error          // what Next returns once the deltas have run out
+	timer     *time.Timer    // hangs up on a response that lingers
 }
 
 func newSource(hangUp func() error, opts []Option) *Source {
 	s := &Source{hangUp: sync.OnceValue(hangUp), limit: DefaultMaxEventSize}
-	s.out.MaxHeld = stream.DefaultMaxMemory
+	s.ownMemory.Limit, s.out.Memory = stream.DefaultMaxMemory, &s.ownMemory
 	s.hiddenAbilities = sources.Hide(abilities{s})
 	for _, opt := range opts {
 		opt(s)

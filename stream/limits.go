@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/jsondrip/jsondrip/internal/engine"
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -30,8 +31,9 @@ const (
 
 // MaxMemory limits the bytes that the stream holds, over all of its parts: text,
 // values, documents, repairs, the ids and names of calls, and events that no call has
-// taken. A document that the caller has read past no longer counts. Go values that are
-// decoded from the stream are the caller's memory, and do not count. The default is 256 MiB.
+// taken. What a source of package sse keeps of the calls counts too. A document that the
+// caller has read past no longer counts. Go values that are decoded from the stream are the
+// caller's memory, and do not count. The default is 256 MiB.
 func MaxMemory(n int) Option {
 	return setting(func(c *config) { c.maxMemory = engine.Limit(n, DefaultMaxMemory) })
 }
@@ -97,8 +99,8 @@ func (p *Part) keep(text string) error {
 	if b.text > c.maxText {
 		return &partial.LimitError{Limit: LimitText, Max: c.maxText}
 	}
-	if b.text+b.other > c.maxMemory {
-		return &partial.LimitError{Limit: LimitMemory, Max: c.maxMemory}
+	if err := p.attempt.hold(0); err != nil {
+		return err
 	}
 	if raw {
 		p.appendRaw(text)
@@ -160,8 +162,8 @@ func (p *Part) checkMemory() error {
 // hold counts more bytes that the attempt holds, and checks the limit on memory.
 func (a *attempt) hold(size int) error {
 	a.budget.other += size
-	if limit := a.stream.config.maxMemory; a.budget.text+a.budget.other > limit {
-		return &partial.LimitError{Limit: LimitMemory, Max: limit}
+	if memory := &a.stream.memory; !memory.Fits(sources.ByStream, a.budget.text+a.budget.other) {
+		return &partial.LimitError{Limit: LimitMemory, Max: memory.Limit}
 	}
 	return nil
 }

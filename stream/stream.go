@@ -30,6 +30,7 @@ type Stream struct {
 	lender  lender  // nil unless the source has one
 	retrier retrier // nil unless the source can ask again
 	config  config
+	memory  sources.Memory
 
 	attempt    *attempt
 	answer     Part
@@ -66,6 +67,7 @@ func New(source Source, opts ...Option) *Stream {
 	s := &Stream{source: source, started: time.Now()}
 	s.controls = sources.Hide((*control)(s))
 	s.config.apply(opts)
+	s.memory.Limit = s.config.maxMemory
 	s.goal = s.config.leastGoal()
 	s.answer.stream = s
 	s.begin(&attempt{})
@@ -90,7 +92,7 @@ func New(source Source, opts ...Option) *Stream {
 // prepare applies the stream's options to the source of one response.
 func (s *Stream) prepare(source Source, can abilities) Source {
 	if can.limiter != nil {
-		can.limiter.LimitMemory(s.config.maxMemory)
+		can.limiter.LimitMemory(&s.memory)
 	}
 	if can.messenger != nil && s.config.keepMessages {
 		can.messenger.KeepMessages(s.config.maxMessage())

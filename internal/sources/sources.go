@@ -77,13 +77,6 @@ type Identifier interface {
 	Identity() (model, id string)
 }
 
-// A MemoryLimiter is a source whose own memory grows with the response.
-type MemoryLimiter interface {
-	// LimitMemory is called before the first Next, with the limit of stream.MaxMemory. If
-	// what the source holds passes it, Next fails with a limit error.
-	LimitMemory(bytes int)
-}
-
 // A Retrier is a source that can ask the model again. Source and Result stand for
 // stream.Source and stream.Result.
 type Retrier[Source, Result any] interface {

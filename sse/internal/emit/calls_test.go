@@ -224,6 +224,31 @@ func TestOnlyFinishedCallsRunAtEveryCut(t *testing.T) {
 }
 
 // The rows hold what the stream itself never sees, so only the source can count it.
+func TestTheSourceAndTheStreamShareMaxMemory(t *testing.T) {
+	// The stream keeps the reasoning, and only the source keeps the arguments of a repeated call.
+	reasoning := slices.Repeat([]string{wiretest.ChatDelta(`"reasoning_content":"` + strings.Repeat("x", 10_000) + `"`)}, 70)
+	var repeats []string
+	for n := range 70 {
+		repeats = append(repeats, wiretest.ChatDelta(chatEntry(n, "a", "f", `{"a":"`+strings.Repeat("x", 10_000)+`"}`)))
+	}
+	for _, test := range []struct {
+		name     string
+		payloads []string
+		passes   bool
+	}{
+		{"the stream's share alone", reasoning, false},
+		{"the source's share alone", repeats, false},
+		{"the stream's share first", slices.Concat(reasoning, repeats), true},
+		{"the source's share first", slices.Concat(repeats, reasoning), true},
+	} {
+		source := sse.FromReader(strings.NewReader(wiretest.Events(test.payloads...)))
+		err := stream.New(source, stream.Keep(), stream.MaxMemory(1<<20)).Wait().Err
+		if limit, _ := errors.AsType[*partial.LimitError](err); (limit != nil && limit.Limit == stream.LimitMemory) != test.passes {
+			t.Errorf("%s: got %.200v", test.name, err)
+		}
+	}
+}
+
 func TestTablesCountTowardsMaxMemory(t *testing.T) {
 	long := strings.Repeat("x", 10_000)
 	for name, payload := range map[string]func(n int) string{

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/sse/internal/fault"
 	"github.com/jsondrip/jsondrip/sse/internal/payload"
@@ -39,8 +40,8 @@ type Output struct {
 	Ended      bool          // the format's end marker has come
 	Message    *Message      // nil unless the caller will send it back
 
-	MaxHeld int // the stream's limit on memory
-	held    int // bytes that the tables and the reader keep
+	Memory *sources.Memory // the limit that the source shares with its stream
+	held   int             // bytes that the tables and the reader keep
 
 	tables    map[int]*CallTable // by choice
 	lastTable *CallTable         // the one last asked for
@@ -169,8 +170,8 @@ const entrySize = 100
 func (o *Output) Hold(bytes int) {
 	o.held += bytes
 	o.effects.other = o.effects.other || bytes != 0
-	if o.held > o.MaxHeld {
-		o.Fail(&partial.LimitError{Limit: stream.LimitMemory, Max: o.MaxHeld})
+	if !o.Memory.Fits(sources.BySource, o.held) {
+		o.Fail(&partial.LimitError{Limit: stream.LimitMemory, Max: o.Memory.Limit})
 	}
 }
 
