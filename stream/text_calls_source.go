@@ -41,6 +41,7 @@ type textCallChoice struct {
 	index  int
 	reader *textcall.Reader // nil until there is text, and once it has ended
 	ended  bool
+	held   int // what the reader held after its last write
 
 	ending
 	withheld bool // the stream has not been given some finish
@@ -68,6 +69,9 @@ func (t *textCallSource) Next() (Delta, error) {
 	if t.taken == len(t.queue) && t.err == nil {
 		t.queue, t.taken = t.queue[:0], 0
 		d, err := t.source.Next()
+		if err == nil && t.passes(&d) {
+			return Delta{Kind: ToolPart, Call: t.recent.head, Text: d.Text, Usage: d.Usage}, nil
+		}
 		if err == nil {
 			err = t.take(&d)
 		}
@@ -81,6 +85,18 @@ func (t *textCallSource) Next() (Delta, error) {
 	}
 	t.taken++
 	return t.queue[t.taken-1], nil
+}
+
+// passes reads a delta that is only more of the last call's arguments, as most are. It reports
+// false for any other.
+func (t *textCallSource) passes(d *Delta) bool {
+	c := &t.first
+	onlyText := d.Kind == TextPart && d.Choice == 0 && d.Call == nil && d.Finish == nil && !d.Restart && !d.Prose && !d.End
+	if !onlyText || t.recent == nil || t.recent.choice != c || c.reader == nil || c.Finished() || !c.reader.Pass(d.Text) {
+		return false
+	}
+	t.textSize += len(d.Text)
+	return true
 }
 
 // take queues what a delta becomes.
@@ -158,9 +174,9 @@ func (t *textCallSource) read(c *textCallChoice, text string) {
 		t.enqueue(c, []textcall.Piece{{Text: text}})
 		return
 	}
-	t.held -= c.reader.Held()
 	t.enqueue(c, c.reader.Write(text))
-	t.held += c.reader.Held()
+	held := c.reader.Held()
+	t.held, c.held = t.held-c.held+held, held
 }
 
 // endTexts ends the text of each choice, and then gives the stream any finish that had to wait.

@@ -28,9 +28,14 @@ type Key struct {
 // MatchHead returns the head that text begins with, and is otherwise like [Match]. Of several
 // that match, the first in the table counts.
 func MatchHead(text string) (head Head, undecided bool) {
-	for i := range families {
-		family := &families[i]
-		m, matches, waits := firstMatch(family.heads, text)
+	lead := leadOf(text)
+	for _, e := range headsByFirstByte[text[0]] {
+		if !lead.mayMatch(e.pattern) {
+			continue
+		}
+		family := e.family
+		var m matcher[string]
+		matches, waits := matchWhole(&m, e.pattern, text)
 		undecided = undecided || waits
 		if !matches {
 			continue
@@ -47,9 +52,20 @@ func MatchHead(text string) (head Head, undecided bool) {
 	return head, undecided
 }
 
+var headsByFirstByte = func() *[256][]entry {
+	heads := new([256][]entry)
+	for i := range families {
+		for _, pattern := range families[i].heads {
+			heads[pattern[0]] = append(heads[pattern[0]], entry{pattern: pattern, family: &families[i]})
+		}
+	}
+	return heads
+}()
+
 // MatchKey returns the family's key that text begins with, and is otherwise like [Match].
 func (f *Family) MatchKey(text string) (key Key, undecided bool) {
-	m, matches, undecided := firstMatch(f.keys, text)
+	var m matcher[string]
+	matches, undecided := firstMatch(&m, f.keys, text)
 	if matches {
 		key = Key{Size: m.at, Name: strings.TrimSpace(m.details[0].of(text))}
 		if m.taken > 1 {
@@ -62,7 +78,8 @@ func (f *Family) MatchKey(text string) (key Key, undecided bool) {
 // MatchValueEnd returns the size of the family's closer of a raw value, if text begins with
 // one. It is otherwise like [Match].
 func (f *Family) MatchValueEnd(text string) (size int, undecided bool) {
-	m, matches, undecided := firstMatch(f.tags[ClosesValue], text)
+	var m matcher[string]
+	matches, undecided := firstMatch(&m, f.tags[ClosesValue], text)
 	if !matches {
 		return 0, undecided
 	}
@@ -84,20 +101,21 @@ func StrippedWords(text string) (size int) {
 	return size
 }
 
-// firstMatch returns the matcher of the first pattern that a text, which is not empty, begins with.
-func firstMatch(patterns []string, text string) (m matcher[string], matches, undecided bool) {
-	for _, pattern := range patterns {
-		if pattern[0] != text[0] || len(text) > 1 && !mayMatch(pattern[1], text[1]) {
-			continue
-		}
-		m = matcher[string]{text: text[:min(len(text), MaxHeadSize)]}
-		matches = m.takePattern(pattern)
-		undecided = undecided || m.sawEnd && len(text) < MaxHeadSize
-		if matches {
-			break
-		}
+// firstMatch leaves in m the match of the first pattern that a text begins with.
+func firstMatch(m *matcher[string], patterns []string, text string) (matches, undecided bool) {
+	for i := 0; i < len(patterns) && !matches; i++ {
+		var waits bool
+		matches, waits = matchWhole(m, patterns[i], text)
+		undecided = undecided || waits
 	}
-	return m, matches, undecided
+	return matches, undecided
+}
+
+// matchWhole leaves in m the match of one pattern, which may be as long as a head.
+func matchWhole(m *matcher[string], pattern, text string) (matches, undecided bool) {
+	*m = matcher[string]{text: text[:min(len(text), MaxHeadSize)]}
+	matches = m.takePattern(pattern)
+	return matches, m.sawEnd && len(text) < MaxHeadSize
 }
 
 func (s span) of(text string) string { return text[s.start:s.end] }

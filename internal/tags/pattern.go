@@ -23,8 +23,8 @@ type span struct{ start, end int }
 // takePattern passes the text that the pattern matches, and reports whether there is any.
 func (m *matcher[T]) takePattern(pattern string) bool {
 	for i := 0; i < len(pattern); {
-		// Most of a pattern is letters that the text has in the same case.
-		if want := pattern[i]; inName(want) && m.at < len(m.text) && m.text[m.at] == want {
+		// Most of a pattern stands for itself, and the text has it in the same case.
+		if want := pattern[i]; m.at < len(m.text) && m.text[m.at] == want && !mayBeSpecial[want] {
 			i++
 			m.at++
 			continue
@@ -80,10 +80,66 @@ func (m *matcher[T]) takePattern(pattern string) bool {
 	return true
 }
 
-// mayMatch is a quick test of one byte of a pattern against one of a text. It spares most
-// patterns the matcher.
-func mayMatch(want, got byte) bool {
-	return want == got || want == got|0x20 || want == '*' || want == '%' || want == '|' && got == "｜"[0]
+// mayBeSpecial holds the first byte of each special character of a pattern.
+var mayBeSpecial = func() (set [256]bool) {
+	for _, special := range "*%… |{@#~'(^" {
+		set[string(special)[0]] = true
+	}
+	return set
+}()
+
+// A lead is what follows the first byte of a text. Comparing it spares most patterns the matcher.
+type lead struct {
+	known   bool // enough of the text has come
+	closes  bool // a slash is next
+	first   byte // the byte after that
+	unfixed byte // the byte after a prefix such as "seed:", or else first; 0 if a prefix may be arriving
+}
+
+func leadOf[T Text](text T) (l lead) {
+	at := 1
+	if at < len(text) && text[at] == '/' {
+		l.closes = true
+		at++
+	}
+	end := at
+	for end < min(len(text), MaxSize) && inName(text[end]) {
+		end++
+	}
+	switch {
+	case at == len(text):
+		return l
+	case end == len(text) || text[end] == ':' && end+1 == len(text):
+		l.unfixed = 0
+	case text[end] == ':' && end > at:
+		l.unfixed = text[end+1]
+	default:
+		l.unfixed = text[at]
+	}
+	l.known, l.first = true, text[at]
+	return l
+}
+
+// mayMatch reports whether a pattern may match a text with this lead, if their first bytes agree.
+func (l lead) mayMatch(pattern string) bool {
+	if !l.known {
+		return true
+	}
+	if (pattern[1] == '/') != l.closes {
+		return false
+	}
+	at, got := 1, l.first
+	if l.closes {
+		at++
+	}
+	if pattern[at] == '*' {
+		if l.unfixed == 0 {
+			return true
+		}
+		at, got = at+1, l.unfixed
+	}
+	want := pattern[at]
+	return want == got || want == got|0x20 || want == '%' || want == '|' && got == "｜"[0]
 }
 
 // next returns the next byte, or 0 at the end of the text.

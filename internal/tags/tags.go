@@ -145,9 +145,13 @@ func indexTable() (tags, stripped *[256][]entry) {
 
 // longest returns the longest match among some entries.
 func longest[T Text](entries []entry, text T) (tag Tag, undecided bool) {
+	if len(entries) == 0 {
+		return Tag{}, false
+	}
+	lead := leadOf(text)
 	for i := range entries {
 		e := &entries[i]
-		if len(text) > 1 && !mayMatch(e.pattern[1], text[1]) {
+		if !lead.mayMatch(e.pattern) {
 			continue
 		}
 		m := matcher[T]{text: text[:min(len(text), MaxSize)]}

@@ -215,7 +215,7 @@ func (r *Reader) writeEscaped(text string) {
 	start := 0
 	for i := range len(text) {
 		c := text[i]
-		if c >= ' ' && c != '"' && c != '\\' {
+		if !needsEscape(c) {
 			continue
 		}
 		r.write(text[start:i])
@@ -228,6 +228,8 @@ func (r *Reader) writeEscaped(text string) {
 	}
 	r.write(text[start:])
 }
+
+func needsEscape(c byte) bool { return c < ' ' || c == '"' || c == '\\' }
 
 // writeKey adds a key and its colon.
 func (r *Reader) writeKey(key string) {

@@ -103,6 +103,8 @@ func (r *Reader) readJSON() bool {
 			r.passTo(s.fed)
 		}
 		return r.leaveUnfinished()
+	case j.inArguments: // The arguments cannot end in the text that has no token yet, unless it has a stop.
+		r.passTo(r.pos + stopsJSON.indexIn(r.text.between(r.pos, max(r.pos, s.fed))))
 	}
 	return scanned && (s.fed < r.text.end() || r.ended)
 }

@@ -21,7 +21,6 @@ package textcall
 
 import (
 	"iter"
-	"strings"
 
 	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/internal/tags"
@@ -59,7 +58,10 @@ type Reader struct {
 	pos        int  // the offset of the next byte to read
 	mark       int  // the text before this offset has been handed on or dropped
 	ended, cut bool // no more text will come, and its writer had not finished
-	inName     bool // the last step waits in a tag or a head, which more letters cannot end
+
+	// Most writes are a few bytes that no step needs to see. The last step may say which bytes do matter.
+	awaits *byteSet // text with none of these is only held, since it cannot end the markup that is
+	stops  *byteSet // text with none of these goes into the open call's arguments as it is
 
 	step    func(*Reader) bool
 	scanner scanner
@@ -91,10 +93,28 @@ func NewReader(caller Caller, options lexer.Options) *Reader {
 // until the next call.
 func (r *Reader) Write(text string) []Piece {
 	r.text.add(text)
-	if r.inName && r.Held() < tags.MaxSize && nameSize(text) == len(text) {
+	if r.awaits != nil && len(r.text.held) < tags.MaxSize && r.awaits.indexIn(text) == len(text) {
 		return nil
 	}
 	return r.run()
+}
+
+// Pass is a short cut for [Reader.Write]. If the text is more of the last piece's call, just as
+// it stands, Pass reads it and returns true. Otherwise it does nothing.
+func (r *Reader) Pass(text string) bool {
+	if r.stops == nil || r.stops.indexIn(text) < len(text) {
+		return false
+	}
+	if r.json.inArguments { // The lexer must still see the text, but is quicker with much of it at once.
+		if len(r.text.held) >= scanSize/2 {
+			return false
+		}
+		r.text.add(text)
+	} else {
+		r.text.start += len(text)
+	}
+	r.consume(len(text))
+	return true
 }
 
 // End says that no more text will come, and returns what was held back. A text is cut if its
@@ -116,9 +136,10 @@ func (r *Reader) IsSettled() bool { return r.Held() == 0 && r.call == nil && !r.
 
 // run takes steps until more text is needed.
 func (r *Reader) run() []Piece {
-	r.pieces, r.inName = r.pieces[:0], false
+	r.pieces, r.awaits = r.pieces[:0], nil
 	for r.step(r) {
 	}
+	r.stops = r.stopsHere()
 	if r.trial.open {
 		r.text.dropTo(r.trial.start)
 	} else {
@@ -126,6 +147,21 @@ func (r *Reader) run() []Piece {
 		r.text.dropTo(r.mark)
 	}
 	return r.pieces
+}
+
+// stopsHere returns the bytes that [Reader.Pass] must leave to the steps, or nil if that is all.
+func (r *Reader) stopsHere() *byteSet {
+	switch {
+	case r.call == nil || r.trial.open || r.rest() != "" || r.call.Flaw != "":
+		return nil
+	case r.json.inArguments:
+		return stopsJSON
+	case r.tagged.inString && !r.tagged.atStart:
+		return stopsValue
+	case r.literal.quote != "":
+		return stopsString
+	}
+	return nil
 }
 
 // rest returns the text from the position on.
@@ -139,60 +175,14 @@ func (r *Reader) consume(n int) {
 
 // mustWait reports whether a match that is undecided may yet be decided by more text.
 func (r *Reader) mustWait(undecided bool) bool {
-	r.inName = undecided && !r.ended
-	return r.inName
+	if !undecided || r.ended {
+		return false
+	}
+	// The start of a tag may prove to be words or a value, which should not be late. After a
+	// marker it is nearly always markup, and nothing is lost by waiting for its end.
+	r.awaits = endsName
+	if r.gap.marked && !r.tagged.inValue {
+		r.awaits = endsMarkup
+	}
+	return true
 }
-
-// spaceSize returns the size of the white space that begins text.
-func spaceSize(text string) int {
-	n := 0
-	for n < len(text) && (text[n] == ' ' || text[n] == '\n' || text[n] == '\t' || text[n] == '\r') {
-		n++
-	}
-	return n
-}
-
-// nameSize returns the size of the tool's name that begins text.
-func nameSize(text string) int {
-	n := 0
-	for n < len(text) && tags.InToolName(text[n]) {
-		n++
-	}
-	return n
-}
-
-// A window is the end of the text. The strings that it returns never change, so a piece can
-// be a part of one.
-type window struct {
-	held   string
-	start  int             // the offset of held
-	buffer strings.Builder // ends with held, if that has grown over several writes
-	grown  bool
-}
-
-func (w *window) add(text string) {
-	if w.held == "" {
-		w.held, w.grown = text, false
-		return
-	}
-	size := len(w.held) + len(text)
-	need := len(text)
-	if !w.grown {
-		need = size
-	}
-	if w.buffer.Cap()-w.buffer.Len() < need {
-		w.buffer.Reset()
-		w.buffer.Grow(max(2*size, 256))
-		w.grown = false
-	}
-	if !w.grown {
-		w.buffer.WriteString(w.held)
-	}
-	w.buffer.WriteString(text)
-	w.held, w.grown = w.buffer.String()[w.buffer.Len()-size:], true
-}
-
-func (w *window) dropTo(offset int)             { w.held, w.start = w.from(offset), offset }
-func (w *window) from(offset int) string        { return w.held[offset-w.start:] }
-func (w *window) between(start, end int) string { return w.held[start-w.start : end-w.start] }
-func (w *window) end() int                      { return w.start + len(w.held) }

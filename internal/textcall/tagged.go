@@ -19,6 +19,7 @@ type taggedCall struct {
 	values int // how many have begun
 
 	// The rest is for the open value.
+	inValue  bool         // its text is arriving, and no closer has come
 	kinds    engine.Kinds // those that it may have
 	isJSON   bool         // the model has said that it is not a string
 	atStart  bool         // the template's line break may come next
@@ -103,6 +104,7 @@ func (r *Reader) beginValue(key tags.Key) bool {
 	if !t.isJSON && t.kinds&^stringKind == 0 { // A value of no known type loses nothing as a string.
 		r.beginString()
 	}
+	t.inValue = true
 	r.consume(key.Size)
 	r.step = (*Reader).readValue
 	return true
@@ -137,6 +139,7 @@ func (r *Reader) readValue() bool {
 	}
 
 	size, undecided := r.closerSize(rest[tagAt:])
+	t.inValue = size == 0
 	if size == 0 && !undecided {
 		var key tags.Key
 		key, undecided = family.MatchKey(rest[tagAt:])
@@ -235,6 +238,7 @@ func (r *Reader) endValue() {
 		r.beginString()
 	}
 	r.write(`"`)
+	t.inString = false
 }
 
 // kindOf returns the kind of the one value that a text holds, or zero if it holds anything else.
