@@ -19,9 +19,16 @@ type TextCallError struct {
 	// Envelope says that the call is one JSON object with its name and arguments. That
 	// object is a document, so the call is an error only for a caller who asked for calls.
 	Envelope bool
+
+	// Unreadable says that the option stream.TextCalls was given, and could not read the call.
+	Unreadable bool
 }
 
 func (e *TextCallError) Error() string {
+	if e.Unreadable {
+		return fmt.Sprintf("a tool call was left in the text at byte %d, in the %s syntax; its markup is broken, or it stands where no call is read, such as in reasoning that never closes",
+			e.Offset, e.Syntax)
+	}
 	return fmt.Sprintf("a tool call was left in the text at byte %d, in the %s syntax; the option stream.TextCalls (--text-calls) reads such calls",
 		e.Offset, e.Syntax)
 }

@@ -97,7 +97,7 @@ func TestTextCallsAtEverySplit(t *testing.T) {
 		{name: "in reasoning that never closes", text: "<think>" + f, want: "malformed", cause: "left in the text"},
 		{name: "before a lone closer of reasoning", text: f + "</think>" + hermes(`{"name":"g"}`), want: "f!retracted g{} complete"},
 		{name: "after a word that looks like reasoning", text: "A <think> tag. " + f, want: `«A <think> tag.» f{"n":1} complete`},
-		{name: "a marker with no call", text: "<tool_call>\n???", want: "«<tool_call>\n???» malformed", cause: "left in the text"},
+		{name: "a marker with no call", text: "<tool_call>\n???", want: "«<tool_call>\n???» malformed", cause: "its markup is broken"},
 		{name: "words that begin as a tool's name", text: "f is a tool, and so is g.", want: "«f is a tool, and so is g.» complete"},
 
 		// Calls with no marker.

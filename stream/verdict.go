@@ -155,6 +155,7 @@ func (a *attempt) underGoal(g goal, r *Result) error {
 	}
 	for _, p := range a.parts {
 		if call := p.textCall(); call != nil && (g == forCalls || !call.Envelope) {
+			call.Unreadable = a.stream.config.textCalls != nil
 			return call
 		}
 	}

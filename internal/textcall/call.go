@@ -99,10 +99,8 @@ func (r *Reader) finishCall(end string) {
 // leaveUnfinished closes a call that the text ends in. Its arguments stay open.
 func (r *Reader) leaveUnfinished() bool {
 	r.consume(len(r.rest()))
-	if r.call == nil || r.call.Name == "" {
-		if r.trial.open && !r.trial.namesTool {
-			return r.rejectTrial()
-		}
+	if r.trial.open && !r.trial.namesTool {
+		return r.rejectTrial()
 	}
 	if r.call == nil {
 		r.beginCall(nil, "", "")

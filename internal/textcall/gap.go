@@ -111,18 +111,30 @@ func (r *Reader) readTag(tag tags.Tag) bool {
 	return true
 }
 
-// readFence reads a run of backticks, and the name of a language after one that opens a fence.
-func (r *Reader) readFence() bool {
-	g, rest := &r.gap, r.rest()
-	marks := len(rest) - len(strings.TrimLeft(rest, "`"))
-	size := marks
-	if !g.fenced {
-		size += nameSize(rest[marks:])
+// matchFence measures the backticks at the position, with the name of a language if they open a
+// fence. The match is undecided if it reaches the end of the text.
+func (r *Reader) matchFence() (size int, isFence, undecided bool) {
+	rest := r.rest()
+	rest = rest[:min(len(rest), tags.MaxSize)]
+	size = len(rest) - len(strings.TrimLeft(rest, "`"))
+	isFence = size >= len("```")
+	if isFence && !r.gap.fenced {
+		size += nameSize(rest[size:])
 	}
+	return size, isFence, size == len(rest) && size < tags.MaxSize
+}
+
+// readFence reads backticks, which may open or close a fence.
+func (r *Reader) readFence() bool {
+	g := &r.gap
+	size, isFence, undecided := r.matchFence()
 	switch {
-	case size == len(rest) && size < tags.MaxSize && !r.ended:
+	case undecided && !r.ended:
 		return false
-	case marks < len("```") && !(r.cut && marks == len(rest) && (g.fenced || g.pending)), size >= tags.MaxSize:
+	case undecided && r.cut && (g.fenced || g.pending):
+		r.pos += size // The cut fell in a fence of the call's own.
+		return true
+	case !isFence:
 		return r.leaveGap()
 	case g.fenced:
 		g.fenced, g.quoted = false, false
@@ -226,9 +238,8 @@ func (r *Reader) readBody() bool {
 		return r.beginTagged()
 	}
 	// DeepSeek V3 puts the arguments in a fence.
-	size := len(rest) - len(strings.TrimLeft(rest, "`"))
-	size += nameSize(rest[size:])
-	if size == len(rest) && size < tags.MaxSize && !r.ended {
+	size, _, undecided := r.matchFence()
+	if undecided && !r.ended {
 		return false
 	}
 	r.gap.fenced = true

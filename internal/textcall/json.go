@@ -85,9 +85,10 @@ func (r *Reader) readJSON() bool {
 			j.depth += depthChange(t)
 			r.passTo(s.offsetOf(t))
 		default:
-			if flaw := r.takeEnvelope(t); flaw != "" && r.trial.open {
-				return r.rejectTrial()
-			} else if flaw != "" {
+			if flaw := r.takeEnvelope(t); flaw != "" {
+				if r.trial.open {
+					return r.rejectTrial()
+				}
 				r.spoilEnvelope(flaw)
 			}
 		}
