@@ -41,6 +41,7 @@ type textCallChoice struct {
 	index  int
 	reader *textcall.Reader // nil until there is text, and once it has ended
 	ended  bool
+	space  int // the bytes of the last deltas that were all white space, which no part may get to see
 	held   int // what the reader held after its last write
 
 	ending
@@ -96,6 +97,7 @@ func (t *textCallSource) passes(d *Delta) bool {
 		return false
 	}
 	t.textSize += len(d.Text)
+	c.space = 0 // The call's own part counts any that is passed.
 	return true
 }
 
@@ -138,11 +140,13 @@ func (t *textCallSource) take(d *Delta) error {
 		t.queue = append(t.queue, Delta{End: true})
 	}
 
-	if t.held > config.maxText {
+	switch {
+	case t.held > config.maxText:
 		return &partial.LimitError{Limit: LimitText, Max: config.maxText}
-	}
-	if t.held > config.maxMemory {
+	case t.held > config.maxMemory:
 		return &partial.LimitError{Limit: LimitMemory, Max: config.maxMemory}
+	case c.space > config.maxSpace:
+		return &partial.LimitError{Limit: LimitSpace, Max: config.maxSpace}
 	}
 	return nil
 }
@@ -169,6 +173,10 @@ func (t *textCallSource) read(c *textCallChoice, text string) {
 	}
 	if c.index == 0 {
 		t.textSize += len(text)
+	}
+	c.space += len(text)
+	if trimSpace(text) != "" {
+		c.space = 0
 	}
 	if c.ended {
 		t.enqueue(c, []textcall.Piece{{Text: text}})

@@ -218,6 +218,7 @@ func TestTextCallsAmongOtherDeltas(t *testing.T) {
 		{name: "in two choices", deltas: deltas{text(f[:20]), {Choice: 1, Text: "g()"}, text(f[20:]), {End: true}}, want: `f{"n":1} g{} complete`},
 		{name: "inside reasoning from the start", deltas: deltas{text(f + "</think>g()"), stop}, opt: partial.InReasoning(), want: "g{} complete"},
 		{name: "after a prefill", deltas: deltas{text(f[20:]), stop}, opt: partial.Prefix(f[:20]), want: `f{"n":1} complete`},
+		{name: "stuck between two tags", deltas: deltas{text("<function=g>"), text("\n\n"), text("\n\n"), text("</function>"), stop}, opt: stream.MaxSpace(3), want: "g!failed failed"},
 		{name: "too much held back", deltas: deltas{text("g(a='"), text(strings.Repeat("x", 999)), text("')"), stop}, opt: stream.MaxText(900), want: "g!failed failed"},
 	}
 	for _, test := range tests {

@@ -227,7 +227,7 @@ func (r *Reader) endValue() {
 		text := string(t.gathered)
 		mayBeString := !t.isJSON && t.kinds&stringKind != 0
 		kind, exact := r.kindOf(text)
-		if t.kinds&kind != 0 && !(mayBeString && (kind == stringKind || !exact)) {
+		if t.kinds&kind != 0 && (!mayBeString || exact && kind != stringKind) {
 			r.write(text)
 			t.gathered = t.gathered[:0]
 			return

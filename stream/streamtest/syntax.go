@@ -30,12 +30,12 @@ type callWriter struct {
 var (
 	// These write the name and the arguments as one JSON object.
 
-	Hermes     = Syntax{&callWriter{name: "Hermes", between: "\n", write: envelope("<tool_call>\n", "name", "arguments", "\n</tool_call>")}}
-	Llama      = Syntax{&callWriter{name: "Llama", open: "<|python_tag|>", between: "; ", write: envelope("", "name", "parameters", "")}}
-	OldMistral = Syntax{&callWriter{name: "OldMistral", open: "[TOOL_CALLS][", between: ", ", close: "]", write: envelope("", "name", "arguments", "")}}
-	Granite    = Syntax{&callWriter{name: "Granite", between: " ", write: envelope("<function_call> ", "name", "arguments", "")}}
+	Hermes     = Syntax{&callWriter{name: "Hermes", between: "\n", write: envelope("<tool_call>\n", "arguments", "\n</tool_call>")}}
+	Llama      = Syntax{&callWriter{name: "Llama", open: "<|python_tag|>", between: "; ", write: envelope("", "parameters", "")}}
+	OldMistral = Syntax{&callWriter{name: "OldMistral", open: "[TOOL_CALLS][", between: ", ", close: "]", write: envelope("", "arguments", "")}}
+	Granite    = Syntax{&callWriter{name: "Granite", between: " ", write: envelope("<function_call> ", "arguments", "")}}
 	Cohere     = Syntax{&callWriter{name: "Cohere", open: "<|START_ACTION|>[\n", between: ",\n", close: "\n]<|END_ACTION|>", write: cohere}}
-	BareJSON   = Syntax{&callWriter{name: "BareJSON", open: "[", between: ", ", close: "]", write: envelope("", "name", "arguments", ""), unmarked: true}}
+	BareJSON   = Syntax{&callWriter{name: "BareJSON", open: "[", between: ", ", close: "]", write: envelope("", "arguments", ""), unmarked: true}}
 
 	// These put the name in a header, and the arguments in JSON after it.
 
@@ -134,9 +134,9 @@ func (r Response) begunCalls() []Call {
 
 type writeFunc = func(index int, c Call) (head, rest string)
 
-func envelope(open, nameKey, argumentsKey, closer string) writeFunc {
+func envelope(open, argumentsKey, closer string) writeFunc {
 	return func(_ int, c Call) (head, rest string) {
-		return open + "{", fmt.Sprintf("%q: %s, %q: %s}%s", nameKey, quote(c.Name), argumentsKey, c.Arguments, closer)
+		return open + "{", fmt.Sprintf(`"name": %s, %q: %s}%s`, quote(c.Name), argumentsKey, c.Arguments, closer)
 	}
 }
 
