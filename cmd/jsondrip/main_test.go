@@ -41,6 +41,7 @@ func TestUsage(t *testing.T) {
 		"parse --field a --input text":  "reads records",
 		"parse -o message":              "result or live",
 		"parse --field=":                "want a key",
+		"parse --text-calls":            "--text-calls needs --tools",
 		"parse --strict --latex":        "allows no repairs",
 		"parse --migrate v2":            "and --registry",
 		"eval --min-accuracy /a=2 a":    "from 0 to 1",
