@@ -255,13 +255,13 @@ func TestWordsThatAreWithdrawnAreReported(t *testing.T) {
 
 func TestHandlersAndToolsRunInTheOrderThatThingsArrive(t *testing.T) {
 	b := newBank(t)
-	note := func(_ *stream.Part, text string) error {
+	note := func(text string) error {
 		b.ran = append(b.ran, text)
-		return nil
+		return t.Context().Err()
 	}
 	response := streamtest.Response{Text: "A", Calls: calls(look, `pay {"why":"P","n":2}`, look), TextAfter: "B"}
-	_, err := b.Run(t.Context(), stream.New(response.Source()), stream.OnWords(func(text string) error { return note(nil, text) }),
-		stream.InCall("pay", stream.OnText("/why", note)))
+	_, err := b.Run(t.Context(), stream.New(response.Source()), stream.OnWords(note),
+		stream.InCall("pay", stream.OnText("/why", func(_ *stream.Part, text string) error { return note(text) })))
 	if diff := cmp.Diff([]string{"A", "look1", "P", "B", "pay2", "look1"}, b.ran); diff != "" || err != nil {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}

@@ -133,7 +133,7 @@ func (c conversation) ask(t *testing.T, history []any, tokens int, stop ...strin
 	rig.Must(t, err)
 	body := c.request(history, tokens, append([]string{}, stop...))
 	body["model"], body["stream"], body["tools"] = servers.Model, true, declarations
-	return sse.Read(c.server.Post(t, c.path, body))
+	return sse.Read(c.server.Post(t, c.path, body)) //nolint:bodyclose // The source closes it.
 }
 
 // promptSize sends a conversation that the server must take, and returns how many tokens it read.
