@@ -173,14 +173,17 @@ func (c *comparison) keeps(before, after partial.Value) bool {
 // such as too few elements, allows additions. It allows no change to what was there.
 func (c *comparison) keepsChildren(before, after partial.Value) bool {
 	var added []partial.Value
-	for key, member := range before.Members() {
-		if !c.keeps(member, after.Member(key)) {
-			return false
-		}
-	}
 	for key, member := range after.Members() {
 		if before.Member(key).Kind() == 0 {
 			added = append(added, member)
+		}
+	}
+	for key, member := range before.Members() {
+		kept := after.Member(key)
+		isCopy := func(v partial.Value) bool { return engine.EqualByValue(v, member) }
+		renamed := kept.Kind() == 0 && slices.ContainsFunc(added, isCopy) && c.hadProblem(member)
+		if !renamed && !c.keeps(member, kept) {
+			return false
 		}
 	}
 	for i, element := range before.Elements() {

@@ -32,6 +32,7 @@ func TestWhichRepairsAreUsed(t *testing.T) {
 	const (
 		integers = `{"type":"array","items":{"type":"integer"}}`
 		record   = `{"properties":{"n":{"type":"integer"},"s":{"type":"string"},"id":{}},"required":["n"],"additionalProperties":false}`
+		tagged   = `{"properties":{"tags":{}},"required":["tags"],"additionalProperties":false}`
 	)
 	tests := []struct{ name, schema, bad, repaired, want string }{
 		{"the bad value mended", integers, `[100,200,"three",400]`, `[100, 200, 300, 400]`, "used"},
@@ -40,6 +41,9 @@ func TestWhichRepairsAreUsed(t *testing.T) {
 		{"a value invented", integers, `[100,"two"]`, `[100,2,300]`, "refused"},
 		{"a missing member added", record, `{"s":"a"}`, `{"n":1,"s":"a"}`, "used"},
 		{"an unknown key renamed", record, `{"m":1}`, `{"n":1}`, "used"},
+		{"the key of a list renamed", tagged, `{"tag":[1,2]}`, `{"tags":[1,2]}`, "used"},
+		{"the key of a list renamed, and the list cut", tagged, `{"tag":[1,2]}`, `{"tags":[1]}`, "refused"},
+		{"a good list moved", `{"required":["b"]}`, `{"a":[1]}`, `{"b":[1]}`, "refused"},
 		{"an optional member invented", record, `{"n":"1"}`, `{"n":1,"s":"a"}`, "refused"},
 		{"a long id rounded", record, `{"n":"1","id":9007199254740993}`, `{"n":1,"id":9007199254740992}`, "refused"},
 		{"a number spelt another way", record, `{"n":"1","id":1.0}`, `{"n":1,"id":1}`, "used"},
