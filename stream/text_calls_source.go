@@ -294,7 +294,7 @@ func (t *textCallSource) flawOf(p *Part) string {
 		return call.fromText.Flaw
 	case call.repeated:
 		return "may be an earlier call once more, which the server both sent and left in the text"
-	case call.fromText == nil && call.choice.textNames != nil && mayBeNoArguments(p.Raw()):
+	case call.fromText == nil && call.choice.textNames != nil && p.lacksArguments():
 		return argumentsInText
 	}
 	return ""

@@ -37,6 +37,8 @@ func TestTools(t *testing.T) {
 			name: "a call left in the text", args: "parse" + tools, stdin: `<tool_call>{"name":"stop","arguments":{}}</tool_call>`,
 			status: 1, stdout: lines(`{"name":"stop","arguments":{}}`), stderr: []string{"left in the text"},
 		},
+		{name: "a call read from the text", args: "parse --text-calls" + tools, stdin: "<function=move><parameter=x>1</parameter></function>", stdout: lines(`{"x":1}`)},
+		{name: "a call that a prefix begins", args: "stream --text-calls --prefix [TOOL_CALLS]" + tools, stdin: say(0, `move[ARGS]{"x":1}`) + finish(0, "stop"), stdout: lines(`{"x":1}`)},
 
 		{name: "not JSON", args: file(`[{`), status: 2, stderr: []string{"bad.json: the tools are not JSON"}},
 		{name: "no array", args: file(`{"type": "object"}`), status: 2, stderr: []string{"want the tools of a Chat Completions request"}},
