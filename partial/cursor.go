@@ -19,9 +19,21 @@ type Cursor struct {
 
 func (p *parser) Listen() {
 	if p.cursor == nil {
-		p.cursor = &Cursor{parser: p, queue: make([]Event, 0, 2)}
+		p.cursor = &Cursor{parser: p}
+		if p.kit != nil {
+			p.cursor.queue = p.kit.queue[:0]
+		}
 		p.builder.reportRepairs = true
 	}
+}
+
+// leaveKit moves the events that still wait out of the parser's kit, which another text will use.
+func (c *Cursor) leaveKit() {
+	room := c.parser.kit.queue[:]
+	if cap(c.queue) <= len(room) {
+		c.queue, c.head = append([]Event(nil), c.queue[c.head:]...), 0
+	}
+	clear(room)
 }
 
 // push queues an event. It reuses the room of the events already returned, if that is

@@ -118,6 +118,11 @@ func (d *Decoder) Update(v Value) error {
 			*d.growing = v.tape.text[v.tape.nodes[v.open].text:v.text]
 			return nil
 		}
+		if d.tree != nil && len(d.tree.open) > 0 && d.copies == 0 && d.err == nil && d.tree.root != nil {
+			d.now = v
+			d.tree.growString(v)
+			return nil
+		}
 	}
 	if d.err != nil || v.tape == nil {
 		return d.err

@@ -146,11 +146,7 @@ func (d *Decoder) growTree(f *frame) error {
 			}
 			continue
 		case top.kind == String:
-			text := d.now.move(top.node).content()
-			if len(text) > top.stored && (top.node != d.now.open || top.pace.due()) {
-				top.stored = len(text)
-				t.put(depth, text)
-			}
+			t.growString(d.now)
 		case top.kind == Array && top.node != d.now.open && top.pace.skips > 0:
 			t.put(depth, top.elements)
 		}
@@ -163,6 +159,17 @@ func (d *Decoder) growTree(f *frame) error {
 		t.open = t.open[:depth]
 	}
 	return nil
+}
+
+// growString stores what a snapshot has of the innermost open value, which is a string.
+func (t *untypedTree) growString(now Value) {
+	depth := len(t.open) - 1
+	top := &t.open[depth]
+	text := now.move(top.node).content()
+	if len(text) > top.stored && (top.node != now.open || top.pace.due()) {
+		top.stored = len(text)
+		t.put(depth, text)
+	}
 }
 
 // addToTree adds the next node to the container at a depth, which is the innermost.

@@ -66,7 +66,8 @@ func (p *Parser) Err() error { return p.state.Err() }
 // engine.Parser, which documents them.
 type parser struct {
 	lexer   *lexer.Lexer // nil once the text has ended
-	lexers  *lexerPool   // where the lexer goes then
+	kit     *kit         // that the lexer belongs to
+	lexers  *lexerPool   // where the kit goes then
 	builder builder
 	config  settings
 	cursor  *Cursor // nil unless the caller wants events
@@ -100,8 +101,15 @@ type parser struct {
 	fatal        error  // why nothing more can be read, or nil
 }
 
-// A lexerPool holds the lexers of parsers that have ended. Their buffers are most of
-// what a short text would otherwise allocate.
+// A kit is the memory that a parser needs only while it reads, and that no result can reach. It
+// is most of what a short text would otherwise allocate.
+type kit struct {
+	lexer *lexer.Lexer
+	outer [8]keyFilter // the first room of the builder's outer
+	queue [2]Event     // the first room of the cursor's queue
+}
+
+// A lexerPool holds the kits of parsers that have ended.
 type lexerPool struct {
 	sync.Pool
 	pieceSize int // how much text a lexer gets at once, which bounds its buffers
@@ -110,11 +118,11 @@ type lexerPool struct {
 // A finished text is read in larger pieces, which is faster. A stream gets small ones,
 // because it holds the lexer's buffers while it waits.
 var (
-	streamLexers   = &lexerPool{sync.Pool{New: newLexer}, 512}
-	finishedLexers = &lexerPool{sync.Pool{New: newLexer}, 2048}
+	streamLexers   = &lexerPool{sync.Pool{New: newKit}, 512}
+	finishedLexers = &lexerPool{sync.Pool{New: newKit}, 2048}
 )
 
-func newLexer() any { return lexer.New(lexer.Options{}) }
+func newKit() any { return &kit{lexer: lexer.New(lexer.Options{})} }
 
 // start readies a parser that is zero, but for what recycle has left in it.
 func (p *parser) start(lexers *lexerPool, opts []Option) {
@@ -127,14 +135,15 @@ func (p *parser) start(lexers *lexerPool, opts []Option) {
 	}
 	p.config.MaxDigits = cmp.Or(p.config.MaxDigits, DefaultMaxDigits)
 	p.batch.pick = p.config.Pick
+	p.kit, p.lexers = lexers.Get().(*kit), lexers
+	p.lexer = p.kit.lexer
 	b := &p.builder
-	b.allowRepeats, b.maxDigits, b.outer = p.config.AllowDuplicateKeys, int32(p.config.MaxDigits), b.outerRoom[:0]
+	b.allowRepeats, b.maxDigits, b.outer = p.config.AllowDuplicateKeys, int32(p.config.MaxDigits), p.kit.outer[:0]
 	if p.config.Schema != nil {
 		schema := bridge.Open(p.config.Schema)
 		p.checker, p.schemaRoots = schema.NewChecker(), schema.Roots
 		p.config.Announce = true
 	}
-	p.lexer, p.lexers = lexers.Get().(*lexer.Lexer), lexers
 	p.resetLexer()
 }
 
@@ -275,12 +284,15 @@ func (p *parser) describeCut(reason string) *TruncatedError {
 	return cut
 }
 
-// releaseLexer returns the lexer to its pool, after which every write fails.
+// releaseLexer returns the kit to its pool, after which every write fails.
 func (p *parser) releaseLexer() {
 	if p.lexer != nil {
-		p.lexers.Put(p.lexer)
+		if p.cursor != nil {
+			p.cursor.leaveKit()
+		}
+		p.lexers.Put(p.kit)
 	}
-	p.lexer = nil
+	p.lexer, p.kit, p.builder.outer = nil, nil, nil
 	if p.fatal == nil {
 		p.fatal = errClosed
 	}

@@ -35,8 +35,7 @@ type builder struct {
 	count uint32 // how many elements or distinct keys it has
 	keyFilter
 
-	outer     []keyFilter  // those of the containers around it
-	outerRoom [8]keyFilter // the first room of outer, which saves an allocation
+	outer []keyFilter // those of the containers around it
 
 	index      *keyIndex
 	indexed    int // how many keys the index has

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/jsondrip/jsondrip/partial"
 )
@@ -39,13 +40,27 @@ type driver struct {
 
 // drive returns a driver of one subscription, to which more may be added.
 func drive(r Reader, q query, sub subscription) *driver {
-	d := &driver{consumer: consumer{part: r.part(), query: q}}
+	d := drivers.Get().(*driver)
+	d.part, d.query = r.part(), q
 	d.subscribe(sub)
 	return d
 }
 
+// drivers holds the zeroed drivers of typed calls that have returned. A new one would be a tenth
+// of what a short stream allocates.
+var drivers = sync.Pool{New: func() any { return new(driver) }}
+
+func (d *driver) recycle() {
+	*d = driver{}
+	drivers.Put(d)
+}
+
 // run reads until the call is over, and returns the error that ends it, or nil.
+// The driver must not be used again.
 func (d *driver) run() error {
+	if d.turn == nil {
+		defer d.recycle()
+	}
 	if err := d.compile(); err != nil {
 		return err
 	}
