@@ -41,7 +41,7 @@ func TestOneAnswerAndOneVerdict(t *testing.T) {
 		"the later of those":      {deltas: []stream.Delta{text(`{"id":1}`), call(0, "answer", `{"id":2}`), stop}, reading: last, want: `{"id":2} complete`},
 		"the later taken back":    {deltas: []stream.Delta{text(`{"id":1}`), call(0, "answer", `{"id":2}`), retracted, stop}, reading: last, want: `{"id":1} complete`},
 		"a placeholder":           {deltas: []stream.Delta{call(0, "answer", `{}`), call(0, "", `{"id":1}`), stop}, reading: last, want: `{"id":1} complete`},
-		"a piece of a broken one": {[]stream.Delta{text(`{]"items":[{"cost":"number"}]}`), stop}, nil, rules(relay.Hide("/items/*/cost")), `null malformed`},
+		"a piece of a broken one": {[]stream.Delta{text(`{[1],"items":[{"cost":"number"}]}`), stop}, nil, rules(relay.Hide("/items/*/cost")), `null malformed`},
 		"a quotation before it":   {[]stream.Delta{text("For \"tea\":\n"), text(`{"id":1}`), stop}, nil, rules(relay.Prose(), relay.Hide("/cost")), `{"id":1} complete`},
 		"a broken one as words":   {[]stream.Delta{text(`{]"id":1}`), stop}, nil, rules(relay.Prose(), relay.Only[item]()), `null no_json`},
 	} {
