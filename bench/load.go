@@ -59,7 +59,7 @@ type actor struct {
 // in the second half, after the point at which all streams are weighed.
 func newActors(seed uint64, count int) []actor {
 	texts := workload.New(seed, "load", workload.Records, loadSize, 64).Texts()
-	formats := []sse.Format{sse.OpenAIChat, sse.OpenAIResponses, sse.Anthropic, sse.Gemini, sse.Ollama, sse.Bedrock, sse.DashScope, sse.GeminiInteractions}
+	formats := sse.Formats()
 	r := rand.New(rand.NewPCG(seed, uint64(count)))
 	actors := make([]actor, count)
 	for i := range actors {

@@ -16,7 +16,7 @@ import (
 	"github.com/jsondrip/jsondrip/stream/streamtest"
 )
 
-var formats = []sse.Format{sse.OpenAIChat, sse.OpenAIResponses, sse.Anthropic, sse.Gemini, sse.Ollama, sse.Bedrock, sse.DashScope, sse.GeminiInteractions}
+var formats = sse.Formats()
 
 // FuzzWire gives a body to the reader of every format. What each reads must not
 // depend on the sizes of the reads.

@@ -48,7 +48,7 @@ func TestTheMessageIsThatOfOneResponseWithTheWholeAnswer(t *testing.T) {
 		{"a prefix", partial.Prefix(`{"n":`), []response{{Text: `1}`}}, response{Text: goodCount}},
 		{"a repair", retry.Repair(cheap), []response{{Text: `{"n":one}`}}, response{Text: goodCount}},
 	}
-	for _, format := range []sse.Format{sse.OpenAIChat, sse.OpenAIResponses, sse.Anthropic, sse.Gemini, sse.Ollama, sse.Bedrock, sse.DashScope, sse.GeminiInteractions} {
+	for _, format := range sse.Formats() {
 		for _, test := range tests {
 			t.Run(fmt.Sprint(format, "/", test.name), func(t *testing.T) {
 				got := turnOf(t, retry.New(t.Context(), func(_ context.Context, req retry.Request) (stream.Source, error) {

@@ -22,7 +22,7 @@ import (
 )
 
 func TestOneStreamOverEachKindOfTroubleInEveryFormat(t *testing.T) {
-	for _, format := range []sse.Format{sse.OpenAIChat, sse.OpenAIResponses, sse.Anthropic, sse.Gemini, sse.Ollama, sse.Bedrock, sse.DashScope, sse.GeminiInteractions} {
+	for _, format := range sse.Formats() {
 		t.Run(fmt.Sprint(format), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				responses := []streamtest.Response{

@@ -2,6 +2,7 @@ package sse
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jsondrip/jsondrip/internal/display"
@@ -57,6 +58,9 @@ var (
 // formats is the one list of built-in formats. A payload is given to the first that matches
 // it, and an error to the last that owns it.
 var formats = []Format{OpenAIChat, OpenAIResponses, Anthropic, Gemini, Ollama, Bedrock, DashScope, GeminiInteractions}
+
+// Formats returns the built-in formats, as for a test that must pass with every provider.
+func Formats() []Format { return slices.Clone(formats) }
 
 func builtin(f *format.Format) Format { return Format{name: f.Name, builtin: f} }
 

@@ -327,9 +327,7 @@ func TestTextCallsGoBackAsCalls(t *testing.T) {
 		}
 		return turn
 	}
-	for _, format := range []sse.Format{
-		sse.OpenAIChat, sse.OpenAIResponses, sse.Anthropic, sse.Gemini, sse.Ollama, sse.Bedrock, sse.DashScope, sse.GeminiInteractions,
-	} {
+	for _, format := range sse.Formats() {
 		for _, words := range []string{"Let me see.", ""} {
 			if words == "" && format.String() == sse.OpenAIResponses.String() {
 				continue // The empty message stays, since reasoning is refused without the item that came of it.

@@ -184,7 +184,7 @@ func TestErrorsAndEmptyValuesCompareByMeaning(t *testing.T) {
 // A later call does not show that one with no arguments is finished, so a stream does not run it.
 func TestFinishedCallsAreThoseThatAreSafe(t *testing.T) {
 	calls := []streamtest.Call{{Name: "empty"}, {Name: "braces", Arguments: "{}"}, {Name: "full", Arguments: `{"a":1}`}, {Name: "last", Arguments: `{"b":2}`}}
-	for _, format := range []sse.Format{sse.OpenAIChat, sse.OpenAIResponses, sse.Anthropic, sse.Gemini, sse.Ollama, sse.Bedrock, sse.DashScope, sse.GeminiInteractions} {
+	for _, format := range sse.Formats() {
 		streamtest.EveryCut(t, streamtest.Response{Format: format, Calls: calls}, func(run streamtest.Run) (got, want []string) {
 			safe, _ := stream.New(run.Source()).SafeCalls() // The calls are what is tested, not the verdict.
 			for _, call := range safe {

@@ -19,7 +19,7 @@ import (
 	"github.com/jsondrip/jsondrip/stream/streamtest"
 )
 
-var formats = []sse.Format{sse.OpenAIChat, sse.OpenAIResponses, sse.Anthropic, sse.Gemini, sse.Ollama, sse.Bedrock, sse.DashScope, sse.GeminiInteractions}
+var formats = sse.Formats()
 
 func post(t *testing.T, url, body string) stream.Source {
 	t.Helper()

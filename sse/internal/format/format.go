@@ -4,7 +4,8 @@
 // To add a provider:
 //
 //  1. Make a folder here that exports a [Format]. Package ollama is the smallest to learn from.
-//  2. Add it to the list formats in sse/format.go.
+//  2. Give it a variable in sse/format.go, and add that to the list formats there. The tests
+//     and fuzzers that range over sse.Formats then run it too.
 //  3. Give it a writer in stream/streamtest, and add that to the list wires there.
 //  4. If it declares tools or takes a schema in its own way, add a row to forms in schema/request.go.
 //
