@@ -29,24 +29,39 @@ func AppendJSON(dst []byte, s string) []byte {
 	start := len(dst)
 	dst = slices.Grow(dst, len(s)+2)[:start+len(s)+2]
 	dst[start], dst[len(dst)-1] = '"', '"'
-	i, content := 0, dst[start+1:][:len(s)]
-	for ; i+8 <= len(s); i += 8 {
-		word := binary.LittleEndian.Uint64([]byte(s[i : i+8]))
-		if !allVerbatim(word) {
-			break
+	content, le := dst[start+1:][:len(s)], binary.LittleEndian
+
+	// The last word, or half of one, overlaps the one before. So no loop over the remaining
+	// bytes is needed, whose end the processor would have to guess.
+	switch n := len(s); {
+	case n >= 8:
+		for i := 0; i < n; i += 8 {
+			at := min(i, n-8)
+			word := le.Uint64([]byte(s[at : at+8]))
+			if !allVerbatim(word) {
+				return appendRest(dst[:start+1+i], s[i:])
+			}
+			le.PutUint64(content[at:], word)
 		}
-		binary.LittleEndian.PutUint64(content[i:], word)
-	}
-	for ; i < len(s); i++ {
-		if !verbatim[s[i]] {
-			return appendRest(dst[:start+1+i], s[i:])
+	case n >= 4:
+		first, last := le.Uint32([]byte(s[:4])), le.Uint32([]byte(s[n-4:]))
+		if !allVerbatim(uint64(first)<<32 | uint64(last)) {
+			return appendRest(dst[:start+1], s)
 		}
-		content[i] = s[i]
+		le.PutUint32(content, first)
+		le.PutUint32(content[n-4:], last)
+	default:
+		for i := range n {
+			if !verbatim[s[i]] {
+				return appendRest(dst[:start+1], s)
+			}
+			content[i] = s[i]
+		}
 	}
 	return dst
 }
 
-// appendRest finishes a string from its first character that needs a look.
+// appendRest finishes a string, the rest of which has a character that needs a look.
 func appendRest(dst []byte, s string) []byte {
 	const hex = "0123456789abcdef"
 	start := 0
