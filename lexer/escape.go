@@ -21,7 +21,7 @@ func (l *Lexer) unescape() int {
 		return l.pos
 	}
 	start := len(l.decoded)
-	l.decoded = slices.Grow(l.decoded, len(l.buf)-l.contentStart+wordSize)
+	l.decoded = slices.Grow(l.decoded, len(l.buf)-l.contentStart)
 	out, plain := l.decoded[start:cap(l.decoded)], l.pos-l.contentStart
 	n, end := l.decode(out[plain:])
 	if n > 0 {
@@ -36,32 +36,35 @@ func (l *Lexer) unescape() int {
 func (s *stringState) plainEscapes() bool { return !s.encoded && s.environments == 0 }
 
 // decode writes to out the ASCII text and the two-character escapes from the position on. It
-// stops at anything else, which is at buf[end], and has then written n bytes. It writes a word
-// at a time, so out must be a word longer than the text.
+// stops at anything else, which is at buf[end], and has then written n bytes.
 func (l *Lexer) decode(out []byte) (n, end int) {
 	b, i := l.buf, l.pos
-	for {
-		word := wordAt(b, i)
-		binary.LittleEndian.PutUint64(out[n:n+wordSize:n+wordSize], word)
-		found := firstStop(word, l.str.swap)
-		if found == 0 && i+wordSize < len(b) {
-			i, n = i+wordSize, n+wordSize
+	for uint(i) < uint(len(b)) {
+		if i+wordSize < len(b) {
+			word := wordAt(b, i)
+			binary.LittleEndian.PutUint64(out[n:n+wordSize:n+wordSize], word)
+			found := firstStop(word, l.str.swap)
+			if found == 0 {
+				i, n = i+wordSize, n+wordSize
+				continue
+			}
+			plain := bits.TrailingZeros64(found) >> 3
+			i, n = i+plain, n+plain
+		} else if c := b[i]; byte(firstStop(uint64(c), l.str.swap)) == 0 {
+			// The last bytes may have just been stored, and a word across two stores is slow to load.
+			out[n] = c
+			i, n = i+1, n+1
 			continue
 		}
-		plain := min(bits.TrailingZeros64(found)>>3, len(b)-i)
-		i, n = i+plain, n+plain
-		if i+1 >= len(b) || b[i] != '\\' {
-			return n, i
-		}
 		rest := b[i+1:]
-		value := escapeValue[rest[0]]
-		if value == 0 || startsLikeCommand(rest) && l.mayBeCommand(rest) {
-			return n, i
+		if b[i] != '\\' || len(rest) == 0 || escapeValue[rest[0]] == 0 || startsLikeCommand(rest) && l.mayBeCommand(rest) {
+			break
 		}
-		out[n] = value
+		out[n] = escapeValue[rest[0]]
 		l.str.decodedEscapes |= kindOfEscape[rest[0]]
 		i, n = i+2, n+1
 	}
+	return n, i
 }
 
 // openEscape reports whether the text that decode left is a backslash that the next

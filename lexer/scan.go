@@ -73,7 +73,7 @@ const inOpenEscape = -2
 // scanEscapes is scan for a short piece of a string value, where that has nothing to
 // decode but escapes. In source code, one token in four is such a piece.
 func (l *Lexer) scanEscapes() []Token {
-	if l.state != inString || len(l.buf)-l.pos+wordSize > len(l.onlyText) || !l.str.plainEscapes() {
+	if l.state != inString || len(l.buf)-l.pos > len(l.onlyText) || !l.str.plainEscapes() {
 		return l.scan()
 	}
 	n, end := l.decode(l.onlyText[:])
