@@ -45,6 +45,10 @@ type Options struct {
 	// token, for checks that cannot wait for the whole value.
 	Announce bool
 
+	// OmitRepairs leaves out the [Repaired] tokens, which are nearly half of those of a sloppy
+	// text. The repairs are still made.
+	OmitRepairs bool
+
 	MaxDepth int // how deeply objects and arrays may nest
 	MaxSize  int // the most bytes that one document may have
 }
@@ -68,7 +72,7 @@ type Lexer struct {
 
 	tokens       []Token  // what the current call will return
 	onlyToken    [1]Token // a StringPiece that ScanString returns without touching tokens
-	onlyText     [24]byte // the memory for that token's Text, if it had escapes
+	onlyText     [16]byte // the memory for that token's Text, if it had escapes
 	outerClosers []byte   // the closer of each container around the innermost, with 0 for the top level
 	decoded      []byte   // the memory for each Text that is not a slice of the window
 	key          []byte   // the decoded start of the open key, if it has escapes
@@ -180,6 +184,15 @@ func (l *Lexer) emit(kind Kind, at int, text []byte) *Token {
 
 // repaired reports a repair at an offset in the text.
 func (l *Lexer) repaired(kind RepairKind, offset int64) {
+	if !l.opts.OmitRepairs {
+		l.emitRepair(kind, offset)
+	}
+}
+
+// emitRepair is kept out of repaired, which the compiler can then inline.
+//
+//go:noinline
+func (l *Lexer) emitRepair(kind RepairKind, offset int64) {
 	l.emit(Repaired, int(offset-l.base), nil).Repair = kind
 }
 

@@ -14,7 +14,7 @@ import (
 func Parse[T any](text string, opts ...Option) (T, error) {
 	var zero T
 	plan := planOf(reflect.TypeFor[T]())
-	p := pooledParser(plan.roots(), opts)
+	p := pooledParser(plan.roots(), omitRepairs, opts)
 	var unreachable *Document
 	defer func() { p.recycle(unreachable) }()
 	p.keep, p.wantsOne = false, true
@@ -36,7 +36,7 @@ func Parse[T any](text string, opts ...Option) (T, error) {
 // ParseAll reads each document in a finished text as a T. It returns the good
 // ones even with an error, which is that of the gravest fault.
 func ParseAll[T any](text string, opts ...Option) ([]T, error) {
-	p := pooledParser(planOf(reflect.TypeFor[T]()).roots(), opts)
+	p := pooledParser(planOf(reflect.TypeFor[T]()).roots(), omitRepairs, opts)
 	defer p.recycle(nil)
 	_ = p.readAll(text) // Err returns the same error.
 	values := make([]T, 0, len(p.kept))
@@ -53,9 +53,8 @@ func ParseAll[T any](text string, opts ...Option) ([]T, error) {
 // Documents is like [ParseAll], and tells where each document stood and how it
 // was repaired.
 func Documents(text string, opts ...Option) ([]*Document, error) {
-	p := pooledParser(0, opts)
+	p := pooledParser(0, keepRepairs, opts)
 	defer p.recycle(nil)
-	p.builder.dropRepairs = false
 	err := p.readAll(text)
 	if len(p.kept) == 0 {
 		return nil, err
@@ -67,12 +66,16 @@ func Documents(text string, opts ...Option) ([]*Document, error) {
 // that no Value can reach.
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
+// Only a caller who gets documents can ask for their repairs.
+const omitRepairs, keepRepairs = true, false
+
 // pooledParser returns a parser that keeps the documents of a finished text.
-func pooledParser(roots lexer.Roots, opts []Option) *parser {
+func pooledParser(roots lexer.Roots, omitsRepairs bool, opts []Option) *parser {
 	p := parsers.Get().(*parser)
+	p.config.OmitRepairs = omitsRepairs
 	p.start(finishedLexers, opts)
 	p.expect(roots)
-	p.keep, p.builder.dropRepairs = true, true
+	p.keep = true
 	return p
 }
 

@@ -43,7 +43,6 @@ type builder struct {
 
 	repairs       []int64 // each packs an offset and a kind, since sloppy text has one every few bytes
 	repairsTaken  int     // how many repairs the document got when it ended
-	dropRepairs   bool    // no caller can ask for the repairs
 	reportRepairs bool    // each repair is an event, so add leaves them to the parser
 
 	heldEarlier int // the bytes of the documents before this one
@@ -140,9 +139,7 @@ func (b *builder) add(tokens []lexer.Token) int {
 			if b.reportRepairs {
 				return i
 			}
-			if !b.dropRepairs {
-				b.addRepair(t)
-			}
+			b.addRepair(t)
 			continue
 		default:
 			return i
