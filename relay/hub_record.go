@@ -97,8 +97,12 @@ func (r *recorder) addSnapshot() (size int) {
 }
 
 func (r *recorder) write() error {
-	ctx, cancel := context.WithTimeout(r.ctx, writeBeats*r.heartbeat)
-	defer cancel()
+	ctx := r.ctx
+	if _, inMemory := r.log.(*MemoryLog); !inMemory { // A MemoryLog never waits, so it needs no timer.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, writeBeats*r.heartbeat)
+		defer cancel()
+	}
 	// Until its verdict, a generation must outlast the gap between two pulses.
 	r.batch.Retention = cmp.Or(r.batch.Retention, max(r.retention, writeBeats*r.heartbeat))
 	err := r.log.Append(ctx, r.id, r.batch)

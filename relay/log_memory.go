@@ -45,8 +45,11 @@ func (l *MemoryLog) Append(_ context.Context, id string, batch Batch) error {
 		g.expiry = time.AfterFunc(batch.Retention, func() { l.expire(id, g) })
 		l.generations[id] = g
 	}
-	g.expires = time.Now().Add(batch.Retention)
-	g.expiry.Reset(batch.Retention)
+	expires := time.Now().Add(batch.Retention)
+	if expires.Before(g.expires) { // A timer that fires too early sets itself again.
+		g.expiry.Reset(batch.Retention)
+	}
+	g.expires = expires
 
 	l.drop(g, g.count(batch.DropBefore-1))
 	g.entries = append(g.entries, batch.Entries...)
@@ -77,7 +80,9 @@ func (l *MemoryLog) drop(g *storedGeneration, n int) {
 func (l *MemoryLog) expire(id string, g *storedGeneration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.generations[id] == g && !time.Now().Before(g.expires) { // An Append may have won the lock.
+	if left := time.Until(g.expires); left > 0 { // There has been an Append since the timer was set.
+		g.expiry.Reset(left)
+	} else if l.generations[id] == g {
 		l.drop(g, len(g.entries))
 		delete(l.generations, id)
 	}
