@@ -153,11 +153,10 @@ func (g *generation) read(model Model) *stream.Result {
 		control.AllowWords()
 	}
 	g.maxKept = control.MaxText()
-	for event, err := range s.Updates() {
-		if err == nil { // The result has the error.
-			g.take(&event)
-		}
-	}
+	control.(sources.UpdateLender[stream.Event]).LendUpdates(func(event *stream.Event) bool {
+		g.take(event)
+		return true
+	})
 	result := s.Wait()
 	if result.Err == nil && !g.judged { // The stream had its verdict before it was handed over.
 		result = new(*result)

@@ -61,7 +61,7 @@ func (w *writer) tellPatch(d *feed.Document, emit func([]byte)) {
 		w.addOrigin(d)
 	}
 	if len(w.ops) > 0 {
-		w.Raw("ops", w.ops)
+		w.Buf = append(append(w.Buf, `,"ops":`...), w.ops...)
 	}
 	if len(closed) > 0 {
 		w.Open("closed", '[')

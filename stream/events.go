@@ -87,53 +87,68 @@ func (s *Stream) events(coarse bool) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		s.enter()
 		defer s.leave()
-		var buffer eventBuffer
-		for {
-			event, p := s.nextEvent(coarse, &buffer)
-			switch {
-			case event != nil:
-				if !yield(Event{*event, p}, nil) {
-					return
-				}
-			case s.result == nil:
-				s.read(s.goal)
-			default:
-				yieldErr(yield, s.result.Err)
-				return
+		if s.lendEvents(coarse, func(event *Event) bool { return yield(*event, nil) }) {
+			yieldErr(yield, s.result.Err)
+		}
+	}
+}
+
+// LendUpdates implements sources.UpdateLender.
+func (c *control) LendUpdates(take func(*Event) bool) {
+	s := (*Stream)(c)
+	s.enter()
+	defer s.leave()
+	s.lendEvents(true, take)
+}
+
+// lendEvents reads the stream, and gives each event to take until that returns false. It
+// reports whether it came to the end.
+func (s *Stream) lendEvents(coarse bool, take func(*Event) bool) bool {
+	var buffer eventBuffer
+	for {
+		switch event := s.nextEvent(coarse, &buffer); {
+		case event != nil:
+			if !take(event) {
+				return false
 			}
+		case s.result == nil:
+			s.read(s.goal)
+		default:
+			return true
 		}
 	}
 }
 
 // nextEvent returns the next event without reading. It is good until the next call.
-func (s *Stream) nextEvent(coarse bool, buffer *eventBuffer) (*partial.Event, *Part) {
+func (s *Stream) nextEvent(coarse bool, buffer *eventBuffer) *Event {
 	b := &s.attempt.backlog
 	if b.restarted {
 		b.restarted = false
 		s.markRestartTold()
-		return buffer.own(Restarted, ""), nil
+		return buffer.own(Restarted, "", nil)
 	}
 	for p := b.firstPending(); p != nil; p = b.nextPending() {
 		if !p.announced {
 			p.announced = true
-			return buffer.own(PartOpened, ""), p
+			return buffer.own(PartOpened, "", p)
 		}
-		if p.nextEvent(coarse, &buffer.parsed) {
-			return &buffer.parsed, p
+		if p.nextEvent(coarse, &buffer.parsed.Event) {
+			buffer.parsed.Part = p
+			return &buffer.parsed
 		}
 	}
 	switch last, p := &b.received, s.attempt.recent; {
 	case last.due && p.Kind == ReasoningPart && !last.reasoned:
 		last.reasoned = true
-		return buffer.own(partial.Reasoning, last.text), p
+		return buffer.own(partial.Reasoning, last.text, p)
 	case last.due:
 		last.due = false
-		return buffer.own(Received, last.text), p
+		return buffer.own(Received, last.text, p)
 	case s.result != nil && !b.finished:
 		b.finished = true
-		return buffer.own(Finished, ""), nil
+		return buffer.own(Finished, "", nil)
 	}
-	return nil, nil
+	return nil
 }
 
 // nextEvent takes the part's next event for Events or Updates, and reports whether it has one.
@@ -155,9 +170,9 @@ func (p *Part) nextEvent(coarse bool, event *partial.Event) (found bool) {
 
 // An eventBuffer holds the last event of a parser, and the last of the stream's own. Keeping
 // them apart saves clearing the fields that only a parser sets.
-type eventBuffer struct{ parsed, added partial.Event }
+type eventBuffer struct{ parsed, added Event }
 
-func (b *eventBuffer) own(kind partial.EventKind, text string) *partial.Event {
-	b.added.Kind, b.added.Text = kind, text
+func (b *eventBuffer) own(kind partial.EventKind, text string, p *Part) *Event {
+	b.added.Kind, b.added.Text, b.added.Part = kind, text, p
 	return &b.added
 }

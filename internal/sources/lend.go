@@ -58,3 +58,11 @@ func Copy[Delta any](lent *Delta, err error) (Delta, error) {
 	}
 	return *lent, nil
 }
+
+// An UpdateLender is the [Control] of a stream, which gives its events by address for the same
+// reason. Event stands for stream.Event.
+type UpdateLender[Event any] interface {
+	// LendUpdates gives take the events of Updates, until it returns false. It must not change
+	// an event, nor keep its address. The verdict is left to Wait.
+	LendUpdates(take func(*Event) bool)
+}
