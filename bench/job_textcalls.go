@@ -38,8 +38,12 @@ const textTool = "act"
 func (in inputs) textCallTrials() (list []trial) {
 	for _, f := range families {
 		call := input{Workload: f.workload(in.seed, "call", workload.ToolCall, 200, 200), schema: workload.CallSchema}
+		list = append(list, trials("8", []input{call}, textCallMatch[workload.Call](f))...)
+		if f.syntax == streamtest.GLM || f.syntax == streamtest.LFM2 {
+			continue // Ollama's parsers for these change the text of a file, so there is nothing to compare with.
+		}
 		file := input{Workload: f.workload(in.seed, "file-10KB", workload.Source, 10*kb, 16), schema: workload.FileSchema}
-		list = slices.Concat(list, trials("8", []input{call}, textCallMatch[workload.Call](f)), trials("8", []input{file}, textCallMatch[workload.File](f)))
+		list = append(list, trials("8", []input{file}, textCallMatch[workload.File](f))...)
 	}
 	qwen := family{streamtest.QwenXML, "qwen3-coder"}
 	small := input{Workload: qwen.workload(in.seed, "small", workload.Source, 10*kb, 16), schema: workload.FileSchema}
