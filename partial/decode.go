@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/jsondrip/jsondrip/internal/engine/bridge"
 )
@@ -93,12 +94,32 @@ func NewDecoder[T any](dst *T) *Decoder {
 	if dst == nil {
 		return &Decoder{err: errNilDestination}
 	}
+	d := decoders.Get().(*Decoder)
+	d.root, d.next = target{addressOf(dst), planOf(reflect.TypeFor[T]())}, none
+	return d
+}
+
+// usualDepth is how many frames a new decoder has room for.
+const usualDepth = 3
+
+// decoders holds the decoders that this module's other packages have finished with. Each is zero,
+// but for the room of its stack.
+var decoders = sync.Pool{New: func() any {
 	d := new(struct {
 		Decoder
-		room [3]frame
+		room [usualDepth]frame
 	})
-	d.root, d.next, d.stack = target{addressOf(dst), planOf(reflect.TypeFor[T]())}, none, d.room[:0]
+	d.stack = d.room[:0]
 	return &d.Decoder
+}}
+
+// recycle puts the decoder in the pool, unless it has outgrown its room.
+func (d *Decoder) recycle() {
+	if room := d.stack[:cap(d.stack)]; len(room) == usualDepth {
+		clear(room)
+		*d = Decoder{stack: room[:0]}
+		decoders.Put(d)
+	}
 }
 
 // Update brings the Go value up to v, which must be a later snapshot of the

@@ -29,6 +29,8 @@ func (internals) Advance(earlier, now Value, doc *Document, event *Event) bool {
 	return now.advance(earlier, doc, event)
 }
 
+func (internals) Recycle(d *Decoder) { d.recycle() }
+
 func (internals) SetKeyRule(d *Decoder, keys bridge.KeyRule) { d.keys = keys }
 
 func (internals) EqualByValue(v, w Value) bool { return equal(v, w, decimal.Equal) }

@@ -80,9 +80,9 @@ type parser struct {
 	checksRest  bool                  // the checker reads on in the document that it failed
 
 	doc             *Document      // the open document; nil between documents, and once it has failed
-	unchecked       bool           // a document is open, and its tokens go straight to the builder
 	lastDoc         *Document      // the newest document that closed or failed
 	lastSnapshot    Value          // what Snapshot returns while no document is open
+	unchecked       bool           // a document is open, and its tokens go straight to the builder
 	skippingInvalid bool           // lastDoc is invalid, and the rest of its text is still arriving
 	documents       int            // how many documents have begun
 	batch           *batch         // the documents since the last withdrawal of all
@@ -91,8 +91,8 @@ type parser struct {
 	spareDoc        *Document // a zeroed document for the next one to use; see recycle
 
 	keep     bool // each good document is added to kept
-	kept     []*Document
 	wantsOne bool // each good document is added to answer
+	kept     []*Document
 	answer   answer
 
 	repairCounts *[lexer.Coerced + 1]int // by kind; nil until there is a repair

@@ -51,12 +51,12 @@ func (p *Part) key() partKey { return partKey{p.Kind, p.Choice, p.Index} }
 
 // A choice is one of the replies in a response. Most responses have one.
 type choice struct {
-	begun bool
+	begun    bool
+	hidesCut bool // one of its calls ended inside its arguments, whatever the finish says
 	ending
 	finishSize int // the bytes of the longest finish, which the budget counts
 
 	lastCall *Part
-	hidesCut bool // one of its calls ended inside its arguments, whatever the finish says
 }
 
 // An ending works out what the finish reasons of a choice mean.

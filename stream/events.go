@@ -34,10 +34,10 @@ const (
 // A backlog is what Events has yet to report.
 type backlog struct {
 	restarted bool    // this attempt replaces another
+	finished  bool    // Finished has been reported
 	pending   []*Part // the parts that may have events, from head on
 	head      int
 	received  received
-	finished  bool // Finished has been reported
 }
 
 // received is the text of the last delta, which went to the attempt's recent part.

@@ -38,12 +38,13 @@ type lender = sources.Lender[Delta]
 // hiddenAbilities is embedded in a source, and holds what it can do besides giving deltas.
 type hiddenAbilities = sources.Hidden
 
-// abilities are those of a source that matter before it is read. Each is nil if it is lacking.
+// abilities are those of a source that a new stream looks for. Each is nil if it is lacking.
 type abilities struct {
 	retrier     retrier
 	interrupter Interrupter
 	limiter     sources.MemoryLimiter
 	messenger   sources.Messenger
+	identifier  sources.Identifier
 }
 
 // abilitiesOf finds the outermost of each ability, in one walk through a source's wrappers.
@@ -60,6 +61,9 @@ func abilitiesOf(source Source) (can abilities) {
 		}
 		if can.messenger == nil {
 			can.messenger, _ = layer.(sources.Messenger)
+		}
+		if can.identifier == nil {
+			can.identifier, _ = layer.(sources.Identifier)
 		}
 	}
 	return can

@@ -26,11 +26,12 @@ import (
 type Stream struct {
 	controls
 
-	source  Source
-	lender  lender  // nil unless the source has one
-	retrier retrier // nil unless the source can ask again
-	config  config
-	memory  sources.Memory
+	source     Source
+	lender     lender             // nil unless the source has one
+	retrier    retrier            // nil unless the source can ask again
+	identifier sources.Identifier // nil unless the source knows its response
+	config     config
+	memory     sources.Memory
 
 	attempt    *attempt
 	answer     Part
@@ -72,10 +73,11 @@ func New(source Source, opts ...Option) *Stream {
 	s.answer.stream = s
 	s.begin(&attempt{})
 
-	if can := abilitiesOf(source); can.retrier == nil {
+	can := abilitiesOf(source)
+	s.retrier, s.identifier = can.retrier, can.identifier
+	if s.retrier == nil {
 		s.source = s.prepare(source, can)
 	} else {
-		s.retrier = can.retrier
 		s.retrier.Prepare(func(source Source) Source { return s.prepare(source, abilitiesOf(source)) })
 	}
 	s.lender = sources.OwnLender(s.source)

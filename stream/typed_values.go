@@ -133,11 +133,12 @@ func Into[T any](r Reader, dst *T) iter.Seq2[partial.Value, error] {
 			doc     *partial.Document
 			decoder *partial.Decoder
 		}
-		yieldErr(yield, eachSnapshot(r, reflect.TypeFor[T](), func(p *Part, event *partial.Event) (fault, err error) {
+		err := eachSnapshot(r, reflect.TypeFor[T](), func(p *Part, event *partial.Event) (fault, err error) {
 			if event.Document != open.doc {
 				if open.doc != nil {
 					var zero T
 					*dst = zero
+					engine.Recycle(open.decoder)
 				}
 				open.doc, open.decoder = event.Document, partial.NewDecoder(dst)
 			}
@@ -146,7 +147,9 @@ func Into[T any](r Reader, dst *T) iter.Seq2[partial.Value, error] {
 			}
 			p.cursor.markDelivered(event.Document)
 			return nil, stopUnless(yield(event.Value, nil))
-		}))
+		})
+		engine.Recycle(open.decoder)
+		yieldErr(yield, err)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/internal/engine"
-	"github.com/jsondrip/jsondrip/internal/sources"
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 )
@@ -60,8 +59,8 @@ func (s *Stream) judge() *Result {
 		Attempts: 1, Bytes: s.bytes, FirstDelta: s.firstDelta, FirstValue: s.firstValue, Elapsed: time.Since(s.started),
 	}
 	r.setVerdict(a.underGoal(s.goal, r))
-	if source, ok := sources.Find[sources.Identifier](s.source); ok {
-		r.Model, r.ID = source.Identity()
+	if s.identifier != nil {
+		r.Model, r.ID = s.identifier.Identity()
 	}
 	if s.retrier != nil {
 		r.Attempts = s.retrier.Attempts()

@@ -44,6 +44,14 @@ func NewDecoder[T any](dst *T, keys KeyRule) *partial.Decoder {
 	return d
 }
 
+// Recycle lets a later [partial.NewDecoder] use the memory of a decoder, which may be nil. The
+// caller must not use that one again.
+func Recycle(d *partial.Decoder) {
+	if d != nil {
+		inside.Recycle(d)
+	}
+}
+
 // EchoedSchema returns the error for a document that is itself a JSON Schema, and nil for any
 // other. Ask it where the expected type or schema names keys, none of them "properties".
 func EchoedSchema(root partial.Value) *partial.InvalidError { return inside.EchoedSchema(root) }
