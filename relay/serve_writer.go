@@ -8,7 +8,7 @@ import (
 // old events would be misled by the new.
 const eventsVersion = 1
 
-// A writer writes this package's own events, which docs/relay.md describes.
+// A writer writes this package's own events, which docs/relay-reference.md describes.
 type writer struct {
 	event
 	ops []byte
