@@ -36,6 +36,7 @@ func ServeChat(w http.ResponseWriter, r *http.Request, model Model, opts ...Opti
 	if err != nil {
 		return err
 	}
+	keepBody(w, r)
 	w.Header().Set("X-Vercel-Ai-Ui-Message-Stream", "v1")
 	to := &chat{eventStream: c, idPrefix: rand.Text()[:10] + "-"}
 	to.emit(to.of("start"))

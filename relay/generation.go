@@ -27,8 +27,8 @@ import (
 // of its response, as from [stream.New] or retry.New. It is called once, and the
 // stream is closed in the end.
 //
-// The client's response has begun by then, so read the body of the client's
-// request beforehand.
+// It may read the body of the request that was given to [Serve] or [ServeChat]. A [Hub]'s
+// generation outlives its request, so read that body before [Hub.Start].
 type Model func(ctx context.Context) (*stream.Stream, error)
 
 // ErrStopped is the error of an answer that was stopped on purpose, as by [Hub.Stop]. It

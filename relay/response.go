@@ -4,8 +4,10 @@ package relay
 // a bounded time, and the first error ends the response.
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"reflect"
 	"time"
@@ -28,6 +30,45 @@ func newResponse(w http.ResponseWriter, heartbeat time.Duration) response {
 	header.Set("X-Accel-Buffering", "no")
 	header.Set("X-Content-Type-Options", "nosniff")
 	return response{w: w, flush: flusherOf(w), setDeadline: deadlineOf(w), timeout: writeBeats * heartbeat, made: time.Now()}
+}
+
+// maxKeptBody is how much of a request's body is read ahead of the response.
+const maxKeptBody = 1 << 20
+
+// keepBody lets a [Model] read the request's body after the response has begun. In HTTP/1, the
+// server discards what is unread at the first write, so a prompt in a form would be empty.
+//
+// Full duplex alone would prevent that, but the server notices a client's leaving only once the
+// body has been read. So a body is read ahead, and only a large one is left to full duplex.
+func keepBody(w http.ResponseWriter, r *http.Request) {
+	if r.ProtoMajor != 1 || r.Body == nil || r.Body == http.NoBody {
+		return
+	}
+	head, err := io.ReadAll(io.LimitReader(r.Body, maxKeptBody))
+	if len(head) == maxKeptBody {
+		_ = http.NewResponseController(w).EnableFullDuplex() // If the writer has none, reading the rest may fail.
+	} else if err == nil {
+		err = io.EOF // The server may close the body, and its own Read would then fail.
+	}
+	r.Body = &keptBody{ReadCloser: r.Body, head: bytes.NewReader(head), err: err}
+}
+
+// A keptBody is a request's body whose start has been read ahead.
+type keptBody struct {
+	io.ReadCloser // the rest
+
+	head *bytes.Reader
+	err  error // the error that ended the reading ahead
+}
+
+func (b *keptBody) Read(p []byte) (int, error) {
+	switch {
+	case b.head.Len() > 0:
+		return b.head.Read(p)
+	case b.err != nil:
+		return 0, b.err
+	}
+	return b.ReadCloser.Read(p)
 }
 
 // write writes and flushes, under a deadline.

@@ -26,6 +26,7 @@ func Serve(w http.ResponseWriter, r *http.Request, model Model, opts ...Option) 
 	if err != nil {
 		return err
 	}
+	keepBody(w, r)
 	to := &direct{output: c}
 	switch lastEventID(r) {
 	case "":

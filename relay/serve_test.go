@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -350,4 +352,39 @@ func TestScript(t *testing.T) {
 	source, err := os.ReadFile("jsondrip.js")
 	check(t, nil, err)
 	check(t, []string{"text/javascript; charset=utf-8", string(source)}, []string{w.Header().Get("Content-Type"), w.Body.String()})
+}
+
+func TestAModelCanReadTheRequestsBody(t *testing.T) {
+	protocols := map[string]func(http.ResponseWriter, *http.Request, relay.Model, ...relay.Option) error{
+		"Serve": relay.Serve, "ServeChat": relay.ServeChat, "ServeObject": relay.ServeObject,
+	}
+	for name, serve := range protocols {
+		for _, size := range []int{5, 1<<20 + 100} { // The second is more than is read ahead.
+			t.Run(fmt.Sprint(name, "/", size), func(t *testing.T) {
+				read := make(chan int, 1)
+				server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+					err := serve(w, r, func(ctx context.Context) (*stream.Stream, error) {
+						read <- len(r.PostFormValue("prompt"))
+						return model(ctx)
+					})
+					if err != nil {
+						t.Error(err)
+					}
+				}))
+				defer server.Close()
+
+				resp, err := server.Client().PostForm(server.URL, url.Values{"prompt": {strings.Repeat("a", size)}})
+				if err != nil {
+					t.Fatal(err)
+				}
+				defer resp.Body.Close()
+				if _, err := io.Copy(io.Discard, resp.Body); err != nil {
+					t.Fatal(err)
+				}
+				if got := <-read; got != size {
+					t.Errorf("the model read a prompt of %d bytes, want %d", got, size)
+				}
+			})
+		}
+	}
 }
