@@ -4,6 +4,14 @@
 // byte, uses no recursion and allocates nothing per token. Most programs want
 // package partial, which builds values from these tokens, or package stream.
 //
+// Make a lexer with [New], and give it each piece of the text. It returns the tokens that the
+// piece has settled:
+//
+//	l := lexer.New(lexer.Options{})
+//	for _, token := range l.ScanString(piece) {
+//		fmt.Println(token.Kind, token.Text)
+//	}
+//
 // # Terms
 //
 // A document is one top-level JSON value. Its tokens come between a [Begin] and
@@ -23,10 +31,15 @@
 // name and the arguments. It is a document. In other syntaxes the name stands in a
 // header or a tag, and the arguments alone are no document. See [Call] and [Envelope].
 //
-// Text is held when its meaning depends on what follows: half a character, key,
-// number or literal, a quote or line break that may end its string, an escape that
-// may begin a LaTeX command, or a bracket that may start a document. So is all
-// that follows a tag of reasoning in the middle of a line, until its closer comes.
+// # Held text
+//
+// Text is held when its meaning depends on what follows. These are held:
+//   - half of a character, key, number or literal;
+//   - a quote or a line break that may end its string;
+//   - an escape that may begin a LaTeX command;
+//   - a bracket that may start a document;
+//   - all that follows a tag of reasoning in the middle of a line, until its closer comes.
+//
 // Held text yields no token until it is settled, so where the text is split changes
 // only how strings and prose are cut into pieces.
 package lexer

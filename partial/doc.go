@@ -1,8 +1,13 @@
 // Package partial builds values from JSON that is still arriving.
+// It does no I/O. To read a provider's response, use package stream, which is built on this one.
 //
-// Write text to a [Parser] and take a [Parser.Snapshot] whenever you like, or
-// give a finished text to [Parse]. Package stream adds what a provider's
-// response needs: parts, finish reasons and iterators.
+// If you have the whole text, [Parse] finds the JSON in it, repairs it and decodes it:
+//
+//	trip, err := partial.Parse[Trip](`Sure! {city: "Oslo"}`)
+//
+// If the text comes in pieces, write each to a [Parser]. [Parser.Snapshot] gives what has arrived
+// so far, and [Parser.Close] says whether the text was whole. [OutcomeOf] names any error of this
+// module in one word.
 //
 // # Terms
 //
@@ -24,5 +29,5 @@
 // A path is a JSON Pointer (RFC 6901), such as /items/0/name. The root's is the
 // empty string. In a [Pattern], the step * matches any key or index.
 //
-// An [Outcome] sums up a text. Each one but [Complete] is an error.
+// An [Outcome] says how a text ended. Every outcome but [Complete] comes with an error.
 package partial

@@ -6,6 +6,21 @@ import (
 	"github.com/jsondrip/jsondrip/partial"
 )
 
+func Example() {
+	for _, text := range []string{`Sure! {city: 'Oslo',}`, `{"city": "Os`, `I do not know.`} {
+		place, err := partial.Parse[map[string]string](text)
+		if err != nil {
+			fmt.Println(partial.OutcomeOf(err))
+			continue
+		}
+		fmt.Println(place["city"])
+	}
+	// Output:
+	// Oslo
+	// truncated
+	// no_json
+}
+
 func ExampleParser() {
 	p := partial.NewParser()
 	for _, token := range []string{`{"to": "L`, `in", "amount": 25`, `00}`} {

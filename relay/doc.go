@@ -7,6 +7,8 @@
 //		}
 //	}
 //
+// Here model is a [Model]: your function that asks the provider and returns a stream.
+//
 // # One request
 //
 // These call the model, and cancel it if the client leaves:
@@ -19,14 +21,15 @@
 //
 // # Reconnects
 //
-// A [Hub] separates starting a generation, which is one call of a [Model], from
-// subscribing to it. The events go to a [Log], from which any number of
-// subscribers, on any replica, read and resume. Any replica can stop a generation.
+// Use a [Hub] if an answer must survive a lost connection. [Hub.Start] begins a generation,
+// which is one call of a [Model]. A page follows it through [Hub.Subscribe], and may leave and come
+// back. The events are kept in a [Log]. Replicas that share one can serve and stop each other's
+// generations.
 //
 // # What the page sees
 //
-// It gets the one document that is the model's answer, and a message in this package's
-// own words when something goes wrong. An integer beyond ±2^53 comes as a string of its
+// The page gets the one document that is the model's answer. When something goes wrong, it gets
+// a fixed message and not the error's own text. An integer beyond ±2^53 comes as a string of its
 // digits, because a browser would round it.
 //
 // The rules [Hide], [Only], [Hold] and [Replace] narrow that, in the same way for every

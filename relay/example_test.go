@@ -13,6 +13,23 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
+// This answer is cut. The page gets what had arrived, and then a verdict that says so.
+func Example() {
+	ask := func(context.Context) (*stream.Stream, error) {
+		return stream.New(stream.FromDeltas(stream.Delta{Text: `{"dish": "Mapo`, Finish: &stream.Finish{Class: stream.FinishLength}})), nil
+	}
+	w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/dish", nil)
+	err := relay.Serve(w, r, ask)
+	printData(w)
+	fmt.Println(err)
+	// Output:
+	// {"type":"snapshot","version":1,"restarts":0,"documents":[]}
+	// {"type":"patch","part":0,"index":0,"ops":[{"op":"add","path":"","value":{"dish":"Mapo"}}],"open":"/dish"}
+	// {"type":"patch","part":0,"index":0,"outcome":"truncated","message":"the answer was cut short by the token limit","path":"/dish"}
+	// {"type":"verdict","outcome":"truncated","message":"the answer was cut short by the token limit","path":"/dish"}
+	// output cut by the token limit inside /dish, after 14 bytes
+}
+
 // model stands for a request to a provider, which would be made with the context
 // and read with stream.New(sse.Read(resp)).
 func model(context.Context) (*stream.Stream, error) {

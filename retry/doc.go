@@ -1,22 +1,33 @@
 // Package retry continues an answer that was cut, and asks again after a bad one.
 //
-// [New] wraps a function that calls the model, and returns an ordinary
-// [stream.Stream]. The package has no HTTP client and holds no keys.
+// Write an [Ask] function that makes one request to the model. It must send the request's Messages
+// after its own. [New] calls it as often as needed, and returns an ordinary [stream.Stream]:
 //
-// # Terms
+//	s := retry.New(ctx, ask)
+//	defer s.Close()
+//	trip, err := stream.Decode[Trip](s)
 //
-// An attempt is one request and its response. The answer is the text that the
-// stream's parser has read, which may come from several attempts.
+// An attempt is one request and its response. There are three at most, unless [Attempts] says
+// otherwise. If none succeeds, the error is an [*Error]. [DecodeOr] returns a fallback instead.
 //
-// To continue is to ask for the rest of a cut answer. With a prefill, the model is
-// given the answer as the start of its own reply. In a follow-up, it is asked to begin
-// with the anchor: an end of the answer with which no other reply could begin.
+// The package has no HTTP client and holds no keys.
+//
+// # Continuing
+//
+// The rest of a cut answer goes into the same parser, so you see no value twice. By default a
+// follow-up message asks the model to copy the anchor and go on. The anchor is an end of the answer
+// with which no other reply could begin. With [Prefill], the model is given the answer as the start
+// of its own reply, and copies nothing.
+//
 // A reply is joined to the answer only if it begins with the anchor, goes on cleanly
 // from the prefill, or repeats the answer so far exactly.
 //
-// To ask again is to request a whole new answer. The stream withdraws the old one:
-// [stream.Stream.Events] yields [stream.Restarted], and a typed call that has handed
-// out a value ends with [stream.ErrWithdrawn]. A correction is the message that tells
-// the model what was wrong. A repair is a new answer from a cheaper model, which must keep
-// every value that had no problem; see [Repair].
+// # Asking again
+//
+// After a bad answer the model gets a correction, which is a message that says what was wrong.
+// The stream withdraws the old answer. A typed call that has handed out a value ends with
+// [stream.ErrWithdrawn], and [stream.Stream.Events] yields [stream.Restarted].
+//
+// With [Repair], a cheaper model first tries to mend the answer. It must keep every value that
+// had no problem.
 package retry

@@ -10,6 +10,21 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
+// The token limit cuts the first response. The model then copies the anchor, and goes on.
+func Example() {
+	ask := func(_ context.Context, req retry.Request) (stream.Source, error) {
+		if req.Attempt == 1 {
+			return respond(`{"cities": ["Oslo", "Ber`, stream.FinishLength), nil
+		}
+		return respond(req.Anchor+`gen"]}`, stream.FinishComplete), nil
+	}
+
+	s := retry.New(context.Background(), ask)
+	defer s.Close()
+	fmt.Println(stream.Decode[map[string][]string](s))
+	// Output: map[cities:[Oslo Bergen]] <nil>
+}
+
 // respond stands in for a provider. A real Ask sends req.Messages after its own
 // messages, and returns sse.Read of the response.
 func respond(text string, class stream.FinishClass) stream.Source {

@@ -1,11 +1,23 @@
 // Package schema checks documents against a JSON Schema while they arrive.
 //
-// Make a [Schema] once, with [Compile] or [For], and pass it to a parser or a stream with
-// [partial.Validate]. A bad document fails at the first token that shows it, with a
-// [*partial.InvalidError]. If the rest of it is read, its other problems are added to
-// that error.
+// Make a [Schema] once. [For] makes one from a Go type, and [Compile] from JSON. Then give it to
+// a stream or a parser with [partial.Validate]:
 //
-// Options fill in [Defaults], [Coerce] values, add a [Rule] of the caller's and declare
-// an [ErrorReply]. [Schema.Instructions] and [Schema.Request] ask a model for documents
-// that fit. Package registry keeps the versions of schemas.
+//	order, err := schema.For[Order]()
+//	...
+//	s := stream.New(sse.Read(resp), partial.Validate(order))
+//
+// A bad document fails at the first token that shows it, with a [*partial.InvalidError]. If the
+// rest of the document is read, its other problems are added to that error.
+//
+// The model must be told of the schema too. [Schema.Request] gives the fields that make a provider
+// enforce it. [Schema.Instructions] gives text for the prompt.
+//
+// These options change the check:
+//   - [Coerce] converts a value such as "25" to the type that the schema asks for.
+//   - [Defaults] fills in missing members.
+//   - [Rule] adds a check that is written in Go.
+//   - [ErrorReply] declares what the model may say when it cannot answer.
+//
+// Package registry keeps the versions of schemas.
 package schema

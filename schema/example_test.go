@@ -11,6 +11,22 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
+func Example() {
+	type Ticket struct {
+		Priority string `json:"priority" jsonschema:"enum=low,enum=high"`
+	}
+	s, err := schema.For[Ticket]()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(partial.Parse[Ticket](`{"priority": "high"}`, partial.Validate(s)))
+	_, err = partial.Parse[Ticket](`{}`, partial.Validate(s))
+	fmt.Println(err)
+	// Output:
+	// {high} <nil>
+	// invalid JSON in /priority: is required, but missing
+}
+
 func ExampleCompile() {
 	s, err := schema.Compile([]byte(`{"properties": {"priority": {"enum": ["low", "high"]}}}`))
 	if err != nil {

@@ -6,9 +6,16 @@
 //
 // It reads OpenAI Chat Completions and the servers compatible with it, legacy
 // Completions, OpenAI Responses, Anthropic Messages, Gemini and its Interactions API,
-// Ollama, Amazon Bedrock and DashScope, streamed or not. [FromSDK] reads an official
-// SDK's stream, [FromChunks] any other client's, and [Pipe] takes payloads from
-// anywhere else.
+// Ollama, Amazon Bedrock and DashScope, streamed or not. You need not say which.
+//
+// Choose the function by what you have:
+//   - [Read] takes an HTTP response.
+//   - [FromReader] takes a saved body.
+//   - [FromSDK] takes a stream of OpenAI's or Anthropic's official SDK.
+//   - [FromChunks] takes the chunks of any other client.
+//   - [Pipe] takes payloads from anywhere else, such as a WebSocket.
+//
+// An error that the provider reports is an [*Error], whether it comes as a status or in mid-stream.
 //
 // # Terms
 //

@@ -12,6 +12,19 @@ import (
 	"github.com/jsondrip/jsondrip/stream"
 )
 
+// The same code reads each provider's format.
+func Example() {
+	for _, body := range []string{
+		`data: {"choices":[{"delta":{"content":"[1, 2]"},"finish_reason":"stop"}]}` + "\n\n", // Chat Completions
+		`{"response":"[1, 2]","done":true}` + "\n",                                           // Ollama
+	} {
+		fmt.Println(stream.Decode[[]int](stream.New(sse.FromReader(strings.NewReader(body)))))
+	}
+	// Output:
+	// [1 2] <nil>
+	// [1 2] <nil>
+}
+
 type City struct {
 	Name string `json:"name"`
 }

@@ -5,6 +5,10 @@
 //	defer s.Close()
 //	for item, err := range stream.Each[Item](s, "/items/*") { ... }
 //
+// [New] makes a [Stream] from a source, which package sse makes from a provider's response.
+// Most programs then need one call. [Decode] waits for the whole value, [Each] gives the
+// elements of a list as they close, and [Into] fills a struct as it grows.
+//
 // # Terms
 //
 // A [Source] gives deltas: pieces of a response. Each belongs to a [Part]: the
@@ -20,8 +24,8 @@
 //
 // # Reading
 //
-// A [Stream] is a cursor for one goroutine. It reads only inside a call, break
-// keeps its place, and the next call goes on from there.
+// A [Stream] is for one goroutine, and it reads only while one of these calls is running.
+// If you break out of a loop, the next call goes on from that place.
 //
 //	Each       each value at a path, as it closes
 //	Into       one Go value, growing in place
@@ -41,7 +45,11 @@
 //
 // # Agents
 //
-// [Handle] follows a whole turn in one loop: words, reasoning, growing strings and
-// tool calls, each as soon as it is ready. [Stream.SafeCalls] waits for the verdict
+// To run tools, use package tool, which is built on the calls below.
+//
+// [Handle] follows a whole turn in one loop. Its handlers get words, reasoning, growing strings
+// and tool calls, each as soon as it is ready. [Stream.SafeCalls] waits for the verdict
 // instead. [Stream.Messages] then gives the turn to send back.
+//
+// An open model may write its calls in the text. The option [TextCalls] reads those.
 package stream

@@ -11,7 +11,27 @@ import (
 	"github.com/jsondrip/jsondrip/schema"
 	"github.com/jsondrip/jsondrip/sse"
 	"github.com/jsondrip/jsondrip/stream"
+	"github.com/jsondrip/jsondrip/stream/streamtest"
 )
+
+// The token limit cuts this response. The loop gets the whole cities, and then the error.
+func Example() {
+	response := streamtest.Response{Text: `{"cities": ["Oslo", "Lima", "Ber`, Ending: streamtest.Length()}
+
+	s := stream.New(response.Source()) // in place of sse.Read(resp)
+	defer s.Close()
+	for city, err := range stream.Each[string](s, "/cities/*") {
+		if err != nil {
+			fmt.Println(partial.OutcomeOf(err))
+			break
+		}
+		fmt.Println(city)
+	}
+	// Output:
+	// Oslo
+	// Lima
+	// truncated
+}
 
 // tokens stands in for sse.Read(resp).
 func tokens(pieces ...string) stream.Source { return stream.FromSeq(slices.Values(pieces)) }

@@ -13,6 +13,28 @@ import (
 	"github.com/jsondrip/jsondrip/tool"
 )
 
+// The token limit cuts the second call, so only the first one runs.
+func Example() {
+	erase := tool.New("erase", "Erase a folder.", func(_ context.Context, folder struct{ Path string }) (string, error) {
+		fmt.Println("erasing", folder.Path)
+		return "Erased.", nil
+	})
+	tools, err := tool.NewSet(erase)
+	if err != nil {
+		log.Fatal(err)
+	}
+	response := streamtest.Response{Ending: streamtest.Length(), Calls: []streamtest.Call{
+		{Name: "erase", Arguments: `{"Path": "/tmp/cache"}`},
+		{Name: "erase", Arguments: `{"Path": "/`},
+	}}
+
+	turn, err := tools.Run(context.Background(), stream.New(response.Source())) // in place of sse.Read(resp)
+	fmt.Println(len(turn.Results), "results go back to the model;", err)
+	// Output:
+	// erasing /tmp/cache
+	// 2 results go back to the model; <nil>
+}
+
 type Place struct {
 	City string `json:"city"`
 }

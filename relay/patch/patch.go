@@ -1,6 +1,10 @@
 // Package patch describes a growing JSON document as a series of patches, whose
 // total size is linear in that of the document.
 //
+// Package relay sends these patches for you. Use this package only for a protocol of your own.
+// Keep one [Encoder] for a document, and give [Encoder.Extend] each new snapshot. It returns the
+// patch that brings the receiver up to date.
+//
 // A patch is a JSON array of operations: add and replace as in RFC 6902, and
 //
 //	{"op": "append", "path": "/title", "value": "more text"}

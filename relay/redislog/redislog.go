@@ -1,6 +1,12 @@
 // Package redislog keeps a relay's log in Redis, so that any replica can serve any
 // subscriber. It needs Redis 6.2 or later.
 //
+// Give the result of [New] to the hub of each replica, with the same prefix for its keys:
+//
+//	hub := &relay.Hub{Log: redislog.New(client, "myapp:relay:")}
+//
+// # What is stored
+//
 // Each generation is a Redis stream, and a Pub/Sub channel of the same name wakes
 // its subscribers. Entry N has the ID N-0 and three fields: v, the format's version,
 // which is 1; kind; and event. One script appends a batch, trims the stream, renews

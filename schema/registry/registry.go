@@ -11,6 +11,10 @@
 // operation on an optional field is skipped for a document that lacks the field. A step
 // that a patch cannot express is a Go function; see [Step]. One schema may refer to
 // another, as in {"$ref": "../address/v1.json"} or {"$ref": "v1.json"}.
+//
+// [Load] reads such a folder. [Registry.Find] gives a version by its name, such as "recipe/v1".
+// The name "recipe" alone means the latest. [Registry.Migrate] takes a stored document through
+// each step to a later version, and validates it after each.
 package registry
 
 import (

@@ -1,10 +1,13 @@
 // Package bedrock lets package sse read Amazon Bedrock's streams, which come in binary
 // frames and not as text.
 //
+// If you have the HTTP response, pass [Frames] to [sse.Read]:
+//
 //	s := stream.New(sse.Read(resp, bedrock.Frames()))
 //
-// It is a package of its own so that only its users link AWS's eventstream package.
-// [Events] serves those who make their requests with the AWS SDK.
+// If you use the AWS SDK, pass its result to [Events], inside the function for [sse.FromChunks].
+//
+// This is a package of its own so that only its users link AWS's eventstream package.
 package bedrock
 
 import (

@@ -1,12 +1,17 @@
 // Package streamtest tests code that reads a model's response, against all the
 // ways that the response can be split or cut short.
 //
-// A [Response] is a fake provider. It is a stream's source, an HTTP handler or a
-// saved body, in any wire format, and it ends as its [Ending] says. [Replay] makes
-// one from a recording. With a [Syntax], it writes its calls in the text.
+// A [Response] stands in for a provider, so a test needs no key:
 //
-// A [Run] is one way for a response to arrive, with what is known of it. These
-// functions give runs to a function of yours, which returns what it got and what it wants:
+//	response := streamtest.Response{Text: `["Oslo", "Ber`, Ending: streamtest.Length()}
+//	s := stream.New(response.Source())
+//
+// A response can be sent in any wire format. To test your HTTP client too, serve it with
+// [NewServer]. [Replay] makes a response from a recording. With a [Syntax], a response writes its
+// calls in the text, as an open model does.
+//
+// A [Run] is one way for a response to arrive. The functions below call your check once for each
+// run. The check returns what your code got and what it should have got, and the two are compared.
 //
 //	EveryCut    cut after each character, in each way
 //	EverySplit  whole, and split between each two characters

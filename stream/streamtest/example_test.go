@@ -10,6 +10,18 @@ import (
 	"github.com/jsondrip/jsondrip/stream/streamtest"
 )
 
+// One answer, with three endings.
+func Example() {
+	for _, ending := range []streamtest.Ending{streamtest.Stop(), streamtest.Length(), streamtest.Error("overloaded")} {
+		response := streamtest.Response{Text: `["Oslo"]`, Ending: ending}
+		fmt.Println(stream.New(response.Source()).Wait().Outcome)
+	}
+	// Output:
+	// complete
+	// truncated
+	// failed
+}
+
 func ExampleResponse_Source() {
 	for _, ending := range []streamtest.Ending{streamtest.Stop(), streamtest.Length(), streamtest.Finish("SAFETY"), streamtest.Drop()} {
 		response := streamtest.Response{Format: sse.Gemini, Text: `{"city": "Suzhou"}`, Ending: ending}
