@@ -236,8 +236,9 @@ var literals = [...]struct {
 
 // literal passes a JSON or Python literal and returns its kind, or 0.
 func (p *peek) literal() Kind {
-	for _, literal := range literals {
-		if p.takeAll(literal.word) {
+	first := p.char()
+	for i := range literals {
+		if literal := &literals[i]; rune(literal.word[0]) == first && p.takeAll(literal.word) {
 			return literal.kind
 		}
 	}

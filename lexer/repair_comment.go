@@ -14,11 +14,11 @@ import (
 // needs a space after it, since #ff0000 is more likely a value.
 func (p *peek) comment() (state, bool) {
 	start := p.cursor
-	switch {
-	case p.takeAll("/*"):
-		return inBlockComment, true
-	case p.takeAll("//") || p.take('#') && isSpace(p.char()):
+	switch slash := p.take('/'); {
+	case slash && p.take('/') || !slash && p.take('#') && isSpace(p.char()):
 		return inLineComment, true
+	case slash && p.take('*'):
+		return inBlockComment, true
 	}
 	p.cursor = start
 	return 0, false
