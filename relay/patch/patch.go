@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/jsondrip/jsondrip/internal/display"
+	"github.com/jsondrip/jsondrip/internal/engine"
 	"github.com/jsondrip/jsondrip/partial"
 )
 
@@ -40,7 +41,7 @@ type Encoder struct {
 	// Standard keeps to RFC 6902, with replace in place of append.
 	Standard bool
 
-	seen  partial.Value // the last snapshot that had anything new
+	event partial.Event // the last one, whose Value is the snapshot to go on from
 	tip   partial.Value // the innermost open value
 	depth int           // how many values are open
 
@@ -98,8 +99,8 @@ func (e *Encoder) Closed() []string { return e.closed }
 // any such value has grown.
 func (e *Encoder) follow(patch []byte, snapshot partial.Value) []byte {
 	e.closed = e.closed[:0]
-	for event := range snapshot.Since(e.seen) {
-		e.seen, e.tip = snapshot, event.Value
+	for event := &e.event; engine.Advance(event.Value, snapshot, nil, event); {
+		e.tip = event.Value
 		switch {
 		case event.Kind == partial.ValueClosed:
 			patch = e.close(patch, event.Value)

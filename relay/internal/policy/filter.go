@@ -37,7 +37,7 @@ type Filter struct {
 	parser *partial.Parser
 	writer jsonwrite.Incremental
 	out    unparsed
-	seen   partial.Value // the last snapshot of the model's document
+	event  partial.Event // the last one of the model's document, whose Value is the snapshot to go on from
 
 	conceals       bool
 	doubtfulQuotes bool // a repair may have moved the end of a string
@@ -73,13 +73,9 @@ func NewFilter(rules Rules, run Runner) *Filter {
 // the page's. After an error it must not be called again.
 func (f *Filter) Extend(doc *partial.Document, snapshot partial.Value) (shown partial.Value, err error) {
 	f.doubtfulQuotes = f.conceals && engine.HasDoubtfulQuotes(doc)
-	for event := range snapshot.Since(f.seen) {
-		err = f.take(&event)
-		if err != nil {
-			break
-		}
+	for err == nil && engine.Advance(f.event.Value, snapshot, nil, &f.event) {
+		err = f.take(&f.event)
 	}
-	f.seen = snapshot
 	if len(f.out.Compact) > 0 {
 		_, parseErr := f.parser.Write(f.out.Compact)
 		f.out.Compact = f.out.Compact[:0]
