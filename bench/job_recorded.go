@@ -59,7 +59,10 @@ func recordedTrial(name string, bodies []workload.Body, goal target) trial {
 func ourTextSize(b workload.Body) (size int) {
 	s := open(b)
 	defer s.Close()
-	for event := range s.Updates() {
+	for event, err := range s.Updates() {
+		if err != nil {
+			break
+		}
 		if event.Kind == stream.Received && event.Part.Kind != stream.ReasoningPart {
 			size += len(event.Text)
 		}

@@ -21,12 +21,18 @@ import (
 const (
 	maxRepeats      = 4 // how many calls or choices may take turns
 	readingsToTrust = 2
+
+	// Making patterns is a waste on events that never repeat. So once maxMisses events in a row
+	// have brought no trusted pattern, the cache rests for the remainder of a cycle.
+	maxMisses = 16
+	missCycle = 96
 )
 
 // A repeatCache holds the latest shapes of event that only sent text.
 type repeatCache struct {
 	repeats []repeat
 	next    int             // where the next new repeat goes
+	misses  int             // events since a pattern last became trusted, in this cycle
 	spare   payload.Pattern // the memory for the next event's pattern
 	matcher payload.Matcher
 
@@ -87,7 +93,8 @@ func (c *repeatCache) replayEvent(e *framing.Event, out *emit.Output) bool {
 // what the reader made of it.
 func (c *repeatCache) learn(e *framing.Event, index *payload.Index, out *emit.Output) {
 	target, text, onlyText := out.OnlyText()
-	if c.off || !onlyText || !index.MakePattern(&c.spare, text) {
+	c.misses = (c.misses + 1) % missCycle
+	if c.off || c.misses > maxMisses || !onlyText || !index.MakePattern(&c.spare, text) {
 		c.lowerTrust(0)
 		return
 	}
@@ -96,8 +103,11 @@ func (c *repeatCache) learn(e *framing.Event, index *payload.Index, out *emit.Ou
 		c.lowerTrust(readingsToTrust - 1)
 	}
 	r.readings++
-	if r.readings >= readingsToTrust && c.body != nil {
-		r.envelope = c.body.EnvelopeOf(e)
+	if r.readings >= readingsToTrust {
+		c.misses = 0
+		if c.body != nil {
+			r.envelope = c.body.EnvelopeOf(e)
+		}
 	}
 }
 

@@ -129,29 +129,54 @@ func (b *Body) lastEvent() (Event, error) {
 // event, but would take a goroutine and 7 KB for as long as the stream is open.
 type eventParser struct {
 	lines  []byte
+	ending string // the last line's break, and the blank line that ends an event
 	config gosse.ReadConfig
 }
 
+// longLine is how much of an event's last line go-sse is given, if that line is data.
+const longLine = 512
+
 // parse reads an event's lines, each of which ends with \n.
+//
+// go-sse looks for line breaks a byte at a time, and starts again whenever its buffer grows. The
+// rest of a long line can hold no field, so it is added to the data that go-sse has found.
 func (p *eventParser) parse(lines []byte) (eventType, data string) {
-	p.lines = lines
-	p.config.MaxEventSize = len(lines) + len("\n") // It is also the size of go-sse's buffer.
+	var rest []byte
+	if len(lines) > longLine {
+		last := lastLine(lines)
+		if len(last) > longLine && isField(last, "data") {
+			rest = last[longLine:]
+		}
+	}
+	p.lines, p.ending = lines[:len(lines)-len(rest)-len("\n")], "\n\n"
+	p.config.MaxEventSize = len(p.lines) + len(p.ending) // It is also the size of go-sse's buffer.
 
 	for e := range gosse.Read(p, &p.config) { //nolint:errcheck // The event fits, and Read does not fail.
 		eventType, data = e.Type, e.Data
 		break
 	}
 	p.lines = nil
+	if rest != nil {
+		data += string(rest)
+	}
 	return eventType, data
 }
 
-// Read gives go-sse the lines, and then the blank line that ends an event.
+// lastLine returns the last of some lines, without its line break.
+func lastLine(lines []byte) (last []byte) {
+	for line := range bytes.Lines(lines) {
+		last = line
+	}
+	return last[:len(last)-len("\n")]
+}
+
+// Read gives go-sse the lines, and then their ending.
 func (p *eventParser) Read(buf []byte) (int, error) {
 	n := copy(buf, p.lines)
-	p.lines = p.lines[n:]
-	if n == len(buf) {
-		return n, nil
+	more := copy(buf[n:], p.ending)
+	p.lines, p.ending = p.lines[n:], p.ending[more:]
+	if p.ending == "" {
+		return n + more, io.EOF
 	}
-	buf[n] = '\n'
-	return n + 1, io.EOF
+	return n + more, nil
 }

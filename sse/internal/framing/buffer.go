@@ -40,7 +40,12 @@ func (b *buffer) fill() bool {
 	if b.err != nil {
 		return false
 	}
-	b.makeRoom()
+	if b.next == len(b.data) && !b.holdsLines() && b.next < cap(b.data) && cap(b.data) <= keptBuffer {
+		b.data, b.next = b.data[:0], 0 // Usually every byte has been read, and the size is right.
+	} else {
+		b.makeRoom()
+	}
+	b.taken = lineSpan{}
 	room := b.data[len(b.data):cap(b.data)]
 	n, err := b.r.Read(room[:min(len(room), largeRead)])
 	b.data, b.err = b.data[:len(b.data)+n], err
@@ -49,7 +54,6 @@ func (b *buffer) fill() bool {
 
 // makeRoom moves the bytes that are still needed to the front of a buffer of the right size.
 func (b *buffer) makeRoom() {
-	b.taken = lineSpan{}
 	held, unread := b.data[b.held.from:b.held.to], b.unread()
 	size := max(cap(b.data), smallRead)
 	switch needed := len(held) + len(unread); {

@@ -3,6 +3,9 @@ package payload
 // This file reads one string or number at a place where a payload is known to have one.
 
 import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"sync"
 
 	"github.com/jsondrip/jsondrip/lexer"
@@ -16,38 +19,51 @@ func wholeNumber(text []byte) (size int, ok bool) {
 	return size, size == 1 || size > 1 && text[0] != '0'
 }
 
-// isPlain has the bytes that need no check and no decoding in a string.
-var isPlain = func() (plain [256]bool) {
-	for c := ' '; c <= '~'; c++ {
-		plain[c] = c != '"' && c != '\\'
-	}
-	return plain
-}()
+const (
+	wordSize = 8
+	lowBits  = 0x0101010101010101
+	highBits = 0x8080808080808080
+)
 
-// A stringReader reads strings. It leaves all but printable ASCII to the lexer.
+// plainPrefix returns how many bytes at the start of a text need no check and no decoding in
+// a string. It takes a word at a time, because a loop over the bytes of
+// a text this short ends in a branch that the processor cannot predict.
+func plainPrefix(text []byte) (size int) {
+	for ; size+wordSize <= len(text); size += wordSize {
+		word := binary.LittleEndian.Uint64(text[size:])
+		control, quote, backslash := word-lowBits*' ', (word^lowBits*'"')-lowBits, (word^lowBits*'\\')-lowBits
+		if stops := (word | control | quote | backslash) & highBits; stops != 0 {
+			return size + bits.TrailingZeros64(stops)/8
+		}
+	}
+	for size < len(text) && ' ' <= text[size] && text[size] <= '~' && text[size] != '"' && text[size] != '\\' {
+		size++
+	}
+	return size
+}
+
+// A stringReader reads strings. It leaves all but plain ASCII to the lexer.
 type stringReader struct {
 	lexer *stringLexer // nil until it is needed
 }
 
-// A stringLexer takes strings as the elements of one endless array, which is quicker
-// than starting a text for each.
+// A stringLexer takes the content of strings as the pieces of one endless string, which is
+// much quicker than starting a text for each.
 type stringLexer struct {
 	*lexer.Lexer
-	element, content []byte
+	buffer []byte
 }
 
 var stringLexers = sync.Pool{New: func() any {
 	l := &stringLexer{Lexer: newLexer()}
-	l.ScanString("[")
+	l.ScanString(`"`)
 	return l
 }}
 
 // read reads the string whose opening quote stands before a text. It returns the content, which
 // is valid until the next call, and the index of the closing quote.
 func (r *stringReader) read(text []byte) (content []byte, size int, ok bool) {
-	for size < len(text) && isPlain[text[size]] {
-		size++
-	}
+	size = plainPrefix(text)
 	if size < len(text) && text[size] == '"' {
 		return text[:size], size, true
 	}
@@ -59,28 +75,32 @@ func (r *stringReader) read(text []byte) (content []byte, size int, ok bool) {
 	return content, size, ok
 }
 
-// decode has the lexer check and decode the content of a string.
+// decode has the lexer check and decode the content of a string. A space after the content makes
+// the lexer settle all of it, as the closing quote would.
 func (r *stringReader) decode(written []byte) (content []byte, ok bool) {
 	if r.lexer == nil {
 		r.lexer = stringLexers.Get().(*stringLexer)
 	}
 	l := r.lexer
-	l.element = append(append(append(l.element[:0], '"'), written...), '"', ',')
-	tokens := l.Scan(l.element)
-	if len(tokens) == 0 || tokens[len(tokens)-1].Kind != lexer.String || l.Err() != nil {
-		r.lexer = nil // The lexer has left its array, so it is not used again.
+	l.buffer = append(append(l.buffer[:0], written...), ' ')
+	tokens := l.ScanString(string(l.buffer))
+	if len(tokens) == 0 || l.Err() != nil {
+		r.lexer = nil // The lexer has stopped for good.
 		return nil, false
 	}
-	l.content = l.content[:0]
-	for i := range tokens {
-		l.content = append(l.content, tokens[i].Text...)
+	content = tokens[0].Text
+	if len(tokens) > 1 {
+		content = l.buffer[:0]
+		for i := range tokens {
+			content = append(content, tokens[i].Text...)
+		}
 	}
-	return l.content, true
+	return bytes.CutSuffix(content, []byte(" "))
 }
 
 // release passes the lexer on.
 func (r *stringReader) release() {
-	if r.lexer != nil && cap(r.lexer.element) <= keptSize {
+	if r.lexer != nil && cap(r.lexer.buffer) <= keptSize {
 		stringLexers.Put(r.lexer)
 	}
 	r.lexer = nil
