@@ -37,7 +37,7 @@ func (s *Source) advance() error {
 		return s.out.Err
 	}
 	s.out.StartPayload()
-	if err := s.interpret(e); err != nil {
+	if err := s.interpret(&e); err != nil {
 		return err
 	}
 	s.cache.learn(&e, &s.index, &s.out)
@@ -45,7 +45,7 @@ func (s *Source) advance() error {
 }
 
 // interpret takes an event the whole way.
-func (s *Source) interpret(e framing.Event) error {
+func (s *Source) interpret(e *framing.Event) error {
 	switch {
 	case e.ArrayEnd:
 		return s.endArray()
@@ -65,7 +65,7 @@ func (s *Source) interpret(e framing.Event) error {
 }
 
 // handleNonObject handles an event whose data is not a JSON object.
-func (s *Source) handleNonObject(e framing.Event, cause error) error {
+func (s *Source) handleNonObject(e *framing.Event, cause error) error {
 	data := strings.TrimSpace(e.Data)
 	cut := e.Cut && (errors.Is(cause, payload.ErrUnfinished) || strings.HasPrefix(doneMarker, data))
 	switch {
@@ -111,17 +111,17 @@ func (s *Source) endArray() error {
 }
 
 // decode gives a payload that has been indexed to the format's reader, and finds any error in it.
-func (s *Source) decode(e framing.Event) error {
+func (s *Source) decode(e *framing.Event) error {
 	root := s.index.Root()
 	if !s.recognized {
-		if err := s.recognize(e, root); err != nil || s.reader == nil {
+		if err := s.recognize(*e, root); err != nil || s.reader == nil {
 			return cmp.Or(err, s.out.Err)
 		}
 		if r, ok := s.reader.(format.RequestReader); ok && s.recognized {
 			r.ReadRequest(s.request)
 		}
 	}
-	s.reader.Decode(root, e, &s.out)
+	s.reader.Decode(root, *e, &s.out)
 	switch {
 	case s.out.Err != nil:
 		return s.out.Err
@@ -147,7 +147,7 @@ func (s *Source) use(f Format) {
 }
 
 // decodeCustom gives an event to a format of the caller's own.
-func (s *Source) decodeCustom(e framing.Event) error {
+func (s *Source) decodeCustom(e *framing.Event) error {
 	deltas, err := s.custom(Event{Type: e.Type, Data: e.Data, Cut: e.Cut})
 	for _, d := range deltas {
 		s.out.Deltas = append(s.out.Deltas, d)

@@ -127,5 +127,6 @@ func (s *Source) end(err error) {
 	}
 	s.err = s.present(err)
 	s.cache.release()
-	s.feed, s.index, s.unknown = nil, payload.Index{}, nil
+	s.index.Release()
+	s.feed, s.unknown = nil, nil
 }

@@ -33,6 +33,9 @@ type Index struct {
 	nodes   []node // the values, in the order they begin
 	decoded []byte // the strings that have escapes
 
+	strings stringReader // for [Index.revise]
+	unlike  uint         // how many texts in a row could not be revised
+
 	open     int32  // the innermost open container, or -1
 	key      string // the key of the value to come
 	inString bool
@@ -82,6 +85,23 @@ func (p *Index) ReleaseLexer() {
 	p.lexer = nil
 }
 
+// nodeLists are passed from one response to the next. A short response would spend a twentieth
+// of its time on making its own.
+var nodeLists = sync.Pool{New: func() any { return new([pooledNodes]node) }}
+
+const pooledNodes = 48
+
+// Release empties the index, and passes its memory on. No value of it may be used afterwards.
+func (p *Index) Release() {
+	if cap(p.nodes) == pooledNodes {
+		list := (*[pooledNodes]node)(p.nodes[:pooledNodes])
+		clear(list[:])
+		nodeLists.Put(list)
+	}
+	p.strings.release()
+	*p = Index{}
+}
+
 // Source returns the text that has been indexed.
 func (p *Index) Source() string { return p.text }
 
@@ -92,7 +112,10 @@ func (p *Index) IsWhole() bool { return p.whole }
 // [Index.ReleaseLexer] after the last piece.
 func (p *Index) Reset() {
 	if len(p.text) > keptSize {
-		*p = Index{}
+		p.Release()
+	}
+	if p.nodes == nil {
+		p.nodes = nodeLists.Get().(*[pooledNodes]node)[:0]
 	}
 	if p.lexer == nil {
 		p.lexer = lexers.Get().(*lexer.Lexer)
@@ -104,10 +127,7 @@ func (p *Index) Reset() {
 
 // Parse indexes a text that should be one whole value.
 func (p *Index) Parse(text string) error {
-	if p.revise(text) {
-		for i := range p.nodes {
-			p.nodes[i].looked = notLooked
-		}
+	if p.tryRevise(text) {
 		return nil
 	}
 	p.Reset()
@@ -223,7 +243,7 @@ func (p *Index) inFilledArray() bool {
 
 func (p *Index) add(kind lexer.Kind, content span) *node {
 	if len(p.nodes) == cap(p.nodes) {
-		p.nodes = slices.Grow(p.nodes, max(len(p.nodes), 24)) // Append alone would copy a long list five times over.
+		p.nodes = slices.Grow(p.nodes, len(p.nodes)) // Append alone would copy a long list five times over.
 	}
 	p.nodes = append(p.nodes, node{}) // Filling it in place saves a copy.
 	n := &p.nodes[len(p.nodes)-1]

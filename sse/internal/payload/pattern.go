@@ -139,9 +139,7 @@ func (m *Matcher) Match(p *Pattern, data []byte) (text string, size int) {
 		case numberHole:
 			filled, ok = wholeNumber(rest)
 		case paddingHole:
-			for filled < len(rest) && rest[filled] == ' ' {
-				filled++
-			}
+			filled = spaces(rest)
 		}
 		if !ok {
 			return "", 0

@@ -1,5 +1,9 @@
 package payload
 
+// Some payloads resemble the last one and yet have no use for a [Pattern]: they bring new usage
+// each time, as those of Gemini and DashScope do, or they stand in base64 inside Bedrock's chunks.
+// This file updates the index for them, which takes a fifth off their time.
+
 import (
 	"encoding/binary"
 	"math/bits"
@@ -11,9 +15,24 @@ import (
 // maxRevisions is how many values may differ before a fresh index is cheaper.
 const maxRevisions = 6
 
-// revise indexes a text that is the last one but for a few strings and numbers, as
-// nearly every payload of a stream is. It reads only those, and keeps the rest of the
-// index. If it reports false, the index is spoiled.
+// patience is how many payloads in a row may be unlike the last before only one in so many is tried.
+const patience = 8
+
+// tryRevise is revise, unless that has been failing.
+func (p *Index) tryRevise(text string) bool {
+	p.unlike++
+	if p.unlike > patience && p.unlike%patience != 0 || !p.revise(text) {
+		return false
+	}
+	p.unlike = 0
+	for i := range p.nodes {
+		p.nodes[i].looked = notLooked
+	}
+	return true
+}
+
+// revise indexes a text that is the last one but for a few strings and numbers. It reads only
+// those, and keeps the rest of the index. If it reports false, the index is spoiled.
 func (p *Index) revise(text string) bool {
 	if !p.whole || max(len(p.text), len(text)) > scanSize || len(p.decoded) > scanSize/4 {
 		return false
@@ -90,13 +109,11 @@ func (p *Index) reread(n *node, text string) (size int, ok bool) {
 		return size, ok
 	}
 
-	var strings stringReader
-	content, size, ok := strings.read([]byte(text[n.at:]))
+	content, size, ok := p.strings.read([]byte(text[n.at:]))
 	n.content, n.escaped = span{n.at, n.at + int32(size)}, len(content) != size // Every escape is longer than what it stands for.
 	if n.escaped {
 		n.content = p.addDecoded(content)
 	}
-	strings.release()
 	return size, ok
 }
 

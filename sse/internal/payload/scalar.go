@@ -26,20 +26,37 @@ const (
 )
 
 // plainPrefix returns how many bytes at the start of a text need no check and no decoding in
-// a string. It takes a word at a time, because a loop over the bytes of
-// a text this short ends in a branch that the processor cannot predict.
-func plainPrefix(text []byte) (size int) {
-	for ; size+wordSize <= len(text); size += wordSize {
-		word := binary.LittleEndian.Uint64(text[size:])
+// a string. It takes a word at a time, because a loop over the bytes of a text this short ends
+// in a branch that the processor cannot predict.
+func plainPrefix(text []byte) int {
+	for at := 0; at < len(text); at += wordSize {
+		word := wordAt(text, at)
 		control, quote, backslash := word-lowBits*' ', (word^lowBits*'"')-lowBits, (word^lowBits*'\\')-lowBits
 		if stops := (word | control | quote | backslash) & highBits; stops != 0 {
-			return size + bits.TrailingZeros64(stops)/8
+			return min(at+bits.TrailingZeros64(stops)/8, len(text))
 		}
 	}
-	for size < len(text) && ' ' <= text[size] && text[size] <= '~' && text[size] != '"' && text[size] != '\\' {
-		size++
+	return len(text)
+}
+
+// spaces returns how many spaces a text starts with.
+func spaces(text []byte) int {
+	for at := 0; at < len(text); at += wordSize {
+		if others := wordAt(text, at) ^ lowBits*' '; others != 0 {
+			return min(at+bits.TrailingZeros64(others)/8, len(text))
+		}
 	}
-	return size
+	return len(text)
+}
+
+// wordAt returns eight bytes of a text as a number. Those past the text's end may be anything.
+func wordAt(text []byte, at int) uint64 {
+	if at+wordSize <= cap(text) {
+		return binary.LittleEndian.Uint64(text[at : at+wordSize])
+	}
+	var word [wordSize]byte
+	copy(word[:], text[at:])
+	return binary.LittleEndian.Uint64(word[:])
 }
 
 // A stringReader reads strings. It leaves all but plain ASCII to the lexer.
