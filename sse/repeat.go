@@ -47,24 +47,25 @@ type repeat struct {
 	bare      bool
 	target    emit.Target
 
-	readings int              // how many of its events have taken the whole way, less the trust that it has lost
-	envelope framing.Envelope // what stands around its payload in the body
+	readings int             // how many of its events have taken the whole way, less the trust that it has lost
+	inBody   payload.Pattern // the pattern in its envelope, or zero if that is not known
 }
 
 func (r *repeat) isTrusted() bool { return r.readings >= readingsToTrust && r.target.IsSteady() }
 
 // replayBytes takes the body's next event if it is a repeat that has all arrived.
 func (c *repeatCache) replayBytes(out *emit.Output) bool {
-	if c.body == nil {
+	if c.body == nil || len(c.repeats) == 0 {
 		return false
 	}
+	data := c.body.Peek()
 	for i := range c.repeats {
 		r := &c.repeats[i]
 		if !r.isTrusted() {
 			continue
 		}
-		text, size := c.matcher.Match(&r.pattern, c.body.PeekPayload(&r.envelope))
-		if emit.IsWholeText(text) && c.body.TakePayload(&r.envelope, size) {
+		if text, size := c.matcher.Match(&r.inBody, data); emit.IsWholeText(text) {
+			c.body.Skip(size)
 			out.Write(&r.target, text)
 			return true
 		}
@@ -80,8 +81,7 @@ func (c *repeatCache) replayEvent(e *framing.Event, out *emit.Output) bool {
 		if !r.isTrusted() || r.eventType != e.Type || r.bare != e.Bare {
 			continue
 		}
-		text, size := c.matcher.Match(&r.pattern, []byte(e.Data))
-		if emit.IsWholeText(text) && size == len(e.Data) {
+		if text, size := c.matcher.Match(&r.pattern, []byte(e.Data)); emit.IsWholeText(text) && size == len(e.Data) {
 			out.Write(&r.target, text)
 			return true
 		}
@@ -103,10 +103,13 @@ func (c *repeatCache) learn(e *framing.Event, index *payload.Index, out *emit.Ou
 		c.lowerTrust(readingsToTrust - 1)
 	}
 	r.readings++
-	if r.readings >= readingsToTrust {
-		c.misses = 0
-		if c.body != nil {
-			r.envelope = c.body.EnvelopeOf(e)
+	if r.readings < readingsToTrust {
+		return
+	}
+	c.misses = 0
+	if c.body != nil {
+		if head, tail, ok := c.body.Envelope(e); ok {
+			r.inBody = r.pattern.Wrap(head, tail)
 		}
 	}
 }

@@ -254,6 +254,9 @@ func (p *Index) add(kind lexer.Kind, content span) *node {
 
 // addPiece adds to a string that has escapes, or that came in several scans.
 func (p *Index) addPiece(t *lexer.Token) {
+	if p.inString && len(p.decoded) > scanSize/2 { // A long string gets its room at once.
+		p.decoded = slices.Grow(p.decoded, len(p.text)-int(t.Offset))
+	}
 	piece := p.addDecoded(t.Text)
 	if !p.inString {
 		n := p.add(lexer.String, piece)

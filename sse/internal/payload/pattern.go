@@ -102,6 +102,18 @@ func (p *Pattern) before(i int) string {
 
 func (p *Pattern) inside(i int) string { return p.sample[p.holes[i].from:p.holes[i].to] }
 
+// Wrap returns the pattern of the payload with other bytes around it. It is only for matching.
+func (p *Pattern) Wrap(head, tail string) Pattern {
+	wrapped := Pattern{head + p.sample + tail, make([]hole, 0, 4)}
+	for _, h := range p.holes {
+		if h.open {
+			h.span = span{h.from + int32(len(head)), h.to + int32(len(head))}
+			wrapped.holes = append(wrapped.holes, h)
+		}
+	}
+	return wrapped
+}
+
 // A Matcher matches bytes against patterns. The zero Matcher is ready to use.
 type Matcher struct {
 	strings stringReader
@@ -113,8 +125,8 @@ type Matcher struct {
 // sharedTexts is the size of that allocation.
 const sharedTexts = 256
 
-// Match returns the text and the size of the payload at the start of data. If no whole payload
-// of the pattern stands there, the text is empty.
+// Match returns the text and the size of what matches a pattern at the start of data. The text
+// is empty if nothing does. The zero Pattern has no text.
 func (m *Matcher) Match(p *Pattern, data []byte) (text string, size int) {
 	var from int32 // where the sample's next bytes start
 	for i := range p.holes {
