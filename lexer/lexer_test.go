@@ -189,3 +189,21 @@ func TestNoAllocationPerToken(t *testing.T) {
 		t.Errorf("%v allocations for 100 documents", allocations)
 	}
 }
+
+func TestOmitRepairsLeavesOutOnlyTheirTokens(t *testing.T) {
+	const text = "{a: 'x', // note\n b: [None,],}"
+	kinds := func(opts lexer.Options) (kinds []lexer.Kind) {
+		for _, token := range lexer.New(opts).ScanString(text) {
+			kinds = append(kinds, token.Kind)
+		}
+		return kinds
+	}
+	all := kinds(lexer.Options{})
+	want := slices.DeleteFunc(slices.Clone(all), func(k lexer.Kind) bool { return k == lexer.Repaired })
+	if len(want) == len(all) {
+		t.Fatal("the text needed no repair")
+	}
+	if diff := cmp.Diff(want, kinds(lexer.Options{OmitRepairs: true})); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
