@@ -300,6 +300,15 @@ func (c *control) Judge(f func(error) error) { c.locked(func() { c.config.judge 
 func (c *control) MaxText() int              { return c.config.maxText }
 func (c *control) Settings() engine.Settings { return engine.SettingsOf(c.config.parsing) }
 
+func (c *control) Called() (names []string) {
+	for _, p := range c.attempt.parts {
+		if p.isCallersCall() {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
 // locked keeps a change apart from a Close on another goroutine.
 func (c *control) locked(change func()) {
 	c.mu.Lock()

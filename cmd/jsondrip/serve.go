@@ -55,6 +55,7 @@ func (c *config) requestLimitFlags(f *pflag.FlagSet) {
 	s := &c.serve
 	f.DurationVar(&s.gateway.Timeout, "timeout", 30*time.Minute, "allow `D` for one request, with all of its attempts")
 	c.idleTimeoutFlag(f)
+	f.IntVar(&s.gateway.MaxRequests, "max-requests", 4096, "run at most `N` requests at one time")
 	s.maxBody.value, s.maxSchema.value = 32<<20, 1<<20
 	f.Var(amountFlag{&s.maxBody}, "max-body", "allow a request of this `SIZE`")
 	f.Var(amountFlag{&s.maxSchema}, "max-schema", "allow a request's schema, or its list of tools, of this `SIZE`")
@@ -68,6 +69,8 @@ func (c *config) checkServe() (err error) {
 		return errors.New("serve takes only flags; give the provider's URL with --upstream")
 	case g.Attempts < 1:
 		return errors.New("--attempts must be at least 1")
+	case g.MaxRequests < 1:
+		return errors.New("--max-requests must be at least 1")
 	case !(g.ExtraRate >= 0 && g.ExtraRate <= maxExtraRate):
 		return fmt.Errorf("--extra-rate must be from 0 to %.0f", maxExtraRate)
 	case g.Timeout <= 0 || c.idleTimeout < 0:

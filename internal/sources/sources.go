@@ -114,6 +114,10 @@ type Control interface {
 	// or an observer sees it. It gets the verdict, which may be nil, and returns the one to use.
 	Judge(f func(verdict error) error)
 
+	// Called returns the tool's name for each of the current response's calls that the caller
+	// would run. It is for the function given to Judge.
+	Called() []string
+
 	// UseTools gives the stream all of its tools, by name, and has it keep the assistant's turn.
 	// The caller promises to answer each call with a result, so stream.Handle goes on after a bad one.
 	UseTools(tools map[string]Tool) error

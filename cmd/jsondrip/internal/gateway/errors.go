@@ -48,6 +48,14 @@ func tooLargeError(param, what string, limit int, flag string) *apiError {
 	return refusal(http.StatusRequestEntityTooLarge, "too_large", param, fmt.Sprintf("%s is over %d bytes (%s raises the limit)", what, limit, flag))
 }
 
+// busyError has a status that SDKs retry, since nothing has been paid for.
+func busyError(limit int) *apiError {
+	return &apiError{
+		Message: fmt.Sprintf("the gateway is running %d requests already (--max-requests raises the limit)", limit),
+		Type:    "server_error", Code: "busy", status: http.StatusServiceUnavailable, retryAfter: time.Second,
+	}
+}
+
 // failure returns the error for a verdict. Its status is one that SDKs do not retry, since the
 // attempts have been paid for. The exceptions are the upstream's own errors, and its silence.
 func failure(verdict error, message string) *apiError {

@@ -6,7 +6,6 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -42,8 +41,9 @@ type exchange struct {
 	w       http.ResponseWriter
 	chunks  *chunkWriter // nil unless the reply is streamed
 
-	id      string
 	started time.Time
+	opening *opening // of the latest response of the client's model
+	shared  *head    // what the whole reply says of itself, once that is fixed
 
 	accepted bool  // the upstream has answered some request with a success
 	final    error // the verdict on an answer that failed after some of it went out
@@ -55,7 +55,6 @@ type exchange struct {
 type findings struct {
 	answer engine.Answer     // chooses among the documents
 	first  *partial.Document // the first of them that stands, which alone may go out while it is open
-	parts  []*stream.Part
 }
 
 // An ending is what came of an exchange.
@@ -70,10 +69,10 @@ type ending struct {
 }
 
 func newExchange(g *Gateway, w http.ResponseWriter, client *http.Request, r *request) *exchange {
-	x := &exchange{gateway: g, request: r, client: client, w: w, id: "chatcmpl-" + rand.Text(), started: time.Now()}
+	x := &exchange{gateway: g, request: r, client: client, w: w, started: time.Now(), opening: &opening{}}
 	x.found = findings{answer: engine.NewAnswer()}
 	if r.streaming {
-		x.chunks = newChunkWriter(w, x.head("chat.completion.chunk"))
+		x.chunks = newChunkWriter(w, x.head)
 	}
 	return x
 }
@@ -85,7 +84,8 @@ type exchangeKey struct{}
 func (x *exchange) run(ctx context.Context) {
 	s := retry.New(context.WithValue(ctx, exchangeKey{}, x), x.ask, x.options()...)
 	defer s.Close()
-	sources.ControlOf(s).Judge(x.judge)
+	control := sources.ControlOf(s)
+	control.Judge(func(verdict error) error { return x.judge(verdict, control.Called()) })
 	end := x.read(s)
 
 	x.gateway.metrics.observe(x, end)
@@ -132,6 +132,11 @@ func (x *exchange) ask(ctx context.Context, attempt retry.Request) (stream.Sourc
 	if x.chunks == nil || !x.chunks.begun {
 		clear(x.w.Header()) // Those of an earlier attempt no longer hold.
 		forwardHeaders(x.w.Header(), response.Header)
+		x.opening = &opening{ReadCloser: response.Body, limit: wholeOpening}
+		if x.chunks != nil {
+			x.opening.limit = streamedOpening
+		}
+		response.Body = x.opening
 	}
 	if x.chunks != nil {
 		response.Body = flushingBody{response.Body, x.chunks}
@@ -176,9 +181,12 @@ func (x *exchange) allow() bool {
 }
 
 // judge has the last word on each answer, before package retry decides whether to replace it.
-func (x *exchange) judge(verdict error) error {
+func (x *exchange) judge(verdict error, called []string) error {
+	if verdict == nil {
+		verdict = x.request.toolChoice.check(called)
+	}
 	if verdict == nil && x.request.answer != nil {
-		verdict = x.checkFindings()
+		verdict = x.checkFindings(len(called) > 0)
 	}
 	if x.textIsOut() {
 		x.final = verdict
@@ -188,12 +196,9 @@ func (x *exchange) judge(verdict error) error {
 
 // checkFindings returns nil if a reply has what a request for JSON takes: one document, or
 // calls of the request's tools. The stream alone would also take several documents, or words.
-func (x *exchange) checkFindings() error {
+func (x *exchange) checkFindings(hasCalls bool) error {
 	chosen, err := x.found.answer.Chosen()
-	hasCalls := slices.ContainsFunc(x.found.parts, func(p *stream.Part) bool { return p.Kind == stream.ToolPart && !p.Server && !p.Retracted })
 	switch {
-	case hasCalls && x.request.tools == nil:
-		return engine.Invalid(partial.Value{}, "the reply calls a tool, and there are none", stream.ErrUnsafe)
 	case x.textIsOut() && chosen != x.found.first:
 		return errWithdrawn
 	case !hasCalls && chosen == nil:
@@ -248,8 +253,6 @@ func (x *exchange) followDocuments(s *stream.Stream) error {
 			if x.textIsOut() {
 				return cmp.Or(x.final, errWithdrawn) // A cached repair needs no request, so allow cannot stop it.
 			}
-		case event.Kind == stream.PartOpened:
-			x.found.parts = append(x.found.parts, event.Part)
 		case event.Kind == partial.Reasoning && x.chunks != nil:
 			x.chunks.reasoning(event.Text)
 		case doc == nil || event.Part.Kind != stream.TextPart || event.Part.Choice != 0:

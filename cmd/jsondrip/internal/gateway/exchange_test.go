@@ -194,6 +194,61 @@ func TestOnlySafeCallsGoOut(t *testing.T) {
 	})
 }
 
+func TestAReplyIsHeldToTheChoiceOfTools(t *testing.T) {
+	const (
+		twoTools = `"tools":[{"type":"function","function":{"name":"book"}},{"type":"function","function":{"name":"pay"}}],`
+		book     = `{"type":"function","function":{"name":"book"}}`
+	)
+	books, pays, booked := calls("book", "{}"), calls("pay", "{}"), called("book {}")
+	words := exchangeCase{name: "words", upstream: in(says("No."), books), want: booked, requests: 2, ifStreamed: brokeOff("No.", "invalid")}
+	other := exchangeCase{name: "another tool", upstream: in(pays, books), want: booked, requests: 2}
+	never := exchangeCase{name: "never right", upstream: in(pays), want: failed("invalid"), requests: 3}
+	free := exchangeCase{name: "words are allowed", upstream: in(says("No.")), want: answered("No."), requests: 1}
+	for members, cases := range map[string][]exchangeCase{
+		`"tool_choice":"auto"`:     {free},
+		`"tool_choice":"none"`:     {free, never},
+		`"tool_choice":"required"`: {words},
+		`"tool_choice":` + book:    {words, other, never},
+		`"tool_choice":{"type":"allowed_tools","allowed_tools":{"mode":"auto","tools":[` + book + `]}}`: {free, other},
+		`"tool_choice":"required",` + wantsTrip:                                                         {{name: "a document", upstream: in(atOnce(trip), books), want: booked, requests: 2}},
+		`"tool_choice":"always"`:                                                                        {{name: "unknown", want: reply{Status: 400, Code: "unsupported_parameter"}}},
+		`"parallel_tool_calls":false`:                                                                   {{name: "two calls", upstream: in(calls("book", "{}", "{}"), books), want: booked, requests: 2}},
+	} {
+		runExchanges(t, twoTools+members, cases)
+	}
+}
+
+func TestAReplyNamesItselfAsTheUpstreamDid(t *testing.T) {
+	payload := func(id, holder, text string) string {
+		return `{"id":"` + id + `","model":"big-2","system_fingerprint":"fp_` + id + `","choices":[{"` + holder + `":{"content":` + string(encode(text)) + `},"finish_reason":"stop"}]}`
+	}
+	for request, wrap := range map[string]func(id, text string) http.Handler{
+		ask(wantsTrip): func(id, text string) http.Handler { return sends(200, payload(id, "message", text)) },
+		ask(wantsTrip, streamed): func(id, text string) http.Handler {
+			return sends(200, ": wait\n\ndata: "+payload(id, "delta", text)+"\n\ndata: [DONE]\n\n")
+		},
+	} {
+		got := newRig(t, nil, wrap("bad", "Which city?"), wrap("good", trip)).post(request)
+		check(t, "reply", answered(trip), got.reply())
+		checkHas(t, got.body, `"system_fingerprint":"fp_good"`, `"model":"big-2"`, `"id":"good"`)
+		check(t, "payloads with that id", strings.Count(got.body, `"choices"`), strings.Count(got.body, `"id":"good"`))
+	}
+}
+
+func TestOneRequestTooManyIsRefused(t *testing.T) {
+	r := newRig(t, func(c *Config) { c.MaxRequests = 1 }, streamtest.Response{Text: cutTrip.Text, Ending: streamtest.Stall()}, says(trip))
+	first := r.open(http.MethodPost, "/v1/chat/completions", ask(wantsTrip, streamed))
+	second := r.post(ask(wantsTrip))
+	check(t, "reply", reply{Status: 503, Code: "busy"}, second.reply())
+	check(t, "Retry-After", "1", second.header.Get("Retry-After"))
+	check(t, "health", 200, r.get("/health").status)
+
+	first.Body.Close()
+	r.gateway.running <- struct{}{} // This waits until the first request has left its place.
+	<-r.gateway.running
+	check(t, "reply once there is room", answered(trip), r.post(ask(wantsTrip)).reply())
+}
+
 func TestNoCutEndsWithAFinishReason(t *testing.T) {
 	streamtest.EveryCut(t, says(trip), func(run streamtest.Run) (got, want [2]string) {
 		reply := newRig(t, func(c *Config) { c.Attempts = 1 }, run.Response).post(ask(wantsTrip, streamed)).reply()
@@ -249,7 +304,7 @@ func TestTextGoesOutAsItGrowsAndAClientThatLeavesEndsTheRequest(t *testing.T) {
 func TestAStreamIsNotSilentWhileALongCallArrives(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := httptest.NewRecorder()
-		body := flushingBody{http.NoBody, newChunkWriter(w, head{})}
+		body := flushingBody{http.NoBody, newChunkWriter(w, func() head { return head{} })}
 		var sent []int
 		for range 5 {
 			_, _ = body.Read(nil) // Only what it does before reading matters.

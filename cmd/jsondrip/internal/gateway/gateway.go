@@ -2,8 +2,9 @@
 //
 // A request that asks for JSON or offers tools becomes one stream of package retry, which does
 // all of the checking, continuing and asking again. This package only reads the request
-// (request.go, rules.go), sends it on (upstream.go), follows the stream (exchange.go), writes
-// the reply (reply*.go) and reports on it (metrics.go, record.go). Any other request is proxied.
+// (request.go, rules.go, tool_choice.go), sends it on (upstream.go), follows the stream
+// (exchange.go), writes the reply (reply*.go) and reports on it (metrics.go, record.go).
+// Any other request is proxied.
 package gateway
 
 import (
@@ -44,6 +45,7 @@ type Config struct {
 
 	Timeout            time.Duration // of one request, with all of its attempts
 	MaxBody, MaxSchema int           // in bytes
+	MaxRequests        int           // that are sent upstream, at one time
 
 	Record io.Writer // may be nil
 	Sample int       // one good answer in this many is recorded, or none if it is 0
@@ -75,6 +77,7 @@ type Gateway struct {
 	rules    *ruleCache
 	repairer *retry.Repairer // nil without a repair model
 	extra    *rate.Limiter
+	running  chan struct{} // has an element for each request that is running
 	metrics  *metrics
 	recorder *recorder // nil if nothing is recorded
 }
@@ -84,7 +87,8 @@ func New(config Config) *Gateway {
 	g := &Gateway{
 		config: config, routes: http.NewServeMux(), upstream: newUpstream(config.Upstream, config.Log),
 		wire: append(slices.Clone(config.Wire), sse.As(sse.OpenAIChat)), rules: newRuleCache(), metrics: newMetrics(),
-		extra: rate.NewLimiter(rate.Limit(config.ExtraRate), int(math.Ceil(config.ExtraRate*extraBurst.Seconds()))),
+		running: make(chan struct{}, config.MaxRequests),
+		extra:   rate.NewLimiter(rate.Limit(config.ExtraRate), int(math.Ceil(config.ExtraRate*extraBurst.Seconds()))),
 	}
 	if config.RepairModel != "" {
 		g.repairer = retry.NewRepairer(askRepairModel, repairCacheSize)
@@ -93,8 +97,8 @@ func New(config Config) *Gateway {
 		g.recorder = &recorder{to: config.Record, sample: config.Sample, log: config.Log, lost: g.metrics.lostRecords}
 	}
 
-	g.routes.HandleFunc("POST /v1/chat/completions", g.complete)
-	g.routes.HandleFunc("GET /v1/models", func(w http.ResponseWriter, r *http.Request) { g.upstream.pass(w, r, modelsPath, nil) })
+	g.routes.HandleFunc("POST /v1/chat/completions", g.bounded(g.complete))
+	g.routes.HandleFunc("GET /v1/models", g.bounded(func(w http.ResponseWriter, r *http.Request) { g.upstream.pass(w, r, modelsPath, nil) }))
 	g.routes.HandleFunc("GET /schemas", g.listSchemas)
 	g.routes.HandleFunc("GET /schemas/{id...}", g.showSchema)
 	g.routes.Handle("GET /metrics", g.metrics.handler())
@@ -134,13 +138,31 @@ func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 	}
 }
 
+// bounded refuses a request that is one too many, before its body is read.
+func (g *Gateway) bounded(handle http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case g.running <- struct{}{}:
+			defer func() { <-g.running }()
+			handle(w, r)
+		default:
+			g.refuse(w, busyError(g.config.MaxRequests))
+		}
+	}
+}
+
+// refuse answers a request that is not sent upstream.
+func (g *Gateway) refuse(w http.ResponseWriter, refused *apiError) {
+	g.metrics.badRequests.WithLabelValues(refused.Code).Inc()
+	refused.write(w)
+}
+
 // complete answers a request for a chat completion.
 func (g *Gateway) complete(w http.ResponseWriter, r *http.Request) {
 	request, refused := g.readRequest(w, r)
 	switch {
 	case refused != nil:
-		g.metrics.badRequests.WithLabelValues(refused.Code).Inc()
-		refused.write(w)
+		g.refuse(w, refused)
 	case request.answer == nil && request.tools == nil:
 		g.metrics.passed.Inc()
 		g.upstream.pass(w, r, completionsPath, request.body)

@@ -89,7 +89,7 @@ func newRig(t *testing.T, change func(*Config), handlers ...http.Handler) *rig {
 
 	config := Config{
 		Upstream: must(ParseUpstream(upstream.URL)), Constrain: asIs, Continue: followUp, Attempts: 3, ExtraRate: 1000,
-		Timeout: time.Minute, MaxBody: 1 << 20, MaxSchema: 1 << 16, Record: r, Log: log.New(r, "", 0), Explain: error.Error,
+		Timeout: time.Minute, MaxRequests: 100, MaxBody: 1 << 20, MaxSchema: 1 << 16, Record: r, Log: log.New(r, "", 0), Explain: error.Error,
 		Registry: must(registry.Load(fstest.MapFS{"trip/v1.json": {Data: []byte(tripSchema)}})),
 	}
 	if change != nil {

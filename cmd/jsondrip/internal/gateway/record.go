@@ -56,7 +56,7 @@ func (r *recorder) record(x *exchange, end *ending) {
 			continue
 		}
 		line := record{
-			Time: x.started.UTC().Truncate(time.Millisecond), Request: x.id, Attempt: i + 1,
+			Time: x.started.UTC().Truncate(time.Millisecond), Request: x.head().ID, Attempt: i + 1,
 			Model: x.label(x.request.model), Schema: x.label(x.request.schemaName), Prompt: x.label(x.client.Header.Get(promptHeader)),
 			Text: withoutKeys(answer.Text, x.client.Header), Finish: finishOf(answer.Outcome), Note: eval.NoteOn(answer.Err, standsFor),
 		}

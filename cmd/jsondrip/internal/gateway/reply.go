@@ -21,16 +21,6 @@ const (
 	mendedHeader   = headerPrefix + "Mended"
 )
 
-// A head is the members that a completion and each of its chunks begin with.
-type head struct {
-	ID      string `json:"id"`
-	Object  string `json:"object"`
-	Created int64  `json:"created"`
-	Model   string `json:"model"`
-}
-
-func (x *exchange) head(kind string) head { return head{x.id, kind, x.started.Unix(), x.request.model} }
-
 // A completion is a whole reply, or one chunk of a streamed one.
 type completion struct {
 	head
@@ -113,9 +103,9 @@ func (x *exchange) reply(end *ending) {
 		x.endStream(end, finish, done)
 		return
 	}
-	whole := completion{head: x.head("chat.completion"), Choices: []choice{{Message: x.message(end), FinishReason: &finish}}, Usage: usageOf(end.result.Usage)}
+	whole := completion{head: x.head(), Choices: []choice{{Message: x.message(end), FinishReason: &finish}}, Usage: usageOf(end.result.Usage)}
 	whole.Model = cmp.Or(end.result.Model, whole.Model) // The upstream may name the exact version.
-	writeJSON(x.w, http.StatusOK, whole)
+	writeJSON(x.w, http.StatusOK, whole.encode())
 }
 
 func (x *exchange) withoutSecrets(text string) string {

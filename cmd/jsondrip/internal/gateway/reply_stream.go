@@ -19,7 +19,7 @@ import (
 type chunkWriter struct {
 	w       http.ResponseWriter
 	control *http.ResponseController
-	head    head
+	head    func() head
 
 	begun      bool // the headers have gone out
 	hasContent bool // so has some of the answer
@@ -37,9 +37,8 @@ type chunkWriter struct {
 	buffer []byte
 }
 
-func newChunkWriter(w http.ResponseWriter, h head) *chunkWriter {
-	start := "data: " + strings.TrimSuffix(string(encode(h)), "}") + `,"choices":[{"index":0,"delta":{`
-	return &chunkWriter{w: w, control: http.NewResponseController(w), head: h, start: start}
+func newChunkWriter(w http.ResponseWriter, h func() head) *chunkWriter {
+	return &chunkWriter{w: w, control: http.NewResponseController(w), head: h}
 }
 
 // document sends what a snapshot adds to the last one, as compact JSON.
@@ -79,8 +78,8 @@ func (c *chunkWriter) text(key, text string) {
 // chunk sends any other chunk.
 func (c *chunkWriter) chunk(chunk completion) {
 	c.begin()
-	chunk.head = c.head
-	c.event(encode(chunk))
+	chunk.head = c.head()
+	c.event(chunk.encode())
 }
 
 // begin sends the headers and the role, unless they have gone out.
@@ -89,6 +88,7 @@ func (c *chunkWriter) begin() {
 		return
 	}
 	c.begun = true
+	c.start = "data: " + strings.TrimSuffix(string(encode(c.head())), "}") + `,"choices":[{"index":0,"delta":{`
 	header := c.w.Header()
 	header.Set("Content-Type", "text/event-stream")
 	header.Set("Cache-Control", "no-cache")

@@ -69,6 +69,7 @@ type request struct {
 	// If there are no rules for either, the request is not checked and the rest is not set.
 	answer, tools *rules
 
+	toolChoice toolChoice
 	messages   []object
 	model      string
 	schemaName string // for metrics and records
@@ -103,7 +104,7 @@ func (g *Gateway) readRequest(w http.ResponseWriter, r *http.Request) (*request,
 
 // readForChecking reads the members that matter once the gateway writes the reply itself. It
 // refuses those that ask for something which that reply cannot have.
-func (r *request) readForChecking() *apiError {
+func (r *request) readForChecking() (refused *apiError) {
 	const when = " in a request that asks for JSON or has tools"
 	var choices float64
 	_ = json.Unmarshal(r.members["n"], &choices) // It stays 0 unless there is a number.
@@ -122,7 +123,8 @@ func (r *request) readForChecking() *apiError {
 	}
 	r.model, r.wantsUsage = r.members.text("model"), r.members.object("stream_options").has("include_usage")
 	r.schemaName = cmp.Or(r.schemaName, "none")
-	return nil
+	r.toolChoice, refused = readToolChoice(r.members)
+	return refused
 }
 
 // bodyFor returns the body of one attempt. Unless the upstream is held to a schema in another
