@@ -12,8 +12,14 @@ import (
 // Paths are those of a partial.Pattern, such as /items/*/cost. A key matches in
 // upper or lower case. A path still matches if the model puts a list around an object,
 // or writes one value in place of a list. So /items/*/cost also names /items/cost
-// and /items/0/0/cost. But a star always matches the index of a list, so it does not
-// follow a list that is put around a map.
+// and /items/0/0/cost.
+//
+// Two mistakes cannot be told from a good answer as they arrive, unless [Only] gives the shape:
+//
+//   - A brace too few or too many moves a member one object up or down. So from a value that
+//     may have been moved, the rest of the document waits until the answer has ended without a fault.
+//   - A list around a map puts /offers/*/cost at /offers/0/tea/cost. Under Hide or Replace such
+//     a document is invalid, unless the element has had a scalar or a cost of its own by then.
 //
 // A string that stands where a path goes on may be the JSON that the rule is for, so
 // it is not sent. Under [Hold], or where a star has matched its key, it is sent once it

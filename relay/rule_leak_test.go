@@ -58,17 +58,16 @@ type publicInvoice struct {
 	Buyer      struct{ City string }
 }
 
-// drawConcealment returns rules that keep every secret of the invoice from the page, and
-// whether they do so by its type.
-func drawConcealment(t *rapid.T) (opts []relay.Option, byType bool) {
+// drawConcealment returns rules that keep every secret of the invoice from the page.
+func drawConcealment(t *rapid.T) (opts []relay.Option) {
 	opts = []relay.Option{relay.Hold(heldPaths...)}
 	if rapid.IntRange(0, 2).Draw(t, "by type") == 0 {
-		return append(opts, relay.Only[publicInvoice]()), true
+		return append(opts, relay.Only[publicInvoice]())
 	}
 	for _, path := range secretPaths {
 		opts = append(opts, rapid.SampledFrom([]relay.Rule{relay.Hide(path), relay.Replace(path, mask)}).Draw(t, path))
 	}
-	return opts, false
+	return opts
 }
 
 // reshape writes a node as JSON, with now and then a list added or left out, a container
@@ -81,12 +80,10 @@ func reshape(t *rapid.T, node any, indent string) string {
 	case string:
 		text = node
 	case byName:
-		// No list is put around it. The star would match that list's index, as it must in a
-		// list of objects, so no path can follow that change.
 		for _, m := range node {
 			children = append(children, `"`+m.key+`":`+reshape(t, m.value, indent))
 		}
-		return "{" + strings.Join(children, ",") + "}"
+		text = "{" + strings.Join(children, ",") + "}"
 	case list:
 		if sometimes("leave the list out") {
 			return reshape(t, node[rapid.IntRange(0, len(node)-1).Draw(t, "element")], indent)
@@ -115,10 +112,7 @@ func reshape(t *rapid.T, node any, indent string) string {
 }
 
 // drawSlip drops or doubles one mark of the syntax, or puts something after it.
-//
-// A brace too few or too many can move a member into another object, where it is well-formed
-// until the document ends. No path names it there, so only a type is tested against that.
-func drawSlip(t *rapid.T, text string, mayMoveMembers bool) string {
+func drawSlip(t *rapid.T, text string) string {
 	if strings.HasPrefix(text, "{") && rapid.IntRange(0, 3).Draw(t, "at the start") == 1 {
 		return "{]" + text[1:] // The parser then sees no document, only words with pieces in them.
 	}
@@ -132,9 +126,7 @@ func drawSlip(t *rapid.T, text string, mayMoveMembers bool) string {
 	if mark == `"` {
 		slips = slips[:1] // Anything else could rename a key.
 	}
-	if mayMoveMembers || !strings.ContainsAny(mark, "{}") {
-		slips = append(slips, "", mark+mark)
-	}
+	slips = append(slips, "", mark+mark)
 	return text[:end-1] + rapid.SampledFrom(slips).Draw(t, "slip") + text[end:]
 }
 
@@ -182,10 +174,10 @@ func TestAChangeOfShapeLeaksNothing(t *testing.T) {
 	shown := 0
 	rapid.Check(t, func(t *rapid.T) {
 		for range invoicesInARun {
-			opts, byType := drawConcealment(t)
+			opts := drawConcealment(t)
 			answer := reshape(t, invoice, rapid.SampledFrom([]string{"", "\n"}).Draw(t, "indent"))
 			if rapid.Bool().Draw(t, "slips") {
-				answer = drawSlip(t, answer, byType)
+				answer = drawSlip(t, answer)
 			}
 			deltas := drawResponse(t, answer)
 			opts = withTools(append(opts, relay.Prose(), relay.Reasoning(), relay.ErrorText(), relay.Interval(0))...)

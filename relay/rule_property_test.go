@@ -249,23 +249,41 @@ func TestThePageHasExactlyTheFilteredDocument(t *testing.T) {
 			tokens, oracle := make(chan string), partial.NewParser(partial.Strict())
 			id := start(t, &hub, reading(stream.FromChan(tokens), partial.Strict()), p.options()...)
 			stayer := subscribe(&hub, id, "")
+			var read string
+			earlier := map[string]bool{} // what the page should have had after each byte so far
 			for _, piece := range pieces {
-				_, broken := oracle.WriteString(piece)
+				var broken error
+				var wanted []byte
+				for i := 0; i < len(piece) && broken == nil; i++ {
+					_, broken = oracle.WriteString(piece[i : i+1])
+					want, _ := p.shown(oracle.Snapshot(), p.root())
+					wanted, _ = json.Marshal(want)
+					earlier[string(wanted)] = true
+				}
+				read += piece
 				newcomer := subscribe(&hub, id, "")
 				feed(tokens, piece)
-				want, _ := p.shown(oracle.Snapshot(), p.root())
 				for _, c := range []*client{stayer, newcomer} {
 					got := []byte("null")
 					for _, d := range viewOf(t, c.data()...).Documents {
 						got, _ = json.Marshal(d.Value)
 					}
-					wanted, _ := json.Marshal(want)
-					check(t, string(wanted), string(got))
+					// Once objects are nested, a value may be in doubt, and the page stops before it.
+					if strings.Count(read, "{") < 2 || !earlier[string(got)] && string(got) != "null" {
+						check(t, string(wanted), string(got))
+					}
 				}
 				newcomer.leave()
 				if broken != nil {
 					break
 				}
+			}
+			close(tokens)
+			if view := viewOf(t, stayer.finished().data()...); view.Verdict.Outcome == "complete" {
+				want, _ := p.shown(oracle.Snapshot(), p.root())
+				wanted, _ := json.Marshal(want)
+				got, _ := json.Marshal(view.Documents[0].Value)
+				check(t, string(wanted), string(got))
 			}
 		})
 	})

@@ -111,6 +111,14 @@ func TestRules(t *testing.T) {
 		"replace does not fit":                {rules(relay.Replace("/a", lookUp)), `{"a":{"id":"seven"}}`, `{} invalid at "/a"`},
 		"replace fails in a draft":            {rules(relay.Replace("", lookUp)), `{"id":0}</think>{"id":7}`, `{"cost":3,"name":"row 7"} complete`},
 
+		"a list around a map":          {rules(relay.Hide("/b/*/c")), `{"b":[{"tea":{"c":1}}]}`, `{"b":[{"tea":{}}]} invalid at "/b/0/tea/c"`},
+		"a list around a map, held":    {rules(relay.Hold("/b/*/c")), `{"b":[{"tea":{"c":"ht`, `{"b":[{"tea":{}}]} truncated at "/b/0/tea/c"`},
+		"an element is no map":         {rules(relay.Hide("/b/*/c")), `{"b":[{"a":"x","d":{"c":1},"c":2}]}`, `{"b":[{"a":"x","d":{"c":1}}]} complete`},
+		"a brace too few":              {rules(relay.Hide("/c")), `{"a":{"b":1,"c":2}`, `{"a":{"b":1}} truncated at ""`},
+		"a brace too many":             {rules(relay.Hide("/a/c")), `{"a":{"b":1},"c":2}}`, `{"a":{"b":1}} malformed`},
+		"the same key one object down": {rules(relay.Hide("/c")), `{"a":{"b":1,"c":2},"d":3}`, `{"a":{"b":1,"c":2},"d":3} complete`},
+		"the same key one object up":   {rules(relay.Hide("/a/c")), `{"a":{"c":1},"c":2}`, `{"a":{},"c":2} complete`},
+
 		"escaped quotes are no slip": {rules(relay.Hide("/note")), `{"a":"if x == \"y\": stop"}`, `{"a":"if x == \"y\": stop"} complete`},
 		"a cut in a hidden value":    {rules(relay.Hide("/a/note")), `{"a":{"note":{"x":"y`, `{"a":{}} truncated at "/a"`},
 		"a cut after a hidden one":   {rules(relay.Hide("/0")), `["a","b`, `["b"] truncated at "/0"`},

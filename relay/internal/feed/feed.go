@@ -13,6 +13,7 @@ import (
 	"errors"
 
 	"github.com/jsondrip/jsondrip/internal/engine"
+	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/relay/internal/policy"
 	"github.com/jsondrip/jsondrip/stream"
@@ -236,8 +237,13 @@ func (f *Feed) takeDocument(p *part, event *partial.Event) {
 	case partial.Withdrawn:
 		p.broken = doc.Err != nil
 		f.withdrawFrom(p, doc.Index)
+	case partial.Repaired:
+		if d := p.newest; event.Repair.Kind == lexer.ExtraCloser && d != nil && d.unsettled == doc {
+			f.conclude(p, doc, errExtraCloser)
+		}
 	case partial.DocumentGrew, partial.DocumentClosed, partial.DocumentFailed:
 		if p.newest == nil || p.newest.Index != doc.Index {
+			f.settle(p)
 			f.begin(p, doc)
 		}
 		if d := p.newest; d != nil && d.Index == doc.Index && !d.Ended {
@@ -316,8 +322,29 @@ func (f *Feed) grow(p *part, event *partial.Event) {
 	if event.Kind == partial.DocumentGrew && ruleErr == nil {
 		return
 	}
+	if d.filter != nil && d.filter.Waits() && ruleErr == nil && event.Document.Err == nil {
+		d.unsettled = event.Document
+		return
+	}
+	f.conclude(p, event.Document, ruleErr)
+}
 
-	f.end(p, cmp.Or(ruleErr, event.Document.Err))
+// settle ends the part's newest document, if that was only waiting for the text after it.
+func (f *Feed) settle(p *part) {
+	d := p.newest
+	if d == nil || d.unsettled == nil || d.Ended {
+		return
+	}
+	shown, ruleErr := d.filter.Settle()
+	d.Value = shown
+	f.conclude(p, d.unsettled, ruleErr)
+}
+
+// conclude ends the part's newest document with the error of a rule, or else with its own.
+func (f *Feed) conclude(p *part, doc *partial.Document, ruleErr error) {
+	d := p.newest
+	d.unsettled = nil
+	f.end(p, cmp.Or(ruleErr, doc.Err))
 	if errors.Is(ruleErr, partial.ErrMalformed) {
 		p.broken, p.words.closed = true, true
 	}
@@ -329,7 +356,7 @@ func (f *Feed) grow(p *part, event *partial.Event) {
 		d.filter = nil
 	}
 	if f.keepsView && f.selection.ManyDocuments {
-		f.keptBytes += documentCost + int(max(event.Document.End-event.Document.Start, 0))
+		f.keptBytes += documentCost + int(max(doc.End-doc.Start, 0))
 	}
 }
 

@@ -141,9 +141,10 @@ type Document struct {
 	Ended   bool
 	Verdict Verdict // set once it has ended
 
-	Source    partial.Value  // as the model wrote it; never sent
-	filter    *policy.Filter // nil if there are no rules
-	inReserve bool           // it is kept from the page while another document is the answer
+	Source    partial.Value     // as the model wrote it; never sent
+	filter    *policy.Filter    // nil if there are no rules
+	unsettled *partial.Document // the model's, if it has closed while values in it still wait
+	inReserve bool              // it is kept from the page while another document is the answer
 
 	delivery
 }

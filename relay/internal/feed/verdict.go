@@ -85,11 +85,14 @@ func CancelledBy(ctx context.Context) error {
 
 var errPiece = fmt.Errorf("%w: a document follows the start of an object that cannot be read, and may be a piece of it", partial.ErrMalformed)
 
+var errExtraCloser = fmt.Errorf("%w: a closer too many leaves it unclear which object some members belong to", partial.ErrMalformed)
+
 // Judge returns the fault that the feed finds in a response which the stream found complete.
 func (f *Feed) Judge() error {
 	f.words.release(&f.next.Prose) // After a cut, the colon of a key could have been next.
 	f.thoughts.release(&f.next.Reasoning)
 	for _, p := range f.numbered {
+		f.settle(p)
 		if p.rejected != nil {
 			return p.rejected.Verdict.err
 		}

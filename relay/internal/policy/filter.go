@@ -5,6 +5,7 @@ package policy
 // if its action is show, and otherwise once it has closed.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -44,6 +45,11 @@ type Filter struct {
 
 	hidJSON bool // a string that was not sent holds JSON, whose members may have slipped out of it
 
+	// Once a value may have been moved by a brace, only the first sendable bytes of out are
+	// parsed. The rest waits for Settle.
+	waits    bool
+	sendable int
+
 	open    []level // the open values that are shown as they grow, outermost first
 	skipped int     // how many values that are not shown as they grow are open inside the last level
 	waiting scope   // the scope of the outermost of those, which is dealt with when it closes
@@ -76,13 +82,32 @@ func (f *Filter) Extend(doc *partial.Document, snapshot partial.Value) (shown pa
 	for err == nil && engine.Advance(f.event.Value, snapshot, nil, &f.event) {
 		err = f.take(&f.event)
 	}
-	if len(f.out.Compact) > 0 {
-		_, parseErr := f.parser.Write(f.out.Compact)
-		f.out.Compact = f.out.Compact[:0]
-		if parseErr != nil {
-			err = parseErr
-		}
+	parseErr := f.parseReady()
+	return f.parser.Snapshot(), cmp.Or(parseErr, err)
+}
+
+// parseReady adds to the page's document all that has been written and need not wait.
+func (f *Filter) parseReady() error {
+	ready := len(f.out.Compact)
+	if f.waits {
+		ready = f.sendable
 	}
+	if ready == 0 {
+		return nil
+	}
+	_, err := f.parser.Write(f.out.Compact[:ready])
+	f.out.Compact, f.sendable = append(f.out.Compact[:0], f.out.Compact[ready:]...), 0
+	return err
+}
+
+// Waits reports whether the page's document lacks values that wait for [Filter.Settle].
+func (f *Filter) Waits() bool { return f.waits }
+
+// Settle returns the page's document with the values that waited. It is for a document that
+// closed without a fault, once the text after it has proved to hold no further closer.
+func (f *Filter) Settle() (shown partial.Value, err error) {
+	f.waits = false
+	err = f.parseReady()
 	return f.parser.Snapshot(), err
 }
 
@@ -119,6 +144,9 @@ func (f *Filter) take(event *partial.Event) error {
 		if f.doubtfulQuotes && endsKey(v.Text(), len(event.Text)) {
 			return errUnclearQuote
 		}
+		if err := f.heed(f.open[len(f.open)-1].doubtOf(v, len(event.Text)), v); err != nil {
+			return err
+		}
 	case closes:
 		f.open = f.open[:len(f.open)-1]
 	default:
@@ -132,12 +160,26 @@ func (f *Filter) take(event *partial.Event) error {
 			f.skipped, f.waiting = 1, s
 			return nil
 		}
+		if err := f.heed(s.doubt, v); err != nil {
+			return err
+		}
 		f.open, f.out.key = append(f.open, level{s, -1}), s.key
 		if v.Kind() == partial.Array {
 			f.open[len(f.open)-1].elements = 0
 		}
 	}
 	f.writer.Write(&f.out, *event)
+	return nil
+}
+
+// heed acts on the doubt about a value, before more of it is written.
+func (f *Filter) heed(d doubt, v partial.Value) error {
+	switch {
+	case d == wrapped:
+		return engine.Invalid(v, "this list may stand around a map; if so, write the map without it", nil)
+	case d == moved && !f.waits:
+		f.waits, f.sendable = true, len(f.out.Compact)
+	}
 	return nil
 }
 
@@ -191,15 +233,20 @@ func (f *Filter) checkFit(root partial.Value) error {
 // writeClosed deals with a value of which nothing has been written, and which has closed
 // or is refused.
 func (f *Filter) writeClosed(v partial.Value, s scope) (err error) {
-	written := len(f.out.Compact)
+	written, waited := len(f.out.Compact), f.waits
 	if last := len(f.open) - 1; last >= 0 && f.open[last].chooseCase(v) {
 		// The members of a union were left out until now, since its tag decides on them.
 		err = f.writeChildren(v.Parent(), &f.open[last].scope)
 	} else {
 		err = f.writeWhole(v, s)
 	}
+
+	// A held value comes whole or not at all.
+	if f.waits && !waited {
+		f.sendable = written
+	}
 	if err != nil {
-		f.out.Compact = f.out.Compact[:written] // A held value comes whole or not at all.
+		f.out.Compact = f.out.Compact[:written]
 	}
 	return err
 }
@@ -209,6 +256,13 @@ func (f *Filter) writeWhole(v partial.Value, s scope) error {
 	f.out.key = s.key
 	if s.action > hold && strings.IndexAny(v.Text(), "{[") == 0 {
 		f.hidJSON = true
+	}
+	d := s.doubtOf(v, len(v.Text()))
+	if s.action >= replace && f.Rules.only == nil && mayHaveClosedEarly(v) {
+		d = moved
+	}
+	if err := f.heed(d, v); err != nil {
+		return err
 	}
 	switch {
 	case s.omits(v):

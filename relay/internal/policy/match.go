@@ -6,7 +6,8 @@ package policy
 //
 // A model does not always write the shape that it was asked for, so a path matches in
 // either case, and whether or not a list was added or left out. What cannot be matched,
-// because a string stands where the path goes on, is not sent.
+// because a string stands where the path goes on, is not sent. doubt.go has the changes of
+// shape that cannot be told from a good answer.
 
 import (
 	"slices"
@@ -38,6 +39,10 @@ type scope struct {
 	paths   []pathRule // the rules for the values inside it
 	shape   *shape     // nil if it may hold anything
 	chosen  *shape     // of a union: the case that its tag names, once that is known
+
+	doubt       doubt      // why it may be a value that a rule conceals
+	doubtIfJSON doubt      // of a string: the same, if it proves to hold JSON
+	asMap       []pathRule // the rules that apply if it is a map with a list around it
 }
 
 // rootScope returns the scope of a document's root.
@@ -53,7 +58,7 @@ func (r Rules) rootScope(root partial.Value) scope {
 }
 
 // enter returns the scope of v, a child of the value that s is for. The index is that of
-// an element, or -1 for a member.
+// an element, or -1 for a member. The members of an object are entered in their order.
 func (s *scope) enter(v partial.Value, index int) scope {
 	inner := scope{key: v.Key()}
 	key, kind, isMember := inner.key, v.Kind(), index < 0
@@ -75,6 +80,16 @@ func (s *scope) enter(v partial.Value, index int) scope {
 			inner.add(rule, kind, false) // The model put a list around the object.
 		}
 	}
+	switch {
+	case s.shape != nil:
+	case !isMember:
+		s.followLists(&inner, kind)
+	default:
+		s.followMap(&inner, kind)
+		if kind == partial.Object {
+			s.followBraces(&inner)
+		}
+	}
 	return inner
 }
 
@@ -90,6 +105,9 @@ func (r pathRule) afterFirstStep() pathRule {
 // lead into the name, but more likely the list is missing and the name is innocent.
 func (s *scope) add(rule pathRule, kind partial.Kind, isGuess bool) {
 	switch {
+	case rule.doubt != noDoubt && (len(rule.steps) == 0 || kind == partial.String):
+		s.addDoubted(rule)
+		return
 	case len(rule.steps) == 0:
 		if rule.action >= s.action {
 			s.action, s.convert = rule.action, rule.convert
@@ -148,7 +166,7 @@ func (s *scope) chooseCase(member partial.Value) bool {
 func (s *scope) ofResult(result partial.Value) scope {
 	var inner scope
 	for _, rule := range s.paths {
-		if rule.action == hide {
+		if rule.action == hide && rule.doubt == noDoubt {
 			inner.add(rule, result.Kind(), true)
 		}
 	}

@@ -37,6 +37,7 @@ type pathRule struct {
 	steps   []step // those that have yet to match
 	action  action
 	convert Converter // of a replacement
+	doubt   doubt     // of a copy that looks for the value in another place
 }
 
 // A step of a path matches one key or index, or all of them.
