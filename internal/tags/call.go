@@ -29,8 +29,8 @@ type Key struct {
 // that match, the first in the table counts.
 func MatchHead(text string) (head Head, undecided bool) {
 	lead := leadOf(text)
-	for _, e := range headsByFirstByte[text[0]] {
-		if !lead.mayMatch(e.pattern) {
+	for _, e := range headIndex.candidates(text[0], lead) {
+		if !lead.mayMatch(e) {
 			continue
 		}
 		family := e.family
@@ -52,11 +52,11 @@ func MatchHead(text string) (head Head, undecided bool) {
 	return head, undecided
 }
 
-var headsByFirstByte = func() *[256][]entry {
-	heads := new([256][]entry)
+var headIndex = func() *index {
+	heads := new(index)
 	for i := range families {
 		for _, pattern := range families[i].heads {
-			heads[pattern[0]] = append(heads[pattern[0]], entry{pattern: pattern, family: &families[i]})
+			heads.add(newEntry("", pattern, Header, &families[i]))
 		}
 	}
 	return heads

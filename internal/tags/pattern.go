@@ -23,8 +23,11 @@ type span struct{ start, end int }
 // takePattern passes the text that the pattern matches, and reports whether there is any.
 func (m *matcher[T]) takePattern(pattern string) bool {
 	for i := 0; i < len(pattern); {
-		// Most of a pattern stands for itself, and the text has it in the same case.
-		if want := pattern[i]; m.at < len(m.text) && m.text[m.at] == want && !mayBeSpecial[want] {
+		// Most of a pattern stands for itself.
+		if want := pattern[i]; !mayBeSpecial[want] {
+			if !standsFor(want, m.next()) {
+				return false
+			}
 			i++
 			m.at++
 			continue
@@ -39,7 +42,7 @@ func (m *matcher[T]) takePattern(pattern string) bool {
 		case '%':
 			matches = m.takeWhile(inName)
 		case '…':
-			m.takeWhile(func(c byte) bool { return strings.IndexByte("<>{\n", c) < 0 })
+			m.takeWhile(func(c byte) bool { return !endsAnyText[c] })
 		case ' ':
 			m.takeWhile(func(c byte) bool { return c == ' ' })
 		case '|':
@@ -53,7 +56,7 @@ func (m *matcher[T]) takePattern(pattern string) bool {
 			matches = m.takeWhile(InToolName)
 			m.name = span{start, m.at}
 		case '#':
-			matches = m.takeWhile(func(c byte) bool { return strings.IndexByte("<>[{\"'\n", c) < 0 })
+			matches = m.takeWhile(func(c byte) bool { return !endsDetail[c] })
 			m.details[m.taken] = span{start, m.at}
 			m.taken++
 		case '~':
@@ -80,66 +83,18 @@ func (m *matcher[T]) takePattern(pattern string) bool {
 	return true
 }
 
-// mayBeSpecial holds the first byte of each special character of a pattern.
-var mayBeSpecial = func() (set [256]bool) {
-	for _, special := range "*%… |{@#~'(^" {
-		set[string(special)[0]] = true
+var (
+	mayBeSpecial = firstBytes("*%… |{@#~'(^") // in a pattern
+	endsAnyText  = firstBytes("<>{\n")
+	endsDetail   = firstBytes("<>[{\"'\n")
+)
+
+// firstBytes returns the set of the first byte of each character.
+func firstBytes(characters string) (set [256]bool) {
+	for _, c := range characters {
+		set[string(c)[0]] = true
 	}
 	return set
-}()
-
-// A lead is what follows the first byte of a text. Comparing it spares most patterns the matcher.
-type lead struct {
-	known   bool // enough of the text has come
-	closes  bool // a slash is next
-	first   byte // the byte after that
-	unfixed byte // the byte after a prefix such as "seed:", or else first; 0 if a prefix may be arriving
-}
-
-func leadOf[T Text](text T) (l lead) {
-	at := 1
-	if at < len(text) && text[at] == '/' {
-		l.closes = true
-		at++
-	}
-	end := at
-	for end < min(len(text), MaxSize) && inName(text[end]) {
-		end++
-	}
-	switch {
-	case at == len(text):
-		return l
-	case end == len(text) || text[end] == ':' && end+1 == len(text):
-		l.unfixed = 0
-	case text[end] == ':' && end > at:
-		l.unfixed = text[end+1]
-	default:
-		l.unfixed = text[at]
-	}
-	l.known, l.first = true, text[at]
-	return l
-}
-
-// mayMatch reports whether a pattern may match a text with this lead, if their first bytes agree.
-func (l lead) mayMatch(pattern string) bool {
-	if !l.known {
-		return true
-	}
-	if (pattern[1] == '/') != l.closes {
-		return false
-	}
-	at, got := 1, l.first
-	if l.closes {
-		at++
-	}
-	if pattern[at] == '*' {
-		if l.unfixed == 0 {
-			return true
-		}
-		at, got = at+1, l.unfixed
-	}
-	want := pattern[at]
-	return want == got || want == got|0x20 || want == '%' || want == '|' && got == "｜"[0]
 }
 
 // next returns the next byte, or 0 at the end of the text.
@@ -151,12 +106,17 @@ func (m *matcher[T]) next() byte {
 	return m.text[m.at]
 }
 
-// take passes a character if it is next. A lower-case letter stands for either case.
+// standsFor reports whether a plain byte of a pattern matches one of the text. A lower-case
+// letter stands for either case.
+func standsFor(want, got byte) bool {
+	return got == want || 'a' <= want && want <= 'z' && got == want-'a'+'A'
+}
+
+// take passes a character if it is next.
 func (m *matcher[T]) take(char string) bool {
 	start := m.at
 	for i := range len(char) {
-		want, got := char[i], m.next()
-		if got != want && (want < 'a' || want > 'z' || got != want-'a'+'A') {
+		if !standsFor(char[i], m.next()) {
 			m.at = start
 			return false
 		}

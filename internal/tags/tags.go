@@ -66,10 +66,14 @@ type Text interface{ string | []byte }
 // Match returns the tag that text begins with. It is undecided if more text could change
 // the result. Once no more will come, the tag stands as it is.
 func Match[T Text](text T) (tag Tag, undecided bool) {
-	if len(text) == 0 || len(text) == 1 && text[0] == '<' {
+	if len(text) == 0 || text[0] == '<' && (len(text) == 1 || len(text) == 2 && text[1] == '/') {
 		return Tag{}, true
 	}
-	return longest(tagsByFirstByte[text[0]], text)
+	if tagIndex.byFirstByte[text[0]] == nil {
+		return Tag{}, false
+	}
+	lead := leadOf(text)
+	return longest(tagIndex.candidates(text[0], lead), lead, text)
 }
 
 // MatchStripped is [Match] for the header of a call that has lost its special tokens,
@@ -81,7 +85,7 @@ func MatchStripped(before, text []byte) (tag Tag, undecided bool) {
 		if !bytes.HasSuffix(before, []byte(e.words)) {
 			continue
 		}
-		if tag, undecided := longest(entries[i:i+1], text); tag.Size > 0 || undecided {
+		if tag, undecided := longest(entries[i:i+1], lead{}, text); tag.Size > 0 || undecided {
 			return tag, undecided
 		}
 	}
@@ -117,41 +121,29 @@ func Skip(text string) (rest string, opensReasoning bool) {
 	}
 }
 
-// An entry is one pattern of the table.
-type entry struct {
-	words, pattern string // as in a strippedHeader
-	role           Role
-	family         *Family
-}
+var tagIndex, strippedByFirstByte = indexTable()
 
-var tagsByFirstByte, strippedByFirstByte = indexTable()
-
-func indexTable() (tags, stripped *[256][]entry) {
-	tags, stripped = new([256][]entry), new([256][]entry)
+func indexTable() (tags *index, stripped *[256][]*entry) {
+	tags, stripped = new(index), new([256][]*entry)
 	for i := range families {
 		family := &families[i]
 		for _, role := range slices.Sorted(maps.Keys(family.tags)) {
 			for _, pattern := range family.tags[role] {
-				tags[pattern[0]] = append(tags[pattern[0]], entry{pattern: pattern, role: role, family: family})
+				tags.add(newEntry("", pattern, role, family))
 			}
 		}
 		for _, header := range family.stripped {
 			mark := header.pattern[0]
-			stripped[mark] = append(stripped[mark], entry{header.words, header.pattern, Header, family})
+			stripped[mark] = append(stripped[mark], newEntry(header.words, header.pattern, Header, family))
 		}
 	}
 	return tags, stripped
 }
 
-// longest returns the longest match among some entries.
-func longest[T Text](entries []entry, text T) (tag Tag, undecided bool) {
-	if len(entries) == 0 {
-		return Tag{}, false
-	}
-	lead := leadOf(text)
-	for i := range entries {
-		e := &entries[i]
-		if !lead.mayMatch(e.pattern) {
+// longest returns the longest match among some entries. The lead is the text's, or else zero.
+func longest[T Text](entries []*entry, lead lead, text T) (tag Tag, undecided bool) {
+	for _, e := range entries {
+		if !lead.mayMatch(e) {
 			continue
 		}
 		m := matcher[T]{text: text[:min(len(text), MaxSize)]}
