@@ -53,7 +53,7 @@ func (t *textCalls) wrap(source Source, s *Stream) Source {
 		return source
 	}
 	// Package retry may need the turn, whether or not the caller does.
-	t.source = &textCallSource{source: source, textCalls: t, keepsWords: s.config.keepMessages || s.retrier != nil}
+	t.source = newTextCallSource(source, t, s.config.keepMessages || s.retrier != nil)
 	return t.source
 }
 

@@ -11,14 +11,24 @@ import (
 // A textCallSource gives the deltas of a response as if the server had taken the calls out of
 // its text. It stands below package retry, so nothing above it treats these calls apart.
 type textCallSource struct {
+	hiddenAbilities
 	source     Source
+	lender     lender // of that source
 	textCalls  *textCalls
 	keepsWords bool
 
-	queue []Delta
-	taken int   // how many of the queue Next has returned
-	err   error // what Next returns after them
+	passed Delta // the last that was only more of a call's arguments
+	queue  []Delta
+	room   [3]Delta // the first room of the queue
+	taken  int      // how many of the queue Next has returned
+	err    error    // what Next returns after them
 	textCallResponse
+}
+
+func newTextCallSource(source Source, textCalls *textCalls, keepsWords bool) *textCallSource {
+	t := &textCallSource{source: source, lender: sources.Borrow(source), textCalls: textCalls, keepsWords: keepsWords}
+	t.hiddenAbilities, t.passed.Kind, t.queue = sources.Hide(t), ToolPart, t.room[:0]
+	return t
 }
 
 // A textCallResponse is all that a restart makes a [textCallSource] forget.
@@ -31,7 +41,6 @@ type textCallResponse struct {
 	words    strings.Builder   // those of the first choice, for the message to send back
 	textSize int               // how long its text was, with the calls
 	calls    []*numberedCall   // by their index
-	byText   map[*textcall.Call]*numberedCall
 	recent   *numberedCall
 	byIndex  map[partKey]*numberedCall // the provider's own calls, by the source's index
 }
@@ -47,7 +56,26 @@ type textCallChoice struct {
 	ending
 	withheld bool // the stream has not been given some finish
 
-	textNames, ownNames map[string]bool // of the calls in its text, and of the provider's
+	textNames, ownNames nameSet // of the calls in its text, and of the provider's
+}
+
+// A nameSet holds the names of tools. Most replies call one, which needs no map.
+type nameSet struct {
+	first  string
+	others map[string]bool
+}
+
+func (s *nameSet) has(name string) bool { return name == s.first || s.others[name] }
+
+func (s *nameSet) add(name string) {
+	switch {
+	case s.first == "", s.first == name:
+		s.first = name
+	case s.others == nil:
+		s.others = map[string]bool{name: true}
+	default:
+		s.others[name] = true
+	}
 }
 
 // A numberedCall is a call of either origin. Each gets the next index, so that the two kinds
@@ -64,17 +92,26 @@ func (t *textCallSource) Unwrap() Source { return t.source }
 // Close releases the source. The readers hold nothing but memory.
 func (t *textCallSource) Close() error { return t.source.Close() }
 
-// Next reads at most one delta of the source, so that the stream can stop between any two. It
+func (t *textCallSource) Owner() any { return t }
+
+func (t *textCallSource) Next() (Delta, error) { return sources.Copy(t.Lend()) }
+
+// Lend reads at most one delta of the source, so that the stream can stop between any two. It
 // gives an empty delta for one whose text is held back.
-func (t *textCallSource) Next() (Delta, error) {
+func (t *textCallSource) Lend() (*Delta, error) {
 	if t.taken == len(t.queue) && t.err == nil {
-		t.queue, t.taken = t.queue[:0], 0
-		d, err := t.source.Next()
-		if err == nil && t.passes(&d) {
-			return Delta{Kind: ToolPart, Call: t.recent.head, Text: d.Text, Usage: d.Usage}, nil
+		d, err := t.lender.Lend()
+		if err == nil && t.passes(d) {
+			t.passed.Call, t.passed.Text, t.passed.Usage = t.recent.head, d.Text, d.Usage
+			return &t.passed, nil
 		}
-		if err == nil {
-			err = t.take(&d)
+		t.queue, t.taken = t.queue[:0], 0
+		switch {
+		case err != nil:
+		case isOnlyText(d) && d.Usage == nil:
+			err = t.takeText(d.Text)
+		default:
+			err = t.take(*d)
 		}
 		if err != nil {
 			t.err = err
@@ -82,18 +119,25 @@ func (t *textCallSource) Next() (Delta, error) {
 		}
 	}
 	if t.taken == len(t.queue) {
-		return Delta{}, t.err
+		return &noDelta, t.err
 	}
 	t.taken++
-	return t.queue[t.taken-1], nil
+	return &t.queue[t.taken-1], nil
+}
+
+// noDelta is the empty delta, for lending.
+var noDelta Delta
+
+// isOnlyText reports whether a delta is text of the first choice, and at most its usage besides.
+func isOnlyText(d *Delta) bool {
+	return d.Kind == TextPart && d.Choice == 0 && d.Text != "" && d.Call == nil && d.Finish == nil && !d.Restart && !d.Prose && !d.End
 }
 
 // passes reads a delta that is only more of the last call's arguments, as most are. It reports
 // false for any other.
 func (t *textCallSource) passes(d *Delta) bool {
 	c := &t.first
-	onlyText := d.Kind == TextPart && d.Choice == 0 && d.Call == nil && d.Finish == nil && !d.Restart && !d.Prose && !d.End
-	if !onlyText || t.recent == nil || t.recent.choice != c || c.reader == nil || c.Finished() || !c.reader.Pass(d.Text) {
+	if !isOnlyText(d) || t.recent == nil || t.recent.choice != c || c.reader == nil || c.Finished() || !c.reader.Pass(d.Text) {
 		return false
 	}
 	t.textSize += len(d.Text)
@@ -101,8 +145,14 @@ func (t *textCallSource) passes(d *Delta) bool {
 	return true
 }
 
-// take queues what a delta becomes.
-func (t *textCallSource) take(d *Delta) error {
+// takeText queues what some text of the first choice becomes.
+func (t *textCallSource) takeText(text string) error {
+	t.read(&t.first, text)
+	return t.checkLimits(&t.first)
+}
+
+// take queues what any delta becomes.
+func (t *textCallSource) take(d Delta) error {
 	config := t.textCalls.config
 	if d.Restart {
 		t.textCallResponse = textCallResponse{}
@@ -116,11 +166,11 @@ func (t *textCallSource) take(d *Delta) error {
 		d.Call = t.renumber(c, d.Call)
 		c.AddCall(d.Call.Index)
 	}
-	c.AddText(d.Text)
 	if d.Kind == TextPart && d.Call == nil && !d.Prose && d.Text != "" {
 		t.read(c, d.Text)
 		d.Text = ""
 	}
+	c.AddText(d.Text)
 
 	// A finish lets the last call run, so it waits while the end of the text could change that call.
 	if d.Finish != nil {
@@ -132,15 +182,19 @@ func (t *textCallSource) take(d *Delta) error {
 	end := d.End
 	if d.Text != "" || d.Call != nil || d.Finish != nil || d.Usage != nil {
 		d.End = false
-		t.queue = append(t.queue, *d)
+		t.queue = append(t.queue, d)
 	}
 	if end {
 		t.marked = true
 		t.endTexts()
 		t.queue = append(t.queue, Delta{End: true})
 	}
+	return t.checkLimits(c)
+}
 
-	switch {
+// checkLimits returns the limit that the last delta has passed, if any. The choice is that delta's.
+func (t *textCallSource) checkLimits(c *textCallChoice) error {
+	switch config := t.textCalls.config; {
 	case t.held > config.maxText:
 		return &partial.LimitError{Limit: LimitText, Max: config.maxText}
 	case t.held > config.maxMemory:
@@ -167,6 +221,7 @@ func (t *textCallSource) choice(index int) *textCallChoice {
 
 // read gives some text to the reader of its choice. Text that comes after the end marker stays words.
 func (t *textCallSource) read(c *textCallChoice, text string) {
+	c.AddText(text)
 	if c.reader == nil && !c.ended {
 		c.reader = textcall.NewReader(t.textCalls, t.textCalls.config.textSettings().Options)
 		text = t.textCalls.prefix + text
@@ -175,7 +230,7 @@ func (t *textCallSource) read(c *textCallChoice, text string) {
 		t.textSize += len(text)
 	}
 	c.space += len(text)
-	if trimSpace(text) != "" {
+	if !isBlank(text) {
 		c.space = 0
 	}
 	if c.ended {
@@ -185,6 +240,15 @@ func (t *textCallSource) read(c *textCallChoice, text string) {
 	t.enqueue(c, c.reader.Write(text))
 	held := c.reader.Held()
 	t.held, c.held = t.held-c.held+held, held
+}
+
+func isBlank(text string) bool {
+	for i := range len(text) {
+		if !isSpace(text[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 // endTexts ends the text of each choice, and then gives the stream any finish that had to wait.
@@ -222,17 +286,11 @@ func (t *textCallSource) enqueue(c *textCallChoice, pieces []textcall.Piece) {
 
 // headOf returns what to tell the stream about a call in the text.
 func (t *textCallSource) headOf(c *textCallChoice, found *textcall.Call) *Call {
-	call := t.recent
-	if call == nil || call.fromText != found {
-		call = t.byText[found]
+	if found.Number == 0 {
+		t.add(c, found)
+		found.Number = len(t.calls)
 	}
-	if call == nil {
-		call = t.add(c, found)
-		if t.byText == nil {
-			t.byText = map[*textcall.Call]*numberedCall{}
-		}
-		t.byText[found] = call
-	}
+	call := t.calls[found.Number-1]
 	t.recent = call
 	if head := call.head; head.ID == "" || head.Name != found.Name || head.Retracted != found.Retracted {
 		call.describe(Call{ID: found.ID, Name: found.Name, Retracted: found.Retracted})
@@ -272,14 +330,12 @@ func (call *numberedCall) describe(head Call) {
 		return
 	}
 	if head.Name != "" && head.Name != call.head.Name {
-		names, otherNames := &call.choice.ownNames, call.choice.textNames
+		names, otherNames := &call.choice.ownNames, &call.choice.textNames
 		if call.fromText != nil {
-			names, otherNames = &call.choice.textNames, call.choice.ownNames
+			names, otherNames = otherNames, names
 		}
-		if *names == nil {
-			*names = map[string]bool{}
-		}
-		(*names)[head.Name], call.repeated = true, otherNames[head.Name]
+		names.add(head.Name)
+		call.repeated = otherNames.has(head.Name)
 	}
 	call.head = new(head) // The queued deltas point to the old one.
 }
@@ -294,7 +350,7 @@ func (t *textCallSource) flawOf(p *Part) string {
 		return call.fromText.Flaw
 	case call.repeated:
 		return "may be an earlier call once more, which the server both sent and left in the text"
-	case call.fromText == nil && call.choice.textNames != nil && p.lacksArguments():
+	case call.fromText == nil && call.choice.textNames.first != "" && p.lacksArguments():
 		return argumentsInText
 	}
 	return ""

@@ -24,6 +24,9 @@ type Call struct {
 	// Retracted says that a lone </think> has shown the call to be only a thought.
 	Retracted bool
 
+	// Number is for the caller, who may note here which of its own calls this is.
+	Number int
+
 	family       *tags.Family // nil unless the call had a head
 	hasArguments bool         // some text has been written for them
 }
