@@ -87,9 +87,13 @@ func (s *Stream) events(coarse bool) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		s.enter()
 		defer s.leave()
-		if s.lendEvents(coarse, func(event *Event) bool { return yield(*event, nil) }) {
-			yieldErr(yield, s.result.Err)
+		var buffer eventBuffer
+		for event := s.readEvent(coarse, &buffer); event != nil; event = s.readEvent(coarse, &buffer) {
+			if !yield(*event, nil) {
+				return
+			}
 		}
+		yieldErr(yield, s.result.Err)
 	}
 }
 
@@ -98,24 +102,19 @@ func (c *control) LendUpdates(take func(*Event) bool) {
 	s := (*Stream)(c)
 	s.enter()
 	defer s.leave()
-	s.lendEvents(true, take)
+	var buffer eventBuffer
+	for event := s.readEvent(true, &buffer); event != nil && take(event); {
+		event = s.readEvent(true, &buffer)
+	}
 }
 
-// lendEvents reads the stream, and gives each event to take until that returns false. It
-// reports whether it came to the end.
-func (s *Stream) lendEvents(coarse bool, take func(*Event) bool) bool {
-	var buffer eventBuffer
+// readEvent reads until there is an event, and returns nil after the last.
+func (s *Stream) readEvent(coarse bool, buffer *eventBuffer) *Event {
 	for {
-		switch event := s.nextEvent(coarse, &buffer); {
-		case event != nil:
-			if !take(event) {
-				return false
-			}
-		case s.result == nil:
-			s.read(s.goal)
-		default:
-			return true
+		if event := s.nextEvent(coarse, buffer); event != nil || s.result != nil {
+			return event
 		}
+		s.read(s.goal)
 	}
 }
 

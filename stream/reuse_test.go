@@ -27,7 +27,10 @@ func TestLaterStreamsChangeNothingOfAnEarlierOne(t *testing.T) {
 		"snapshots": func(s *stream.Stream) func() string {
 			var dst any
 			var snapshots []partial.Value
-			for snapshot := range stream.Into(s, &dst) {
+			for snapshot, err := range stream.Into(s, &dst) {
+				if err != nil {
+					t.Error(err)
+				}
 				snapshots = append(snapshots, snapshot)
 			}
 			return func() string { return fmt.Sprint(dst, snapshots, s.Choice(0).Snapshot()) }
@@ -36,8 +39,8 @@ func TestLaterStreamsChangeNothingOfAnEarlierOne(t *testing.T) {
 			_, _ = s.SafeCalls() // It reads to the end, and takes no event.
 			return func() string {
 				var events []string
-				for event := range s.Events() {
-					events = append(events, fmt.Sprint(event.Kind, event.Value, event.Text))
+				for event, err := range s.Events() {
+					events = append(events, fmt.Sprint(event.Kind, event.Value, event.Text, err))
 				}
 				return strings.Join(events, " ")
 			}
