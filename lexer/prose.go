@@ -16,11 +16,13 @@ type proseState struct {
 	lineStart     bool     // only spaces have come since the line, the fence or the answer began
 	lineAt        int64    // the offset of the line, or of the end of the last markup on it
 	atTextStart   bool     // no word or document has come since the text began, or the reasoning ended
-	codeSpan      bool     // a single backtick is open on this line
+	codeSpan      bool     // one or two backticks are open on this line
+	spanLength    int      // how many they are
 	byteOrderMark bool     // the text began with a byte order mark, and no document has reported it
 	comment       state    // inLineComment or inBlockComment, in a JSON fence; otherwise 0
 	reasoning     tags.Tag // the opener of the open reasoning, if any
 	searched      int64    // the offset up to which no closer of reasoning has come; see closerFollows
+	quotedCall    quotedCall
 	call          call
 	code          code
 	fence         fence
@@ -44,6 +46,9 @@ func (l *Lexer) readProse() bool {
 // proseStep reads one character that matters, or one run of plain text.
 func (l *Lexer) proseStep() bool {
 	ps := &l.prose
+	if ps.quotedCall.family != nil && !ps.quoting() {
+		l.reportQuotedCall()
+	}
 	if ps.call.quoted && !ps.quoting() {
 		ps.call.end()
 	}
@@ -198,6 +203,9 @@ func (l *Lexer) endProse() {
 		l.repeatMentionAsProse()
 	case ps.call.inReasoning.family != nil:
 		l.reportCall(Call, ps.call.inReasoning)
+	}
+	if ps.quotedCall.family != nil {
+		l.reportQuotedCall()
 	}
 	l.abandonCode()
 }

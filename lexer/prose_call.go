@@ -3,9 +3,9 @@ package lexer
 import "github.com/jsondrip/jsondrip/internal/tags"
 
 // This file finds the tool calls that a model wrote in its text, and does not read them.
-// It keeps two promises. A call's marker gives a token, unless a fence or backticks quote
-// it. And arguments whose name stands in a header or a tag are markup up to the call's
-// closer, so that they never pass for a document.
+// It keeps two promises. A call's marker gives a token, unless a fence or backticks open
+// before it and close after it. And arguments whose name stands in a header or a tag are
+// markup up to the call's closer, so that they never pass for a document.
 
 // A call is what the lexer remembers of the tool calls in the text.
 type call struct {
@@ -25,13 +25,21 @@ type marker struct {
 	family *tags.Family
 }
 
+// A quotedCall is the first marker in the open fence or backticks, and the token that it gives
+// if they never close. The zero value stands for none.
+type quotedCall struct {
+	marker
+	kind Kind
+}
+
 // isCallMarker reports whether a tag begins a call, and has no everyday use besides.
 func isCallMarker(tag tags.Tag) bool {
 	return (tag.Role == tags.Wrapper || tag.Role == tags.Header) && !tag.Family.Common
 }
 
-// quoting reports whether the text is in a code block or between backticks.
-func (ps *proseState) quoting() bool { return ps.fence.code || ps.codeSpan }
+// quoting reports whether the text is in a code block or between backticks. Three backticks in
+// a sentence quote the rest of their line.
+func (ps *proseState) quoting() bool { return ps.fence.code || ps.fence.firstLine || ps.codeSpan }
 
 // callMarker reads a tag outside reasoning and calls. It may begin a call, or show that the
 // document before it was one.
@@ -96,12 +104,28 @@ func (l *Lexer) beginCall(family *tags.Family) {
 // end closes the open call.
 func (c *call) end() { *c = call{last: c.last} }
 
-// reportCall gives a [Call] or an [Envelope] token, unless the text only quotes the marker.
+// reportCall gives a [Call] or an [Envelope] token. If the text may only quote the marker, the
+// token waits for the end of the quotation.
 func (l *Lexer) reportCall(kind Kind, at marker) {
-	if !l.prose.quoting() {
-		l.prose.call.last = at
-		l.emit(kind, int(at.offset-l.base), []byte(at.family.Syntax))
+	switch ps := &l.prose; {
+	case !ps.quoting():
+		l.emitCall(kind, at)
+	case ps.quotedCall.family == nil:
+		ps.quotedCall = quotedCall{at, kind}
 	}
+}
+
+// reportQuotedCall gives the token that has waited, because its line or the text has ended
+// with no closer. The opener may have been a slip, so the call counts from here on.
+func (l *Lexer) reportQuotedCall() {
+	ps := &l.prose
+	l.emitCall(ps.quotedCall.kind, ps.quotedCall.marker)
+	ps.quotedCall, ps.call.quoted = quotedCall{}, false
+}
+
+func (l *Lexer) emitCall(kind Kind, at marker) {
+	l.prose.call.last = at
+	l.emit(kind, int(at.offset-l.base), []byte(at.family.Syntax))
 }
 
 // tagInCall reads a tag in an open call.

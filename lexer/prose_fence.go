@@ -1,6 +1,10 @@
 package lexer
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/jsondrip/jsondrip/internal/tags"
+)
 
 // This file follows Markdown's fences and backticks. In a JSON fence every opener starts a
 // document, and in the fence of another language none does.
@@ -34,7 +38,7 @@ func (l *Lexer) fenceMark(mark rune) bool {
 	}
 	if length < max(3, open.length) || open.length > 0 && mark != open.mark || mark == '~' && !ps.lineStart {
 		if mark == '`' && length < 3 && !open.foreign && (ps.codeSpan || !l.isApostrophe(&p)) {
-			ps.codeSpan = !ps.codeSpan
+			ps.spanMark(length)
 		}
 		return l.passWords(length)
 	}
@@ -55,7 +59,7 @@ func (l *Lexer) fenceMark(mark rune) bool {
 		ps.fence = fence{mark: mark, length: length, json: true, code: true}
 		length = tagEnd
 	case open.length > 0:
-		ps.fence, ps.comment = fence{}, 0
+		ps.fence, ps.comment, ps.quotedCall = fence{}, 0, quotedCall{}
 		return l.passMarkup(length)
 	default:
 		foreign := len(tag) > 0 && !isDigit(tag[0]) && (indent == 0 || alone && ps.lineStart)
@@ -65,6 +69,19 @@ func (l *Lexer) fenceMark(mark rune) bool {
 	l.passMarkup(length)
 	ps.lineStart, ps.codeSpan, ps.comment = !ps.fence.foreign, false, 0
 	return true
+}
+
+// spanMark acts on one or two backticks. As in Markdown, only as many close a span as opened it.
+func (ps *proseState) spanMark(length int) {
+	switch {
+	case !ps.codeSpan:
+		ps.codeSpan, ps.spanLength = true, length
+	case length == ps.spanLength:
+		ps.codeSpan = false
+		if !ps.quoting() {
+			ps.quotedCall = quotedCall{}
+		}
+	}
 }
 
 // isApostrophe reports whether the backtick at the position stands inside a word, as in
@@ -79,6 +96,15 @@ func (l *Lexer) foreignCode(r rune) bool {
 	f := &l.prose.fence
 	if r == '`' || r == '~' {
 		return l.fenceMark(r)
+	}
+	if tags.CanStart(r) && !l.opts.Arguments {
+		tag, undecided := tags.Match(l.buf[l.pos:])
+		if undecided && !l.ended {
+			return false
+		}
+		if isCallMarker(tag) {
+			l.reportCall(Call, marker{l.offset(), tag.Family})
+		}
 	}
 	if !f.hasText && isOpener(r) {
 		p := l.peekAt(l.pos)

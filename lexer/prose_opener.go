@@ -23,13 +23,16 @@ func (l *Lexer) readOpener(r rune, size int) bool {
 	starts, empty := l.startsDocument(r, &p)
 	starts = starts && (!empty || l.role() != Mention) // The braces of interface{} are no document.
 	broken := !starts && r == '{' && !l.mustWait(&p) && !l.standsInQuotes(&members) && members.readsAsMembers(l.role() != Mention)
+	brokenList := !starts && r == '[' && !l.mustWait(&p) && members.readsAsElements()
 	switch {
 	case l.mustWait(&p) || l.mustWait(&members):
 		return false
 	case starts && l.expectsRoot(r):
 		return l.beginInProse()
 	case broken:
-		return l.skipBroken(size, members.text[:members.at])
+		return l.skipBroken(r, size, members.text[:members.at])
+	case brokenList:
+		return l.skipBroken(r, size, nil)
 	case starts:
 		return l.skipValue(r, size)
 	case ps.trail.open:
@@ -128,6 +131,25 @@ func (p *peek) readsAsMembers(setApart bool) bool {
 		}
 		if last == ':' || last == noChar || isOpener(last) || isCloser(last) {
 			return last == ':' || last == ']'
+		}
+	}
+}
+
+// readsAsElements reports whether the text after a '[' reads as elements that hold an object,
+// though it starts no document, as in [1, x, {"a": 1}]. It does if it begins with a scalar and a
+// comma, and a brace comes before the line ends, or the list, or an interval such as [0, n).
+func (p *peek) readsAsElements() bool {
+	p.spaces()
+	if !p.scalar() || !p.take(',') {
+		return false
+	}
+	for last := ','; ; p.skip() {
+		if newline := p.spaces(); newline && last != ',' {
+			return false
+		}
+		last = p.char()
+		if last == noChar || last == ')' || isOpener(last) || isCloser(last) {
+			return last == '{'
 		}
 	}
 }

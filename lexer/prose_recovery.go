@@ -84,10 +84,10 @@ func (l *Lexer) skipValue(opener rune, size int) bool {
 	return l.pass(size, true)
 }
 
-// skipBroken skips an object that starts no document, such as {ok: no}. It is given the
-// text from the opener up to the end of the first key.
-func (l *Lexer) skipBroken(size int, key []byte) bool {
-	l.skipValue('{', size)
+// skipBroken skips a container that starts no document, such as {ok: no}. For an object it
+// is given the text from the opener up to the end of the first key.
+func (l *Lexer) skipBroken(opener rune, size int, key []byte) bool {
+	l.skipValue(opener, size)
 	rec := &l.recovery
 	rec.unread = !rec.inSentence
 	rec.firstKey = string(bytes.TrimFunc(key, func(r rune) bool { return isSpace(r) || !inWord(r) }))

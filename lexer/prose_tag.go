@@ -97,7 +97,7 @@ func (l *Lexer) endReasoning(n int) bool {
 	}
 	ps.reasoning, ps.codeSpan, ps.code, ps.call.inReasoning = tags.Tag{}, false, code{}, marker{}
 	l.passReasoningTag(n)
-	ps.lineStart, ps.atTextStart = true, true
+	ps.lineStart, ps.atTextStart, ps.quotedCall = true, true, quotedCall{}
 	return true
 }
 

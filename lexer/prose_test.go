@@ -225,3 +225,15 @@ func TestAnyProseReadsAlikeAtEverySplit(t *testing.T) {
 		checkEverySplit(t, text, lexer.Options{Arguments: true})
 	})
 }
+
+func TestAnObjectInABrokenListIsNoDocument(t *testing.T) {
+	checkReadings(t, []reading{
+		{`[1, x, {"a": 1}]`, "no_json"},
+		{`[1, x {"a": 1}]`, "no_json"},
+		{`[1, x,⏎{"a": 1}, y z]`, "no_json"},
+		{`[1, x, {"a": 1}`, "no_json"},
+		{`For [0, n): {"a": 1}`, `complete {"a":1}`},
+		{`See [1, p. 4]: {"a": 1}`, `complete {"a":1}`},
+		{`For [0, n⏎{"a": 1}`, `complete {"a":1}`},
+	})
+}
