@@ -43,6 +43,12 @@ func (c *control) Messages(result func(index int) sources.CallResult) ([]json.Ra
 // getsResult reports whether the part is a call whose fault goes back to the model as its result.
 func (p *Part) getsResult() bool { return p.stream.config.toolset != nil && p.isCallersCall() }
 
+// resultReports reports whether a call's fault may be left to its result. A call with no name gets
+// none, so its fault is an error. A cut is the exception, since the name may only not have come.
+func (p *Part) resultReports(fault error) bool {
+	return p.getsResult() && (p.Name != "" || partial.OutcomeOf(fault) == partial.Truncated)
+}
+
 // awaitsVerdict reports whether a call must not run yet, because its tool has asked to wait.
 func (p *Part) awaitsVerdict() bool {
 	return p.stream.result == nil && p.stream.config.toolset[p.Name].AfterVerdict

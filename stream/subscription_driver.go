@@ -184,7 +184,7 @@ func (d *driver) failed(p *Part, fault error) error {
 	switch {
 	case d.skipsBad:
 		return nil
-	case !d.turn.takesFailures() && (d.turn == nil || !p.getsResult()):
+	case !d.turn.takesFailures() && (d.turn == nil || !p.resultReports(fault)):
 		return d.endAt(fault)
 	case s.mayRetry() && s.attempt.broke() && d.endAt(fault) == nil:
 		return nil // The model was not at fault, and a new attempt has replaced the response.

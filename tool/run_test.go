@@ -77,6 +77,21 @@ func retrying(t *testing.T, responses []streamtest.Response, opts ...stream.Opti
 
 const look, pay = `look {"n":1}`, `pay {"n":2}`
 
+func TestACallWithNoNameIsAnError(t *testing.T) {
+	const named, nameless = `<tool_call>{"name":"look","arguments":{"n":1}}</tool_call>`, `<tool_call>{"arguments":{"n":2,"name":"look"}</tool_call>`
+	b := newBank(t)
+	got := b.ending(b.Run(t.Context(), stream.New(streamtest.Response{Text: named + nameless}.Source(), stream.TextCalls())))
+	if diff := cmp.Diff(ending{"look1", "complete", 2, partial.Invalid}, got); diff != "" {
+		t.Errorf("beside a good call (-want +got):\n%s", diff)
+	}
+
+	b = newBank(t)
+	got = b.ending(b.Run(t.Context(), retrying(t, []streamtest.Response{{Text: nameless}, {Text: named}}, stream.TextCalls())))
+	if diff := cmp.Diff(ending{"look1", "complete", 2, partial.Complete}, got); diff != "" {
+		t.Errorf("under retry (-want +got):\n%s", diff)
+	}
+}
+
 func TestRun(t *testing.T) {
 	filtered := streamtest.Finish("content_filter")
 	for name, c := range map[string]struct {
