@@ -92,6 +92,11 @@ var families = []Family{
 	reasoning("<|start_thinking|>", "<|end_thinking|>"),     // Cohere
 	reasoning("<|begin_of_thought|>", "<|end_of_thought|>"), // OpenThinker
 
+	// Glimmer reasons in a message to itself.
+	{
+		tags: roles{OpensReasoning: {"<|start|>assistant to=self<|message|>"}, EndsMessage: {"<|eom|>"}},
+	},
+
 	// These write a call as an envelope: one JSON object with the name and the arguments.
 	{Syntax: "Hermes", tags: roles{
 		Wrapper:    {"<*tool_call>", "<*tool_calls>", "<longcat_tool_call>"},
@@ -123,8 +128,8 @@ var families = []Family{
 		NameIsID: true,
 	}},
 	{Syntax: "Harmony", tags: roles{
-		OpensReasoning:  {"<|channel|>analysis"},
-		ClosesReasoning: {"<|channel|>final"},
+		OpensReasoning:  {"<|channel|>analysis", "<|start|>assistant<|channel|>analysis<|message|>"},
+		ClosesReasoning: {"<|channel|>final", "<|channel|>final<|message|>", "<|start|>assistant<|channel|>final<|message|>"},
 		EndsMessage:     {"<|end|>"},
 		Header:          {"<|channel|>% to=", "<|start|>assistant to=functions.", "<|start|>assistant to=%<|channel|>"},
 		ClosesCall:      {"<|call|>"},

@@ -87,7 +87,7 @@ func TestSkip(t *testing.T) {
 	}{
 		{" plain", " plain", false},
 		{"\n<|channel>thought\nSo", "\nSo", true},
-		{"<|start|>assistant<|channel|>analysis<|message|>So", "<|message|>So", true},
+		{"<|start|>assistant<|channel|>analysis<|message|>So", "So", true},
 		{"<|end|><|start|>assistant<|channel|>final<|message|> 1]", " 1]", false},
 		{"</think>\n<b>", "\n<b>", false},
 	}

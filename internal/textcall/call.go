@@ -50,6 +50,12 @@ func (r *Reader) beginCall(family *tags.Family, name, id string) {
 		r.call.ID = newID()
 	}
 	r.calls = append(r.calls, r.call)
+	if len(r.sinceValue) > 0 {
+		r.sinceValue = append(r.sinceValue, r.call)
+	}
+	if r.valueMayGoOn {
+		r.call.spoil("may be only text in a value of an earlier call")
+	}
 	if name == "" {
 		r.give(Piece{Call: r.call})
 	} else {
@@ -171,7 +177,7 @@ func (r *Reader) retractCalls() {
 			r.give(Piece{Call: call})
 		}
 	}
-	r.calls = r.calls[:0]
+	r.calls, r.sinceValue, r.valueMayGoOn = r.calls[:0], nil, false
 }
 
 // give hands on a piece, after the arguments that were written before it.

@@ -167,6 +167,9 @@ func (r *Reader) writeEscape(escape string) {
 		// The lexer would keep the backslash, and Python would not.
 		r.call.spoil("has an escape that JSON does not define in its arguments, so they may be misread")
 		r.write(escape)
+	case '/':
+		r.call.spoil(`has \/ in its arguments, which Python and JSON read differently`)
+		r.write(escape)
 	default:
 		r.write(escape)
 	}

@@ -76,6 +76,10 @@ type Reader struct {
 	call      *Call // the open call, if any
 	pieces    []Piece
 	arguments arguments
+
+	// Nothing in a raw value is escaped, so what seems to follow one may be more of it.
+	sinceValue   []*Call // the last call that has a raw value, and the calls after it
+	valueMayGoOn bool    // a raw value held a key, so the closer that ended it may have been that key's
 }
 
 // NewReader returns a reader at the start of a text. Of the options it uses the limits and

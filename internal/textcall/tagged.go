@@ -19,12 +19,14 @@ type taggedCall struct {
 	values int // how many have begun
 
 	// The rest is for the open value.
-	inValue  bool         // its text is arriving, and no closer has come
-	kinds    engine.Kinds // those that it may have
-	isJSON   bool         // the model has said that it is not a string
-	atStart  bool         // the template's line break may come next
-	inString bool         // it is known to be a string, and is written as it arrives
-	gathered []byte       // its text, until then
+	inValue   bool         // its text is arriving, and no closer has come
+	kinds     engine.Kinds // those that it may have
+	isJSON    bool         // the model has said that it is not a string
+	atStart   bool         // the template's line break may come next
+	lineBreak string       // the template's, which pads the value; empty if there is none
+	firstTag  tags.Role    // that of the first tag of a value that its text holds
+	inString  bool         // it is known to be a string, and is written as it arrives
+	gathered  []byte       // its text, until then
 }
 
 const (
@@ -48,14 +50,7 @@ func (r *Reader) readKey() bool {
 	r.consume(spaceSize(r.rest()))
 	rest := r.rest()
 	if rest == "" {
-		switch {
-		case !r.ended:
-			return false
-		case r.cut || r.tagged.values == 0:
-			return r.leaveUnfinished()
-		}
-		r.finishCall("}") // The call's closer is often the token at which a server stops.
-		return r.beginGap()
+		return r.ended && r.leaveUnfinished() // Only the call's closer shows that no argument is missing.
 	}
 
 	key, closes, undecided := r.keyOrCloser(rest)
@@ -104,6 +99,9 @@ func (r *Reader) beginValue(key tags.Key) bool {
 	if !t.isJSON && t.kinds&^stringKind == 0 { // A value of no known type loses nothing as a string.
 		r.beginString()
 	}
+	if t.values == 1 {
+		r.sinceValue = []*Call{r.call}
+	}
 	t.inValue = true
 	r.consume(key.Size)
 	r.step = (*Reader).readValue
@@ -112,14 +110,17 @@ func (r *Reader) beginValue(key tags.Key) bool {
 
 // readValue reads a raw value up to the next thing that may be a tag, or else that thing.
 func (r *Reader) readValue() bool {
-	t, family, rest := &r.tagged, r.call.family, r.rest()
+	t, rest := &r.tagged, r.rest()
 	switch {
-	case rest == "":
+	case rest == "", t.atStart && rest == "\r":
 		return r.ended && r.leaveUnfinished()
 	case t.atStart:
-		t.atStart = false
-		if rest[0] == '\n' {
-			r.consume(1)
+		t.atStart, t.lineBreak = false, "\n"
+		if strings.HasPrefix(rest, "\r\n") {
+			t.lineBreak = "\r\n"
+		}
+		if strings.HasPrefix(rest, t.lineBreak) {
+			r.consume(len(t.lineBreak))
 		}
 		return true
 	}
@@ -130,8 +131,11 @@ func (r *Reader) readValue() bool {
 		tagAt = len(rest)
 	}
 	padding := 0
-	if family.Padded && tagAt > 0 && rest[tagAt-1] == '\n' {
-		padding = 1
+	switch before := rest[:tagAt]; {
+	case strings.HasSuffix(before, t.lineBreak):
+		padding = len(t.lineBreak)
+	case t.lineBreak == "\r\n" && strings.HasSuffix(rest, "\r") && before == rest:
+		padding = 1 // The rest of the line break may follow.
 	}
 	r.takeText(tagAt - padding)
 	if tagAt == len(rest) {
@@ -141,11 +145,7 @@ func (r *Reader) readValue() bool {
 	size, undecided := r.closerSize(rest[tagAt:])
 	t.inValue = size == 0
 	if size == 0 && !undecided {
-		var key tags.Key
-		key, undecided = family.MatchKey(rest[tagAt:])
-		if key.Size > 0 && !undecided {
-			r.call.spoil(`has the key "` + display.Head(key.Name, 40) + `" inside a value, whose closer may be missing`)
-		}
+		undecided = r.checkTagInValue(rest[tagAt:])
 	}
 	switch {
 	case r.mustWait(undecided):
@@ -158,6 +158,32 @@ func (r *Reader) readValue() bool {
 	r.consume(padding + size)
 	r.step = (*Reader).readKey
 	return true
+}
+
+// checkTagInValue looks at a '<' that does not end the open value. A key there gives the call a
+// second reading. So does a tag like a key, if the value's closer has come before any such tag.
+func (r *Reader) checkTagInValue(text string) (undecided bool) {
+	t := &r.tagged
+	key, keyUndecided := r.call.family.MatchKey(text)
+	tag, tagUndecided := tags.Match(text)
+	switch {
+	case (keyUndecided || tagUndecided) && !r.ended:
+		return true
+	case key.Size > 0:
+		r.call.spoil(`has the key "` + display.Head(key.Name, 40) + `" inside a value, whose closer may be missing`)
+		r.valueMayGoOn = true
+	case !isValueTag(tag):
+	case t.firstTag == 0:
+		t.firstTag = tag.Role
+	case t.firstTag == tags.ClosesValue && tag.Role == tags.OpensValue:
+		r.call.spoil("has an argument whose key is not written as its syntax asks")
+	}
+	return false
+}
+
+// isValueTag reports whether a tag opens or closes a raw value, and has no everyday use besides.
+func isValueTag(tag tags.Tag) bool {
+	return (tag.Role == tags.OpensValue || tag.Role == tags.ClosesValue) && !tag.Family.Common
 }
 
 // closerSize returns the size of the closer that text begins with, if it ends the value. It does
@@ -180,17 +206,29 @@ func (r *Reader) closerSize(text string) (size int, undecided bool) {
 	return 0, false
 }
 
-// checkStrayCloser looks at markup in the words after a call. The closer of a raw value there
-// shows that the call's last value may have held the closers at which the call seemed to end.
-func (r *Reader) checkStrayCloser(markup []byte) {
-	if len(r.calls) == 0 || r.tagged.values == 0 {
+// checkStrayCloser looks at the words after a call. The closer of a raw value there shows that
+// the last such value may have held the closers at which its call seemed to end, and all that has
+// come since. A value may hold anything, so fences and quotes in these words mean nothing.
+func (r *Reader) checkStrayCloser(words string) {
+	if len(r.sinceValue) == 0 {
 		return
 	}
-	last := r.calls[len(r.calls)-1]
-	for text := string(markup); text != "" && last.family != nil; text = text[1:] {
-		if size, _ := last.family.MatchValueEnd(text); size > 0 {
-			last.spoil("is followed by one more closer of a value, so its last value may be longer")
+	text := r.words.openTag + words
+	r.words.openTag = ""
+	for at := strings.IndexByte(text, '<'); at >= 0; at = strings.IndexByte(text, '<') {
+		tag, undecided := tags.Match(text[at:])
+		if tag.Role == tags.ClosesValue && isValueTag(tag) {
+			for _, call := range r.sinceValue {
+				call.spoil("is followed by one more closer of a value, so a value may be longer than it seems")
+			}
+			r.sinceValue = nil
+			return
 		}
+		if undecided {
+			r.words.openTag = text[at:]
+			return
+		}
+		text = text[at+1:]
 	}
 }
 

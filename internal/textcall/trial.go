@@ -14,6 +14,10 @@ type trial struct {
 	pieces    []Piece
 	size      int // about how many bytes the pieces hold
 
+	// These are the reader's fields of the same names, as they were before it.
+	sinceValue   []*Call
+	valueMayGoOn bool
+
 	// rejectedAt is the offset at which the last trial failed. No trial begins before it, so no
 	// text is read more than twice.
 	rejectedAt int
@@ -35,7 +39,7 @@ func (r *Reader) beginTrial() {
 	t := &r.trial
 	if !t.open {
 		r.flushArguments()
-		*t = trial{open: true, start: r.mark, firstCall: len(r.calls)}
+		*t = trial{open: true, start: r.mark, firstCall: len(r.calls), sinceValue: r.sinceValue, valueMayGoOn: r.valueMayGoOn}
 	}
 	t.quoted = t.quoted || r.gap.quoted
 }
@@ -61,6 +65,7 @@ func (r *Reader) rejectTrial() bool {
 	for _, call := range r.calls[t.firstCall:] {
 		delete(r.gap.ids, call.ID)
 	}
+	r.sinceValue, r.valueMayGoOn = t.sinceValue, t.valueMayGoOn
 	r.calls, r.call, r.mark = r.calls[:t.firstCall], nil, t.start
 	r.json, r.tagged, r.literal = jsonCall{}, taggedCall{}, literalCall{}
 	*t = trial{rejectedAt: r.pos + 1}

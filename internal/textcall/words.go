@@ -18,6 +18,9 @@ type words struct {
 	inDocument bool // the text is in a JSON document
 	markersAt  int  // a marker before this offset has been tried, and began no call
 
+	// openTag is the end of the words that were handed on, if a tag may have begun there.
+	openTag string
+
 	// begun says that the reply has had something for the reader, so it is not calls alone.
 	begun bool
 
@@ -82,9 +85,6 @@ func (r *Reader) takeProse(t *lexer.Token) (offset int, found bool) {
 	case lexer.Prose:
 		w.settled = max(w.settled, s.leastEndOf(t))
 		w.begun = w.begun || isForReader(t)
-		if t.Markup {
-			r.checkStrayCloser(t.Text)
-		}
 		if t.ReasoningTag && !w.begun {
 			tag, _ := tags.Match(t.Text)
 			return w.settled, tag.Role != tags.OpensReasoning // The reply itself begins here.
@@ -117,7 +117,9 @@ func isForReader(t *lexer.Token) bool {
 // giveWords hands on the text up to an offset as words.
 func (r *Reader) giveWords(end int) {
 	if end > r.mark {
-		r.give(Piece{Text: r.text.between(r.mark, end)})
+		text := r.text.between(r.mark, end)
+		r.checkStrayCloser(text)
+		r.give(Piece{Text: text})
 		r.mark = end
 	}
 }

@@ -28,6 +28,7 @@ func (n *node) kindsAt(key string) kinds {
 	if m := n.find([]byte(key)); m != nil && m.node != nil {
 		named = true
 		narrow(m.node.admitted)
+		sometimes = m.node.suggestedKinds()
 	}
 	for _, p := range n.patterns {
 		switch linear := p.pattern.Linear(); {
@@ -51,4 +52,19 @@ func (n *node) kindsAt(key string) kinds {
 		}
 	}
 	return cmp.Or(always, sometimes)
+}
+
+// suggestedKinds returns the kinds that a node's keywords speak of, as items speaks of an array.
+// Sloppy schemas leave out the type beside those. A string stays possible, since nothing forbids one.
+func (n *node) suggestedKinds() (suggested kinds) {
+	if len(n.members) > 0 || n.additional != nil {
+		suggested |= 1<<partial.Object | 1<<partial.String
+	}
+	if len(n.prefix) > 0 || n.rest != nil {
+		suggested |= 1<<partial.Array | 1<<partial.String
+	}
+	if len(n.bounds) > 0 {
+		suggested |= 1<<partial.Number | 1<<partial.String
+	}
+	return suggested
 }
