@@ -14,10 +14,12 @@ import (
 // or writes one value in place of a list. So /items/*/cost also names /items/cost
 // and /items/0/0/cost.
 //
-// Two mistakes cannot be told from a good answer as they arrive, unless [Only] gives the shape:
+// Three mistakes cannot be told from a good answer as they arrive, unless [Only] gives the shape:
 //
 //   - A brace too few or too many moves a member one object up or down. So from a value that
 //     may have been moved, the rest of the document waits until the answer has ended without a fault.
+//   - An object around the answer puts /note at /data/note. Under Hide or Replace such a
+//     document is invalid, unless its root has a note of its own.
 //   - A list around a map puts /offers/*/cost at /offers/0/tea/cost. Under Hide or Replace such
 //     a document is invalid, unless the element has had a scalar or a cost of its own by then.
 //

@@ -335,7 +335,7 @@ func (f *Feed) settle(p *part) {
 	if d == nil || d.unsettled == nil || d.Ended {
 		return
 	}
-	shown, ruleErr := d.filter.Settle()
+	shown, ruleErr := d.filter.Settle(d.Source)
 	d.Value = shown
 	f.conclude(p, d.unsettled, ruleErr)
 }

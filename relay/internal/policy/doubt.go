@@ -55,7 +55,7 @@ func (s *scope) doubtOf(v partial.Value, n int) doubt {
 	if s.action >= drop {
 		return noDoubt
 	}
-	if s.doubtIfJSON > s.doubt && endsKey(v.Text(), n) && strings.IndexAny(v.Text()[:1], "{[") == 0 {
+	if s.doubtIfJSON > s.doubt && endsKey(v.Text(), n) && strings.IndexAny(strings.TrimSpace(v.Text()), "{[") == 0 {
 		return s.doubtIfJSON
 	}
 	return s.doubt
@@ -77,7 +77,7 @@ func (s *scope) followLists(inner *scope, kind partial.Kind) {
 // followMap gives a member the rules that apply if its object is a map in a list. The object
 // is known to be an ordinary element once it has had a scalar, or the key after a rule's star.
 func (s *scope) followMap(inner *scope, kind partial.Kind) {
-	if slices.ContainsFunc(s.asMap, func(rule pathRule) bool { return strings.EqualFold(rule.steps[1].key, inner.key) }) {
+	if slices.ContainsFunc(s.asMap, func(rule pathRule) bool { return rule.steps[1].names(inner.key) }) {
 		s.asMap = nil
 	}
 	for _, rule := range s.asMap {
@@ -105,6 +105,46 @@ func withMoved(paths, neighbours []pathRule) []pathRule {
 		}
 	}
 	return paths
+}
+
+// findWrapper returns a member of a closed root that seems to be the answer itself, as in
+// {"data":{...}}, or an absent value. That is an object in which a concealing rule finds a
+// value, while the root lacks the rule's first key. Such a value has waited, as a moved one.
+func (r Rules) findWrapper(root partial.Value) partial.Value {
+	for _, rule := range r.paths {
+		if rule.action < replace || len(rule.steps) == 0 || !rule.steps[0].isKey() || rule.steps[0].namesMemberOf(root) {
+			continue
+		}
+		outer := r.rootScope(root)
+		for _, member := range root.Members() {
+			isShown := outer.enter(member, -1).action < drop
+			if isShown && member.Kind() == partial.Object && conceals(Rules{paths: []pathRule{rule}}.rootScope(member), member) {
+				return member
+			}
+		}
+	}
+	return partial.Value{}
+}
+
+func (s step) namesMemberOf(v partial.Value) bool {
+	for _, member := range v.Members() {
+		if s.names(member.Key()) {
+			return true
+		}
+	}
+	return false
+}
+
+// conceals reports whether the page would not get v, or some value in it, as it is.
+func conceals(s scope, v partial.Value) bool {
+	found := s.omits(v) || s.action == replace
+	for i, element := range v.Elements() {
+		found = found || conceals(s.enter(element, i), element)
+	}
+	for _, member := range v.Members() {
+		found = found || conceals(s.enter(member, -1), member)
+	}
+	return found
 }
 
 // mayHaveClosedEarly reports whether v is a member that ends in two braces. If the model

@@ -105,7 +105,10 @@ func (f *Filter) Waits() bool { return f.waits }
 
 // Settle returns the page's document with the values that waited. It is for a document that
 // closed without a fault, once the text after it has proved to hold no further closer.
-func (f *Filter) Settle() (shown partial.Value, err error) {
+func (f *Filter) Settle(root partial.Value) (shown partial.Value, err error) {
+	if wrapper := f.Rules.findWrapper(root); wrapper.Kind() != 0 {
+		return f.parser.Snapshot(), engine.Invalid(wrapper, "the answer seems to be wrapped in this member; if so, write it without the wrapper", nil)
+	}
 	f.waits = false
 	err = f.parseReady()
 	return f.parser.Snapshot(), err

@@ -74,7 +74,7 @@ func (s *scope) enter(v partial.Value, index int) scope {
 		switch first := rule.steps[0]; {
 		case first.wild:
 			inner.add(rule.afterFirstStep(), kind, isMember)
-		case isMember && strings.EqualFold(first.key, key), !isMember && first.index == index:
+		case isMember && first.names(key), !isMember && first.index == index:
 			inner.add(rule.afterFirstStep(), kind, false)
 		case !isMember && first.isKey():
 			inner.add(rule, kind, false) // The model put a list around the object.
@@ -91,6 +91,11 @@ func (s *scope) enter(v partial.Value, index int) scope {
 		}
 	}
 	return inner
+}
+
+// names reports whether a step is for a key, whatever its case and the spaces around it.
+func (s step) names(key string) bool {
+	return strings.EqualFold(strings.TrimSpace(s.key), strings.TrimSpace(key))
 }
 
 func (s step) isKey() bool { return !s.wild && s.index < 0 }
