@@ -107,6 +107,7 @@ func (c *repeatCache) learn(e *framing.Event, index *payload.Index, out *emit.Ou
 		return
 	}
 	c.misses = 0
+	index.Release() // The stream may not need it again for a long time.
 	if c.body != nil {
 		if head, tail, ok := c.body.Envelope(e); ok {
 			r.inBody = r.pattern.Wrap(head, tail)

@@ -32,8 +32,8 @@ func (o *Output) writeValue(to *Target, text string, v payload.Value) {
 	o.effects = effects{*to, v, other}
 }
 
-// IsSteady reports whether the text that a target has had so far leaves the next piece's way
-// as it is. Once a call's brackets have closed, the next piece may belong to another call.
+// IsSteady reports whether a reader that sent its last piece to the target would send the next
+// there too. Once a call's brackets have closed, the next piece may belong to another call.
 func (t *Target) IsSteady() bool { return t.call == nil || t.call.state() == open }
 
 // IsWholeText reports whether a text can be written as it is: it is not empty, and cannot end

@@ -45,6 +45,9 @@ type Format struct {
 type Reader interface {
 	// Decode turns a payload into deltas. If the output has a message, it also keeps
 	// there what must be sent back. The root is valid only until Decode returns.
+	//
+	// It is not called for a payload that only repeats a run of earlier ones with other
+	// text, so it must not count payloads without looking at their text. See sse/repeat.go.
 	Decode(root payload.Value, e framing.Event, out *emit.Output)
 
 	emit.MessageShape

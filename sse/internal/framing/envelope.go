@@ -24,7 +24,8 @@ func (b *Body) Envelope(e *Event) (head, tail string, ok bool) {
 
 // Peek passes over what stands between events, as Next would, and waits for the next event's
 // first byte. It returns the bytes that have arrived, as far as one event may reach. They are
-// valid until the next read. It returns none if Next has more to say of the event than they do.
+// valid until the next read. It returns none once the body has ended, or if a comment has
+// given the event a status.
 func (b *Body) Peek() []byte {
 	for {
 		first, ok := b.in.lineStart()

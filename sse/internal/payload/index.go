@@ -85,8 +85,8 @@ func (p *Index) ReleaseLexer() {
 	p.lexer = nil
 }
 
-// nodeLists are passed from one response to the next. A short response would spend a twentieth
-// of its time on making its own.
+// nodeLists are passed from one index to the next. An open stream holds none while its
+// events repeat.
 var nodeLists = sync.Pool{New: func() any { return new([pooledNodes]node) }}
 
 const pooledNodes = 48

@@ -42,7 +42,7 @@ const (
 )
 
 // MakePattern sets a pattern to the payload, with holes for a text and for the strings and numbers
-// that no reader has looked at. It reports false if more than the text's size has been looked at.
+// that no reader has looked at. It reports false if a reader has looked at the text's content.
 func (p *Index) MakePattern(pattern *Pattern, text Value) bool {
 	if text.p != p || !text.IsString() || len(p.text) > maxPattern || !strings.HasSuffix(p.text, "}") {
 		return false
@@ -63,7 +63,8 @@ func (p *Index) MakePattern(pattern *Pattern, text Value) bool {
 	}
 	brace := len(p.text) - len("}")
 	padding := span{int32(len(strings.TrimRight(p.text[:brace], " "))), int32(brace)}
-	pattern.sample, pattern.holes = p.text, append(holes, hole{padding, paddingHole, false})
+	holes = append(holes, hole{padding, paddingHole, false})
+	pattern.sample, pattern.holes = p.text, holes
 	return hasText
 }
 
