@@ -100,7 +100,9 @@ func readingTextCall[T any](w input) timing.Side {
 	})
 	return byToken(us, w, func(t *workload.Text) (any, error) {
 		got = new(T)
-		err := stream.Handle(stream.New(&modelTokens{text: t}, opts...), handler)
+		s := stream.New(&modelTokens{text: t}, opts...)
+		defer s.Close()
+		err := stream.Handle(s, handler)
 		return got, err
 	}, holdsLast)
 }

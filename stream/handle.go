@@ -90,6 +90,8 @@ func (t *turn) dispatch() (err error) {
 	case err != nil:
 	case !oneDelta:
 		err = t.followAll()
+	case hasText && t.onlyWaitsFor(a.recent):
+		return nil
 	case hasText:
 		err = t.follow(a.recent)
 	}

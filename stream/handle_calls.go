@@ -104,6 +104,19 @@ func (t *turn) settleCalls() error {
 	return nil
 }
 
+// onlyWaitsFor reports whether a part is the next call to settle, and is still open with no
+// preview. More of its text then concerns no handler, as is so for most deltas of a call.
+func (t *turn) onlyWaitsFor(p *Part) bool {
+	parts := t.attempt.parts
+	isNext := t.nextCall < len(parts) && parts[t.nextCall] == p
+	return isNext && t.calls != nil && t.inCall == nil && t.mustSettle(p) && p.isOpenCall()
+}
+
+// isOpenCall reports whether nothing so far suggests that a call is over, or is bad.
+func (p *Part) isOpenCall() bool {
+	return !p.attempt.sealed && !p.arguments.followed && !p.choice.Finished() && p.fault() == nil
+}
+
 // mustSettle reports whether a part is a call that is not settled, and that some handler is
 // for. A call whose name has not come may yet prove to be such a one.
 func (t *turn) mustSettle(call *Part) bool {
@@ -134,8 +147,8 @@ func (p *Part) readiness() (known bool, fault error) {
 	switch {
 	case s.result != nil:
 		return true, p.checkSafe(s.result)
-	case !a.sealed && !args.followed && !p.choice.Finished() && p.fault() == nil:
-		return false, nil // Most deltas only add to a call that is still open.
+	case p.isOpenCall():
+		return false, nil
 	case s.closed.Load() || len(s.contexts) > 0 && s.cancelled():
 		return false, nil // The next read ends the stream, and then the call fails.
 	case a.sealed:

@@ -32,13 +32,19 @@ type textCalls struct {
 	handled map[string]reflect.Type // the arguments of each tool that has an OnCall handler
 	prefix  string                  // that of partial.Prefix
 	source  *textCallSource         // that of the newest response
+
+	// A call asks for its tool's schema at each key, so the last one is kept.
+	lastTool   string
+	lastSchema partial.Schema
 }
 
 // start readies the option, once all the others have been applied. A prefill may begin a call,
 // so it goes through the readers, and not straight to the parsers.
 func (t *textCalls) start(c *config) {
 	t.config = c
-	t.prefix = engine.SettingsOf(c.parsing).Prefix
+	if len(c.parsing) > 0 {
+		t.prefix = engine.SettingsOf(c.parsing).Prefix
+	}
 	if t.prefix != "" {
 		c.parsing = append(c.parsing, partial.Prefix(""))
 	}
@@ -81,7 +87,10 @@ func (t *textCalls) IsSafe(repair lexer.RepairKind) bool { return slices.Contain
 
 // KindsAt asks the tool's schema. If that does not say, it asks the type that the tool's handler takes.
 func (t *textCalls) KindsAt(tool, key string) engine.Kinds {
-	kinds := engine.KindsAt(engine.SettingsOf(t.config.tools[tool]).Schema, key)
+	if tool != t.lastTool {
+		t.lastTool, t.lastSchema = tool, engine.SettingsOf(t.config.tools[tool]).Schema
+	}
+	kinds := engine.KindsAt(t.lastSchema, key)
 	if arguments := t.handled[tool]; kinds == 0 && arguments != nil {
 		return kindsThatFit(arguments, key)
 	}

@@ -265,8 +265,8 @@ func (t *textCallSource) endText(c *textCallChoice) {
 		t.enqueue(c, c.reader.End(!sources.ChoseToStop(c.Final(t.marked).Class)))
 		c.reader, c.ended = nil, true
 	}
-	if finish := Finish(c.Reason()); c.withheld && finish.Class != 0 {
-		t.queue = append(t.queue, Delta{Choice: c.index, Finish: &finish})
+	if c.withheld && c.Reason().Class != 0 {
+		t.queue = append(t.queue, Delta{Choice: c.index, Finish: new(Finish(c.Reason()))})
 	}
 	c.withheld = false
 }
