@@ -45,12 +45,12 @@ type Result struct {
 // follow its rules. They cannot take a call away from the set with [stream.OnCall].
 //
 // An error says that the conversation cannot simply go on: the response failed, was refused or was
-// cut before any call, or a handler or ctx stopped it. If a tool has run by then, the turn is
-// returned beside the error, so that what it did is not lost. If none has, the turn is empty.
+// cut before any call, a broken call has no name to answer to, or a handler or ctx stopped it. If a
+// tool has run by then, the turn is returned beside the error, so that what it did is not lost. If
+// none has, the turn is empty. A tool's panic is not recovered.
 func (set *Set) Run(ctx context.Context, s *stream.Stream, handlers ...stream.Handler) (Turn, error) {
 	r := &run{ctx: ctx, results: map[int]*Result{}}
 	err := r.handle(s, set, handlers)
-	_ = s.Close() // The response has been read as far as it will be, so an error in closing it changes nothing.
 	if err != nil && len(r.results) == 0 {
 		return Turn{}, err
 	}
@@ -68,8 +68,11 @@ type run struct {
 	results map[int]*Result // by the index of their calls; until the stream ends, only those that ran
 }
 
-// handle reads the stream with the caller's handlers, and one for each tool.
+// handle reads the stream with the caller's handlers, and one for each tool. Then it closes the stream.
 func (r *run) handle(s *stream.Stream, set *Set, handlers []stream.Handler) error {
+	// The stream is closed even if a tool panics. It has been read as far as it will be, so an
+	// error in closing it changes nothing.
+	defer func() { _ = s.Close() }()
 	control := sources.ControlOf(s)
 	if err := control.UseTools(set.byName); err != nil {
 		return err

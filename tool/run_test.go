@@ -92,6 +92,30 @@ func TestACallWithNoNameIsAnError(t *testing.T) {
 	}
 }
 
+// A closeRecorder is a source that notes when it is closed.
+type closeRecorder struct {
+	stream.Source
+	closed bool
+}
+
+func (c *closeRecorder) Unwrap() stream.Source { return c.Source }
+
+func (c *closeRecorder) Close() error {
+	c.closed = true
+	return c.Source.Close()
+}
+
+func TestAPanicClosesTheStream(t *testing.T) {
+	set := newSet(t, tool.New("look", "", func(context.Context, amount) (string, error) { panic("broken") }))
+	source := &closeRecorder{Source: streamtest.Response{Calls: calls(look, look)}.Source()}
+	defer func() {
+		if cause := recover(); cause != "broken" || !source.closed {
+			t.Errorf("the panic is %v, and the source is closed: %t", cause, source.closed)
+		}
+	}()
+	_, _ = set.Run(t.Context(), stream.New(source))
+}
+
 func TestRun(t *testing.T) {
 	filtered := streamtest.Finish("content_filter")
 	for name, c := range map[string]struct {
