@@ -96,6 +96,7 @@ func TestTextCallsAtEverySplit(t *testing.T) {
 		{name: "in a fence, after reasoning", text: "```\n<think>a</think><function=g></function>\n```\nSo.", want: "«```\n<function=g></function>\n```\nSo.» complete"},
 		{name: "in reasoning", text: "<think>" + f + "</think>No.", want: "«No.» complete"},
 		{name: "in Glimmer's reasoning", text: `<|start|>assistant to=self<|message|>Hm <invoke name="g"></invoke><|eom|>No.`, want: "«No.» complete"},
+		{name: "in Glimmer's first reasoning", text: ` to=self<|message|>Hm <invoke name="g"></invoke><|eom|>` + f, want: `«to» f{"n":1} complete`},
 		{name: "after a lone backtick", text: "The ` key. <function=g></function>", want: "«The ` key. <function=g></function>» malformed", cause: "left in the text"},
 		{name: "in reasoning that never closes", text: "<think>" + f, want: "malformed", cause: "left in the text"},
 		{name: "before a lone closer of reasoning", text: f + "</think>" + hermes(`{"name":"g"}`), want: "f!retracted g{} complete"},

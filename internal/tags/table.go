@@ -68,7 +68,7 @@ type roles map[Role][]string
 
 // A strippedHeader is what is left of a call's header when a server removes the special
 // tokens. It begins with plain words, so it is found at its first punctuation mark.
-// That must be one of [StrippedMarks].
+// That must be one of [StrippedMarks]. In a family that writes no calls, it opens reasoning.
 type strippedHeader struct {
 	words   string // the exact text before that mark
 	pattern string // the rest, from the mark on
@@ -92,9 +92,10 @@ var families = []Family{
 	reasoning("<|start_thinking|>", "<|end_thinking|>"),     // Cohere
 	reasoning("<|begin_of_thought|>", "<|end_of_thought|>"), // OpenThinker
 
-	// Glimmer reasons in a message to itself.
+	// Glimmer reasons in a message to itself. The prompt ends with the role of the first message.
 	{
-		tags: roles{OpensReasoning: {"<|start|>assistant to=self<|message|>"}, EndsMessage: {"<|eom|>"}},
+		tags:     roles{OpensReasoning: {"<|start|>assistant to=self<|message|>"}, EndsMessage: {"<|eom|>"}},
+		stripped: []strippedHeader{{"to", "=self<|message|>"}},
 	},
 
 	// These write a call as an envelope: one JSON object with the name and the arguments.

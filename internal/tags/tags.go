@@ -132,9 +132,13 @@ func indexTable() (tags *index, stripped *[256][]*entry) {
 				tags.add(newEntry("", pattern, role, family))
 			}
 		}
+		role := Header
+		if family.Syntax == "" {
+			role = OpensReasoning
+		}
 		for _, header := range family.stripped {
 			mark := header.pattern[0]
-			stripped[mark] = append(stripped[mark], newEntry(header.words, header.pattern, Header, family))
+			stripped[mark] = append(stripped[mark], newEntry(header.words, header.pattern, role, family))
 		}
 	}
 	return tags, stripped
