@@ -23,7 +23,8 @@ func TestTheIndexLeavesOutNoPatternThatCounts(t *testing.T) {
 					for _, e := range x.byFirstByte[text[0]] {
 						m := matcher[string]{text: text}
 						counts := m.takePattern(e.pattern) || m.sawEnd
-						if counts && !(lead.mayMatch(e) && slices.Contains(x.candidates(text[0], lead), e)) {
+						tried := lead.mayMatch(e) && slices.Contains(x.candidates(text[0], lead), e)
+						if counts && !tried {
 							t.Fatalf("%q is not tried on %q", e.pattern, text)
 						}
 					}
