@@ -25,7 +25,7 @@ func validating(w input) timing.Side {
 	if err != nil {
 		return unusable{us, err}
 	}
-	return reading(w, chatFormat.bodies(w), glance, partial.Validate(s))
+	return reading(w, chatFormat.bodies(w), partial.Validate(s))
 }
 
 func validatingOnce(w input) timing.Side {

@@ -47,7 +47,7 @@ func (in inputs) wireTrials() []trial {
 	add := func(f format, w input, goal target) {
 		list = append(list, trial{job: "4", workload: f.name + "-" + w.Name, match: func() match {
 			bodies := f.bodies(w)
-			return match{reading(w, bodies, glance), []peer{{f.sdk.side(bodies), goal}}, perToken}
+			return match{reading(w, bodies), []peer{{f.sdk.side(bodies), goal}}, perToken}
 		}})
 	}
 	for _, f := range formats {
@@ -59,7 +59,7 @@ func (in inputs) wireTrials() []trial {
 	add(format{"unrepeated", workload.UnrepeatedChat, chatFormat.sdk}, in.records10K, target{faster: 2.5})
 
 	return append(list, growth("4", "growth", in.records10K, in.records1M, func(w input) timing.Side {
-		return reading(w, chatFormat.bodies(w), glance)
+		return reading(w, chatFormat.bodies(w))
 	}))
 }
 
@@ -109,7 +109,7 @@ func (in inputs) aiSDKTrials() []trial {
 	goals := map[string]float64{in.tweets.Name: 700}
 	return trials("4b", []input{in.labs, in.tweets}, func(w input) match {
 		bodies := chatFormat.bodies(w)
-		return match{reading(w, bodies, glance), []peer{{aiSDK(bodies), target{faster: goals[w.Name]}}}, perToken}
+		return match{reading(w, bodies), []peer{{aiSDK(bodies), target{faster: goals[w.Name]}}}, perToken}
 	})
 }
 
@@ -155,11 +155,11 @@ func byBody[Out any](name string, bodies []workload.Body, run func(workload.Body
 	}
 }
 
-func reading(into goType, bodies []workload.Body, c consumer, opts ...stream.Option) timing.Side {
+func reading(into goType, bodies []workload.Body, opts ...stream.Option) timing.Side {
 	return byBody(us, bodies, func(b workload.Body) (filled, error) {
 		s := open(b, opts...)
 		defer s.Close()
-		return into.fill(s, c)
+		return into.fill(s, glance)
 	}, checkFilled)
 }
 

@@ -76,7 +76,7 @@ func TestWrongOutputIsCaught(t *testing.T) {
 		return append(libraryProbes[[]workload.Record, workload.Record](w, shape{elements: "/*", strings: "/*/note"}),
 			probe{name: "lexer", side: func() timing.Side { return lexing(w) }},
 			newProbe("jx", w, 0, newJX().walk, checkTally),
-			probe{name: "job 4", side: func() timing.Side { return reading(w, chatFormat.bodies(w), glance) }},
+			probe{name: "job 4", side: func() timing.Side { return reading(w, chatFormat.bodies(w)) }},
 			probe{name: "job 7", side: func() timing.Side { return validatingOnce(w) }})
 	}
 	lied := probes(lying)

@@ -108,7 +108,8 @@ func TestALargeIntegerGoesOutAsAString(t *testing.T) {
 		}
 		unescape := strings.NewReplacer(`\`, "") // Some protocols put the JSON of a call into a string.
 		for protocol, body := range sent {
-			if body = unescape.Replace(body); !strings.Contains(body, unescape.Replace(want)) || strings.Contains(body, ",9007199254740993") {
+			body = unescape.Replace(body)
+			if !strings.Contains(body, unescape.Replace(want)) || strings.Contains(body, ",9007199254740993") {
 				t.Errorf("%s has %s", protocol, body)
 			}
 		}
