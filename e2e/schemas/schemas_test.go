@@ -172,7 +172,7 @@ func TestPatternsMatchAsInNode(t *testing.T) {
 
 func TestLaxPatternsMatchAsInNode(t *testing.T) {
 	var patterns []string
-	for _, atom := range strings.Fields(`[a-\d] [\d-a] [\w-[] [\s-\d] [+-\w] \-?a\b \-?a\B \-?\bé \e \h [\y] \_`) {
+	for atom := range strings.FieldsSeq(`[a-\d] [\d-a] [\w-[] [\s-\d] [+-\w] \-?a\b \-?a\B \-?\bé \e \h [\y] \_`) {
 		patterns = append(patterns, "^"+atom, "^(?!x)"+atom)
 	}
 	checkPatterns(t, patterns, "", []string{"", "a", "ab", "aé", "é", "-", "[", "]", "1", ",", "e", "h", "y", "_", " ", "\x1b"})
