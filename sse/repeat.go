@@ -138,9 +138,3 @@ func (c *repeatCache) place(e *framing.Event, target emit.Target) *repeat {
 	*r, c.spare = repeat{pattern: c.spare, eventType: e.Type, bare: e.Bare, target: target}, r.pattern
 	return r
 }
-
-// release lets go of all that the cache holds.
-func (c *repeatCache) release() {
-	c.matcher.Release()
-	*c = repeatCache{}
-}

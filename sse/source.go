@@ -126,7 +126,7 @@ func (s *Source) end(err error) {
 		}
 	}
 	s.err = s.present(err)
-	s.cache.release()
+	s.cache = repeatCache{}
 	s.index.Release()
 	s.feed, s.unknown = nil, nil
 }

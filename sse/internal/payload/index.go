@@ -33,8 +33,7 @@ type Index struct {
 	nodes   []node // the values, in the order they begin
 	decoded []byte // the strings that have escapes
 
-	strings stringReader // for [Index.revise]
-	unlike  uint         // how many texts in a row could not be revised
+	unlike uint // how many texts in a row could not be revised
 
 	open     int32  // the innermost open container, or -1
 	key      string // the key of the value to come
@@ -98,7 +97,6 @@ func (p *Index) Release() {
 		clear(list[:])
 		nodeLists.Put(list)
 	}
-	p.strings.release()
 	*p = Index{}
 }
 

@@ -5,6 +5,9 @@ package payload
 // but for the content of values that no reader looked at.
 
 import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -117,7 +120,7 @@ func (p *Pattern) Wrap(head, tail string) Pattern {
 
 // A Matcher matches bytes against patterns. The zero Matcher is ready to use.
 type Matcher struct {
-	strings stringReader
+	decoded [32]byte // the room for a short string that has escapes
 
 	// The texts of many events share one allocation. A builder never changes what it has been given.
 	texts strings.Builder
@@ -145,10 +148,10 @@ func (m *Matcher) Match(p *Pattern, data []byte) (text string, size int) {
 		switch h.kind {
 		case textHole:
 			var content []byte
-			content, filled, ok = m.strings.read(rest)
+			content, filled, ok = lexer.Unquote(rest, m.decoded[:])
 			text = m.keep(content)
 		case stringHole:
-			_, filled, ok = m.strings.read(rest)
+			_, filled, ok = lexer.Unquote(rest, m.decoded[:])
 		case numberHole:
 			filled, ok = wholeNumber(rest)
 		case paddingHole:
@@ -177,5 +180,22 @@ func (m *Matcher) keep(text []byte) string {
 	return m.texts.String()[from:]
 }
 
-// Release passes on what the matcher has borrowed.
-func (m *Matcher) Release() { m.strings.release() }
+// wholeNumber returns how many digits a text starts with, and whether JSON allows them as a number.
+func wholeNumber(text []byte) (size int, ok bool) {
+	for size < len(text) && '0' <= text[size] && text[size] <= '9' {
+		size++
+	}
+	return size, size == 1 || size > 1 && text[0] != '0'
+}
+
+// spaces returns how many spaces a text starts with. It takes a word at a time, because a loop
+// over so few bytes ends in a branch that the processor cannot predict.
+func spaces(text []byte) int {
+	const eightSpaces = 0x2020202020202020
+	for size := 0; size < len(text) && size+8 <= cap(text); size += 8 { // A word may reach past the text's end.
+		if others := binary.LittleEndian.Uint64(text[size:size+8]) ^ eightSpaces; others != 0 {
+			return min(size+bits.TrailingZeros64(others)/8, len(text))
+		}
+	}
+	return len(text) - len(bytes.TrimLeft(text, " "))
+}

@@ -109,7 +109,7 @@ func (p *Index) reread(n *node, text string) (size int, ok bool) {
 		return size, ok
 	}
 
-	content, size, ok := p.strings.read([]byte(text[n.at:]))
+	content, size, ok := lexer.Unquote([]byte(text[n.at:]), p.decoded[len(p.decoded):])
 	n.content, n.escaped = span{n.at, n.at + int32(size)}, len(content) != size // Every escape is longer than what it stands for.
 	if n.escaped {
 		n.content = p.addDecoded(content)
