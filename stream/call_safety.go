@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/jsondrip/jsondrip/internal/display"
 	"github.com/jsondrip/jsondrip/internal/engine"
+	"github.com/jsondrip/jsondrip/internal/feedback"
 	"github.com/jsondrip/jsondrip/lexer"
 	"github.com/jsondrip/jsondrip/partial"
 )
@@ -111,7 +111,7 @@ func (p *Part) danger() error {
 	case !isToolName(p.Name):
 		return p.unsafe("has white space or markup in its name")
 	case p.stream.config.rulesOut(p.Name):
-		return p.unknownTool(maps.Keys(p.stream.config.tools))
+		return p.unsafe(feedback.UnknownTool(maps.Keys(p.stream.config.tools)))
 	case p.Ambiguous:
 		return p.unsafe("has a fragment that may belong to another call")
 	case p.attempt.finishOf(p.choice).Class == FinishInvalid:
@@ -181,11 +181,6 @@ func (p *Part) askedFor(kind lexer.RepairKind) bool {
 func (c *config) rulesOut(name string) bool {
 	_, declared := c.tools[name]
 	return c.onlyTools && !declared
-}
-
-// unknownTool returns the fault of a call whose tool is none of these.
-func (p *Part) unknownTool(tools iter.Seq[string]) error {
-	return p.unsafe("is for an unknown tool; the tools are " + cmp.Or(strings.Join(slices.Sorted(tools), ", "), "none"))
 }
 
 // unsafe returns the error of a call that must not be run. The reason completes a sentence about it.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+
+	"github.com/jsondrip/jsondrip/internal/feedback"
 )
 
 // This is the part of Handle that is about tool calls. Calls are settled in the order that they
@@ -132,7 +134,7 @@ func (t *turn) runCall(call *Part) (fault, err error) {
 		handle = t.calls[""]
 	}
 	if handle == nil {
-		fault = call.unknownTool(maps.Keys(t.calls))
+		fault = call.unsafe(feedback.UnknownTool(maps.Keys(t.calls)))
 	} else {
 		fault, err = handle(call)
 	}

@@ -7,7 +7,9 @@ package feedback
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -33,6 +35,15 @@ func NotRun(arguments string, fault error) string {
 	}
 	return "This call was not run. Here are its arguments, quoted as a JSON string:\n\n" + Quote(arguments) +
 		"\n\nWhat is wrong with it:\n- " + problems + "\n\nMake the call again, with the mistake corrected."
+}
+
+// UnknownTool completes a sentence about a call whose tool is none of these.
+func UnknownTool(tools iter.Seq[string]) string {
+	names := slices.Sorted(tools)
+	if len(names) == 0 {
+		return "is for an unknown tool; no tool is declared, so declare each with stream.Tool"
+	}
+	return "is for an unknown tool; the tools are " + strings.Join(names, ", ")
 }
 
 // NotRunBeside returns the result of a call that did not run because its reply had a fault somewhere.

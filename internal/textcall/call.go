@@ -3,9 +3,9 @@ package textcall
 import (
 	"cmp"
 	"math/rand/v2"
-	"slices"
 	"strings"
 
+	"github.com/jsondrip/jsondrip/internal/feedback"
 	"github.com/jsondrip/jsondrip/internal/tags"
 )
 
@@ -77,7 +77,7 @@ func newID() string {
 func (r *Reader) nameCall(name string) {
 	r.call.Name = strings.Clone(r.toolOf(name))
 	if !r.caller.Declares(r.call.Name) {
-		r.call.spoil(undeclared(slices.Sorted(r.caller.Tools())))
+		r.call.spoil(feedback.UnknownTool(r.caller.Tools()))
 	}
 	r.give(Piece{Call: r.call})
 }
@@ -89,13 +89,6 @@ func (r *Reader) toolOf(name string) string {
 		return tool
 	}
 	return name
-}
-
-func undeclared(tools []string) string {
-	if len(tools) == 0 {
-		return "is in the text, and no tool is declared; declare each with stream.Tool"
-	}
-	return "is for an unknown tool; the tools are " + strings.Join(tools, ", ")
 }
 
 // finishCall closes the open call, with the end of its arguments.
