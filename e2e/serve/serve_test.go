@@ -3,6 +3,7 @@ package serve
 import (
 	"encoding/json"
 	"io"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -86,6 +87,41 @@ func TestSIGTERMLetsRunningRequestsFinish(t *testing.T) {
 	answered := reply{Content: trip, Finish: "stop"}
 	rig.Check(t, []reply{answered, answered}, <-replies)
 	rig.Must(t, g.process.Wait())
+}
+
+// startFlood starts a gateway, and a request whose reply never ends and is never read. It
+// then tells the gateway to stop.
+func startFlood(t *testing.T, flags ...string) gateway {
+	t.Helper()
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		words := []byte(strings.Repeat("words ", 10_000))
+		for err := error(nil); err == nil; {
+			_, err = w.Write(words)
+		}
+	}))
+	t.Cleanup(provider.Close)
+	g := startGateway(t, provider.URL, flags...)
+	response, err := http.Post(g.url+"/chat/completions", "application/json", strings.NewReader(`{"model":"m","messages":[]}`))
+	rig.Must(t, err)
+	t.Cleanup(func() { response.Body.Close() })
+
+	rig.Must(t, g.process.Process.Signal(syscall.SIGTERM))
+	_, err = g.notes.ReadString('\n') // It says that it is stopping.
+	rig.Must(t, err)
+	watchdog := time.AfterFunc(30*time.Second, func() { _ = g.process.Process.Kill() }) // The test then sees the kill.
+	t.Cleanup(func() { watchdog.Stop() })
+	return g
+}
+
+func TestAClientThatStopsReadingCannotHoldTheGateway(t *testing.T) {
+	rig.Must(t, startFlood(t, "--timeout", "1s").process.Wait())
+}
+
+func TestASecondSignalEndsTheGatewayAtOnce(t *testing.T) {
+	g := startFlood(t)
+	time.Sleep(100 * time.Millisecond) // The note may come before the signal's handler is removed.
+	rig.Must(t, g.process.Process.Signal(syscall.SIGTERM))
+	rig.Check(t, "signal: terminated", fmt.Sprint(g.process.Wait()))
 }
 
 func TestTheManualsScriptsWork(t *testing.T) {
