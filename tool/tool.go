@@ -86,7 +86,8 @@ func (t Tool) Name() string { return t.declared.Name }
 
 // AfterVerdict returns a copy of the tool that runs only once the whole response has been judged.
 // Use it for what cannot be undone, since a response can still be refused or fail after a call
-// is ready. Calls keep their order, so those after one of this tool wait too.
+// is ready. A later call that is cut or invalid does not stop it. Calls keep their order, so those
+// after one of this tool wait too.
 func (t Tool) AfterVerdict() Tool {
 	t.afterVerdict = true
 	return t
