@@ -43,7 +43,7 @@ func TestACorrectionNamesEachErrorByPath(t *testing.T) {
 		{"open", whole(`{"n": 1, "unit": "k`), []string{"output cut by the end of the text inside /unit"}},
 		{"no JSON", whole(`Nine.`), []string{"it holds no JSON"}},
 		{"a call", of(call(`{"n": 9}`), finish(stream.FinishComplete)), []string{`in the call of "count", /n: `, `in the call of "count", /unit: `}},
-		{"an unsafe call", of(call(`{"n": 1, "unit": "a "b" c"}`), finish(stream.FinishComplete)), []string{`the document: the tool part "count" has an unescaped quote`}},
+		{"an unsafe call", of(call(`{"n": 1, "unit": "a "b" c"}`), finish(stream.FinishComplete)), []string{`the document: the call of "count" has an unescaped quote`}},
 		{"many", of(stream.Delta{Text: `{"n": 6, "unit": 1} {"n": 7, "unit": 1}`, End: true}), []string{"/n: ", "/n: "}},
 	}
 	for _, test := range tests {

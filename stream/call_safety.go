@@ -185,5 +185,15 @@ func (c *config) rulesOut(name string) bool {
 
 // unsafe returns the error of a call that must not be run. The reason completes a sentence about it.
 func (p *Part) unsafe(why string) error {
-	return engine.Invalid(p.snapshot(), fmt.Sprintf(`the %s part "%s" %s`, p.Kind, display.Head(p.Name, 80), why), ErrUnsafe)
+	subject := fmt.Sprintf(`the call of "%s"`, display.Head(p.Name, 80))
+	if p.Kind != ToolPart {
+		subject = fmt.Sprintf("the %s part", p.Kind)
+	}
+	return unsafeError{engine.Invalid(p.snapshot(), subject+" "+why, ErrUnsafe)}
 }
+
+// An unsafeError is an invalid call whose JSON may be good, so its message speaks only of the call.
+type unsafeError struct{ invalid *partial.InvalidError }
+
+func (e unsafeError) Error() string { return display.Head(e.invalid.Problems[0].Message, 400) }
+func (e unsafeError) Unwrap() error { return e.invalid }
