@@ -93,6 +93,21 @@ func TestWrongOutputIsCaught(t *testing.T) {
 	}
 }
 
+func TestEveryRowOfTheSurveyGivesTheRightOutput(t *testing.T) {
+	var jsondrip command
+	defer jsondrip.remove()
+	for _, trial := range surveyTrials(1, &jsondrip) {
+		if !strings.HasSuffix(trial.workload, "-1KB") {
+			continue
+		}
+		ours := trial.match().ours
+		if err := ours.Verify(); err != nil {
+			t.Errorf("%s, %s: %v", trial.job, trial.workload, err)
+		}
+		ours.Close()
+	}
+}
+
 func TestSeedDecidesTheInputs(t *testing.T) {
 	first := func(seed uint64) *workload.Text { return newInputs(seed).sloppy.Texts()[0] }
 	if diff := cmp.Diff(first(1), first(1)); diff != "" {

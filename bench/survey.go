@@ -82,7 +82,7 @@ func surveyOf[T, E any](seed uint64, command *command, s shape) []trial {
 
 // libraryProbes covers every interface but the command.
 func libraryProbes[T, E any](w input, s shape) []probe {
-	return slices.Concat(schemaProbes(w), streamProbes[T, E](w, s), handlerProbes[T, E](w, s), unionProbes(w), wireProbes(w), relayProbes[T](w))
+	return slices.Concat(schemaProbes(w), streamProbes[T, E](w, s), handlerProbes[T, E](w, s), unionProbes(w), wireProbes(w), relayProbes[T](w, s))
 }
 
 // lexingBlocks is the bare lexer, fed a finished text in large blocks.
