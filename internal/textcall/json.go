@@ -1,6 +1,7 @@
 package textcall
 
 import (
+	"strings"
 	"unicode/utf8"
 
 	"github.com/jsondrip/jsondrip/internal/display"
@@ -78,6 +79,7 @@ func (r *Reader) readJSON() bool {
 		t := &tokens[i]
 		switch {
 		case t.Kind == lexer.Malformed:
+			r.passToFault(s.offsetOf(t))
 			return r.breakJSON("is not valid JSON: " + string(t.Text))
 		case j.inArguments:
 			r.takeArguments(t)
@@ -118,6 +120,13 @@ func (r *Reader) passTo(offset int) {
 		}
 		r.consume(offset - r.pos)
 	}
+}
+
+// passToFault passes the text that the lexer read before a fault, since how much of that has been
+// passed so far depends on the split. It leaves the white space, which may begin a closer's line.
+func (r *Reader) passToFault(offset int) {
+	read := r.text.between(r.pos, max(r.pos, offset))
+	r.passTo(r.pos + len(strings.TrimRight(read, " \t\r\n")))
 }
 
 // takeArguments acts on a token inside a call's arguments.
