@@ -23,6 +23,10 @@ func FuzzTyped(f *testing.F) {
 	for i, recipe := range recipes(300, 48) {
 		f.Add(fromType+recipe, seedSizes, uint8(i))
 	}
+	const intKeys = 9
+	f.Add(`{"id-550e8400": []}`, seedSizes, uint8(intKeys))
+	f.Add(`{"": [], "`+strings.Repeat("#", 1001)+`": []}`, seedSizes, uint8(intKeys))
+	f.Add(`{"": [], "`+strings.Repeat("1", 1001)+`": []}`, seedSizes, uint8(intKeys))
 	f.Fuzz(func(t *testing.T, input, sizes string, which uint8) {
 		checks := []func(t *testing.T, input, sizes string){
 			checkTyped[scalars], checkTyped[quoted], checkTyped[collections], checkTyped[embedding], checkTyped[custom], checkTyped[tree],
@@ -57,6 +61,9 @@ func checkTyped[T any](t *testing.T, input, sizes string) {
 		got, err = partial.Decode[T](snapshot)
 		grownErr := decoder.Update(snapshot)
 		mayLag := len(text) > 1<<10 && snapshot.State("") == partial.Open // under a map key that long
+		if grownErr != nil && isOverLimit(err, text) {
+			continue // A Decoder stops at the first problem. Decode reads on, and may meet a limit.
+		}
 		if partial.OutcomeOf(err) != partial.OutcomeOf(grownErr) || err == nil && !mayLag && !reflect.DeepEqual(got, grown) {
 			t.Fatalf("at %v of %q as %T, Decode gives %v and a Decoder %v (-Decode +Decoder):\n%s",
 				snapshot, text, got, err, grownErr, cmp.Diff(got, grown, allFields))

@@ -143,7 +143,8 @@ func (t target) setNumber(v Value, text string) error {
 	}
 	n, err := parseInteger(text, t.plan.shape == asInt, bits)
 	if err != nil || len(text) > int(v.tape.maxDigits) {
-		if overLimit := checkDigits(text, int(v.tape.maxDigits)); overLimit != nil {
+		// A map's key may be any text, and the limit is only for numbers.
+		if overLimit := checkDigits(text, int(v.tape.maxDigits)); overLimit != nil && scalarIn(text).Kind() == Number {
 			return overLimit
 		}
 	}

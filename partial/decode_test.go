@@ -278,3 +278,15 @@ func TestEveryValueThatDoesNotFitIsNamed(t *testing.T) {
 		t.Errorf("got %d problems, want 100", len(got))
 	}
 }
+
+func TestOnlyANumberMeetsTheLimitOnDigits(t *testing.T) {
+	for key, want := range map[string]partial.Outcome{
+		"id-550e8400":             partial.Invalid,
+		strings.Repeat("#", 1001): partial.Invalid,
+		strings.Repeat("1", 1001): partial.Failed,
+	} {
+		if _, err := partial.Parse[map[int]string](`{"` + key + `": "a"}`); partial.OutcomeOf(err) != want {
+			t.Errorf("the key %.12q gives %v, want %v", key, err, want)
+		}
+	}
+}
