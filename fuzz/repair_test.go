@@ -106,6 +106,8 @@ func (d *dice) sloppyList(items []string) string {
 		switch {
 		case i == len(items)-1:
 			list.WriteString(pick(d, "", "", ",", " // c\n", ",\n"))
+		case strings.HasPrefix(items[i+1], "+"): // With no comma, the sign could join it to a string.
+			list.WriteString(",")
 		case len(items[i+1]) < 40 && !endsInComma.MatchString(item): // The lexer looks only so far for the key after a missing comma.
 			list.WriteString(pick(d, ",", ", ", "，", "\n", " /* c */,"))
 		default:
