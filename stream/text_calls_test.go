@@ -103,7 +103,8 @@ func TestTextCallsAtEverySplit(t *testing.T) {
 		{name: "after a word that looks like reasoning", text: "A <think> tag. " + f, want: `«A <think> tag.» f{"n":1} complete`},
 		{name: "a marker with no call", text: "<tool_call>\n???", want: "«<tool_call>\n???» malformed", cause: "its markup is broken"},
 		{name: "words that begin as a tool's name", text: "f is a tool, and so is g.", want: "«f is a tool, and so is g.» complete"},
-		{name: "after a closer in a broken envelope's string", text: "<tool_call>{\"a\": \"x f\n</tool_call>f(<tool_call>{\"a\": \"", want: "!invalid invalid", cause: "surplus key"},
+		{name: "after a closer in a broken envelope's string", text: "<tool_call>{\"a\": \"<function=f></arg_value>｝<|\"|> to=functions.f\n</tool_call>f(<tool_call>{\"a\": \"", want: "!invalid invalid", cause: "surplus key"},
+		{name: "after much white space", text: strings.Repeat("\n", 1030) + f, want: `f{"n":1} complete`},
 
 		// Calls with no marker.
 		{name: "bare", text: fJSON + "<|im_end|>", want: `f{"n":1} complete`},

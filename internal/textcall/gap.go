@@ -44,6 +44,7 @@ func (r *Reader) readGap() bool {
 	rest := r.rest()
 	switch {
 	case r.pos-r.mark > maxFiller:
+		r.pos = r.mark + maxFiller - 1 // The gap ends at its limit, however much of the text has come.
 		return r.leaveGap()
 	case rest == "":
 		return r.ended && r.endInGap()
