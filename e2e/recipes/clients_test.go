@@ -7,6 +7,9 @@ import (
 	"testing"
 
 	"charm.land/fantasy"
+	"charm.land/fantasy/providers/anthropic"
+	"charm.land/fantasy/providers/google"
+	fantasyopenai "charm.land/fantasy/providers/openai"
 	"charm.land/fantasy/providers/openaicompat"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
@@ -37,19 +40,21 @@ type recipe struct {
 	filter string // the format's finish reason for a filter
 	open   func(t *testing.T, url string) stream.Source
 
-	adapted  bool // it uses package sse, and so has the usage, the message and typed errors
-	textOnly bool
+	textOnly bool // it refuses calls, and has no usage, message or typed error
 }
 
 var recipes = []recipe{
-	{name: "go-openai", format: sse.OpenAIChat, filter: "content_filter", open: openGoOpenAI, adapted: true},
-	{name: "genai", format: sse.Gemini, filter: "SAFETY", open: openGenAI, adapted: true},
-	{name: "ollama", format: sse.Ollama, filter: "content_filter", open: openOllama, adapted: true},
-	{name: "aws", format: sse.Bedrock, filter: "guardrail_intervened", open: openAWS, adapted: true},
-	{name: "eino", format: sse.OpenAIChat, filter: "content_filter", open: openEino, adapted: true},
-	{name: "openai-go", format: sse.OpenAIChat, filter: "content_filter", open: openOpenAI, adapted: true},
+	{name: "go-openai", format: sse.OpenAIChat, filter: "content_filter", open: openGoOpenAI},
+	{name: "genai", format: sse.Gemini, filter: "SAFETY", open: openGenAI},
+	{name: "ollama", format: sse.Ollama, filter: "content_filter", open: openOllama},
+	{name: "aws", format: sse.Bedrock, filter: "guardrail_intervened", open: openAWS},
+	{name: "eino", format: sse.OpenAIChat, filter: "content_filter", open: openEino},
+	{name: "openai-go", format: sse.OpenAIChat, filter: "content_filter", open: openOpenAI},
 	{name: "langchaingo", format: sse.OpenAIChat, filter: "content_filter", open: openLangChain, textOnly: true},
-	{name: "fantasy", format: sse.OpenAIChat, filter: "content_filter", open: openFantasy},
+	{name: "fantasy", format: sse.OpenAIChat, filter: "content_filter", open: openFantasy(fantasyChat)},
+	{name: "fantasy on Responses", format: sse.OpenAIResponses, filter: "content_filter", open: openFantasy(fantasyResponses)},
+	{name: "fantasy on Anthropic", format: sse.Anthropic, filter: "refusal", open: openFantasy(fantasyAnthropic)},
+	{name: "fantasy on Google", format: sse.Gemini, filter: "SAFETY", open: openFantasy(fantasyGoogle)},
 }
 
 func check(t *testing.T, err error) {
@@ -106,12 +111,42 @@ func openLangChain(t *testing.T, url string) stream.Source {
 	return fromLangChain(t.Context(), model, []llms.MessageContent{llms.TextParts(llms.ChatMessageTypeHuman, question)})
 }
 
-func openFantasy(t *testing.T, url string) stream.Source {
-	provider, err := openaicompat.New(openaicompat.WithAPIKey(key), openaicompat.WithBaseURL(url), openaicompat.WithHTTPClient(direct))
-	check(t, err)
+// forFantasy is the HTTP client that the page tells a user of fantasy to set.
+var forFantasy = &http.Client{Transport: fantasyTransport{direct.Transport}}
+
+func fantasyChat(url string) (fantasy.Provider, error) {
+	return openaicompat.New(openaicompat.WithAPIKey(key), openaicompat.WithBaseURL(url), openaicompat.WithHTTPClient(forFantasy))
+}
+
+func fantasyResponses(url string) (fantasy.Provider, error) {
+	return fantasyopenai.New(
+		fantasyopenai.WithAPIKey(key), fantasyopenai.WithBaseURL(url), fantasyopenai.WithHTTPClient(forFantasy),
+		fantasyopenai.WithUseResponsesAPI(), fantasyopenai.WithResponsesAPIFunc(func(string) bool { return true }))
+}
+
+func fantasyAnthropic(url string) (fantasy.Provider, error) {
+	return anthropic.New(anthropic.WithAPIKey(key), anthropic.WithBaseURL(url), anthropic.WithHTTPClient(forFantasy))
+}
+
+func fantasyGoogle(url string) (fantasy.Provider, error) {
+	return google.New(google.WithGeminiAPIKey(key), google.WithBaseURL(url), google.WithHTTPClient(forFantasy))
+}
+
+func askFantasy(t *testing.T, provider fantasy.Provider) (stream.Source, error) {
 	model, err := provider.LanguageModel(t.Context(), modelName)
 	check(t, err)
 	return fromFantasy(t.Context(), model, fantasy.Call{Prompt: fantasy.Prompt{fantasy.NewUserMessage(question)}})
+}
+
+// openFantasy returns the opener for one of fantasy's providers.
+func openFantasy(newProvider func(url string) (fantasy.Provider, error)) func(*testing.T, string) stream.Source {
+	return func(t *testing.T, url string) stream.Source {
+		provider, err := newProvider(url)
+		check(t, err)
+		source, err := askFantasy(t, provider)
+		check(t, err)
+		return source
+	}
 }
 
 func openAIClient(url string) openai.Client {

@@ -1,81 +1,49 @@
 package recipes
 
 import (
+	"cmp"
 	"context"
-	"strings"
+	"errors"
+	"net/http"
 
 	"charm.land/fantasy"
 
-	"github.com/jsondrip/jsondrip/partial"
 	"github.com/jsondrip/jsondrip/sse"
+	"github.com/jsondrip/jsondrip/sse/bedrock"
 	"github.com/jsondrip/jsondrip/stream"
 )
 
-func fromFantasy(ctx context.Context, model fantasy.LanguageModel, call fantasy.Call) stream.Source {
-	return stream.FromCallback(ctx, func(ctx context.Context, send func(stream.Delta) error) (stream.Finish, error) {
-		parts, err := model.Stream(ctx, call)
-		if err != nil {
-			return stream.Finish{}, err
-		}
-		calls := fantasyCalls{}
-		for part := range parts {
-			switch part.Type {
-			case fantasy.StreamPartTypeTextDelta:
-				err = send(stream.Delta{Text: part.Delta})
-			case fantasy.StreamPartTypeReasoningDelta:
-				err = send(stream.Delta{Kind: stream.ReasoningPart, Text: part.Delta})
-			case fantasy.StreamPartTypeToolInputStart, fantasy.StreamPartTypeToolInputDelta, fantasy.StreamPartTypeToolCall:
-				err = send(calls.add(part))
-			case fantasy.StreamPartTypeFinish:
-				finish := sse.Finish(string(part.FinishReason))
-				if len(calls) == 0 || finish.Class != stream.FinishComplete {
-					return finish, nil
-				}
-				// After a call, fantasy reports a normal finish whatever the provider said.
-				err = send(stream.Delta{End: true})
-			case fantasy.StreamPartTypeError:
-				err = part.Error
-			}
-			if err != nil {
-				break
-			}
-		}
-		return stream.Finish{}, err
-	})
-}
-
-// fantasyCalls holds the calls of one response by their ids.
-type fantasyCalls map[string]*fantasyCall
-
-type fantasyCall struct {
-	stream.Call
-	arguments strings.Builder
-}
-
-// add returns the delta for a call's start, a piece of its arguments, or the whole call.
-func (calls fantasyCalls) add(part fantasy.StreamPart) stream.Delta {
-	call, begun := calls[part.ID]
-	if !begun {
-		call = &fantasyCall{Call: stream.Call{Index: len(calls), ID: part.ID, Name: part.ToolCallName, Server: part.ProviderExecuted}}
-		calls[part.ID] = call
+func fromFantasy(ctx context.Context, model fantasy.LanguageModel, call fantasy.Call) (stream.Source, error) {
+	var asked fantasyRequest
+	parts, err := model.Stream(context.WithValue(ctx, fantasyTransport{}, &asked), call)
+	if err != nil {
+		return nil, err
 	}
-	var text string
-	switch {
-	case part.Type == fantasy.StreamPartTypeToolInputStart:
-		call.Ambiguous = call.Ambiguous || begun
-	case part.Type == fantasy.StreamPartTypeToolInputDelta:
-		text = part.Delta + part.ToolCallInput
-	case call.arguments.Len() > 0: // The whole call repeats the pieces.
-		call.Ambiguous = call.Ambiguous || !sameJSON(call.arguments.String(), part.ToolCallInput)
-	case part.ToolCallInput != "{}": // fantasy makes up {} for arguments that never came.
-		text = part.ToolCallInput
+	for part := range parts { // Some providers make the request only once their parts are read.
+		if part.Type != fantasy.StreamPartTypeWarnings {
+			err = part.Error
+			break
+		}
 	}
-	call.arguments.WriteString(text)
-	return stream.Delta{Kind: stream.ToolPart, Call: &call.Call, Text: text}
+	if asked.response == nil {
+		return nil, cmp.Or(err, errors.New("the provider's HTTP client does not use fantasyTransport"))
+	}
+	return sse.Read(asked.response, bedrock.Frames()), nil
 }
 
-func sameJSON(a, b string) bool {
-	first, errFirst := partial.Parse[partial.Value](a)
-	second, errSecond := partial.Parse[partial.Value](b)
-	return a == b || errFirst == nil && errSecond == nil && first.Equal(second)
+// A fantasyRequest travels in the context, and receives the provider's response.
+type fantasyRequest struct{ response *http.Response }
+
+// fantasyTransport keeps the response for fromFantasy, and gives fantasy an empty one.
+// Redirects and other requests pass through.
+type fantasyTransport struct{ http.RoundTripper }
+
+func (t fantasyTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.RoundTripper.RoundTrip(request)
+	asked, found := request.Context().Value(fantasyTransport{}).(*fantasyRequest)
+	if err != nil || !found || response.StatusCode/100 == 3 {
+		return response, err
+	}
+	asked.response = response
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: http.NoBody, Request: request}, nil
 }

@@ -8,8 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"charm.land/fantasy"
-	fantasyopenai "charm.land/fantasy/providers/openai"
+	"charm.land/fantasy/providers/openaicompat"
 	"github.com/google/go-cmp/cmp"
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/llms/googleai"
@@ -72,7 +71,7 @@ func TestChatCallsAreRightOrRefused(t *testing.T) {
 		{name: "empty arguments, written out", body: events(deletion, arguments(0, "{}"), clean), want: []string{"delete_files{}"}},
 		{
 			name: "no arguments", body: events(deletion, clean), want: []string{"delete_files"},
-			byRecipe: map[string][]string{"fantasy": nil, "eino": nil},
+			byRecipe: map[string][]string{"eino": nil},
 		},
 		{name: "a token limit before the arguments", body: events(deletion, finish("length", "length"))},
 		{name: "a token limit after a blank", body: events(deletion, arguments(0, " "), finish("length", "length"))},
@@ -80,7 +79,16 @@ func TestChatCallsAreRightOrRefused(t *testing.T) {
 		{name: "an end before the arguments", body: events(deletion)},
 		{
 			name: "all names first", body: events(deletion, listing, arguments(0, keep), arguments(1, path), clean),
-			want: []string{"delete_files" + keep, "list" + path}, byRecipe: map[string][]string{"fantasy": {"list" + path}},
+			want: []string{"delete_files" + keep, "list" + path},
+		},
+		{name: "a filter after a whole call", body: events(deletion, arguments(0, keep), finish("content_filter", "content_filter"))},
+		{
+			name: "a name in two halves", body: events(start(0, "a", "delete"), fragment(0, `"function":{"name":"_files"}`), arguments(0, keep), clean),
+			want: []string{"delete_files" + keep},
+		},
+		{
+			name: "two calls under one index", body: events(deletion, start(0, "b", "list"), arguments(0, path), clean),
+			want: []string{"delete_files", "list" + path}, byRecipe: map[string][]string{"eino": {"list" + path}},
 		},
 	} {
 		eachRecipe(t, func(t *testing.T, r recipe) {
@@ -118,20 +126,31 @@ func TestFantasyOnResponses(t *testing.T) {
 		{"in pieces", events(added, piece(keep[:5]), piece(keep[5:]), done, completed), []string{"delete_files" + keep}},
 		{"with no deltas", events(added, done, completed), []string{"delete_files" + keep}},
 		{"with other spacing at the end", events(added, piece(keep), item("done", 0, `{"keep": "*.go"}`), completed), []string{"delete_files" + keep}},
-		{"pieces that differ from the whole", events(added, piece("{}"), done, completed), nil},
-		{"never done", events(added, completed), nil},
+		{"pieces that differ from the whole", events(added, piece(`{"keep":""}`), done, completed), nil},
+		{"dropped before the arguments", events(added), nil},
 		{"cut before the arguments", events(added, item("done", 0, ""), incomplete), nil},
-		{"one id twice", events(added, done, item("added", 1, ""), item("done", 1, keep), completed), nil},
+		{"one id twice", events(added, done, item("added", 1, ""), item("done", 1, keep), completed), []string{"delete_files" + keep}},
 	} {
-		provider, err := fantasyopenai.New(
-			fantasyopenai.WithAPIKey(key), fantasyopenai.WithBaseURL(serve(t, tt.body)), fantasyopenai.WithHTTPClient(direct), fantasyopenai.WithUseResponsesAPI())
-		check(t, err)
-		model, err := provider.LanguageModel(t.Context(), "gpt-5") // The name chooses the Responses API.
-		check(t, err)
-		source := fromFantasy(t.Context(), model, fantasy.Call{Prompt: fantasy.Prompt{fantasy.NewUserMessage(question)}})
+		source := openFantasy(fantasyResponses)(t, serve(t, tt.body))
 		if diff := cmp.Diff(tt.want, safeCalls(source)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", tt.name, diff)
 		}
+	}
+}
+
+func TestFantasyFollowsARedirect(t *testing.T) {
+	final := streamtest.NewServer(t, streamtest.Response{Text: answer})
+	first := httptest.NewServer(http.RedirectHandler(final.URL, http.StatusTemporaryRedirect))
+	defer first.Close()
+	check(t, stream.New(openFantasy(fantasyChat)(t, first.URL)).Wait().Err)
+}
+
+func TestFantasyNeedsItsTransport(t *testing.T) {
+	url := streamtest.NewServer(t, streamtest.Response{Text: answer}).URL
+	provider, err := openaicompat.New(openaicompat.WithAPIKey(key), openaicompat.WithBaseURL(url), openaicompat.WithHTTPClient(direct))
+	check(t, err)
+	if _, err := askFantasy(t, provider); !strings.Contains(fmt.Sprint(err), "does not use fantasyTransport") {
+		t.Errorf("the error is %v", err)
 	}
 }
 

@@ -57,7 +57,7 @@ func (r recipe) verdictOf(t *testing.T, source stream.Source) (verdict, error) {
 	for _, p := range result.Parts {
 		v.Parts = append(v.Parts, fmt.Sprintf("%v %s %s %s", p.Kind, p.ID, p.Name, p.Raw()))
 	}
-	if r.adapted {
+	if !r.textOnly {
 		messages, err := s.Messages()
 		check(t, err)
 		v.Usage, v.Messages = result.Usage, sorted(t, messages)
@@ -130,9 +130,6 @@ func TestFiveEndingsOfATurnWithCalls(t *testing.T) {
 				Reasoning: "想一想", Text: "I will look.", Ending: ending,
 				Calls: []streamtest.Call{{Name: "find", Arguments: `{"city":"苏州"}`}, {Name: "count", Arguments: `{"n":2}`}},
 			})
-			if (name == "limit" || name == "filter") && r.name == "fantasy" { // The page says so.
-				want.Outcome, want.Finish = partial.Complete, stream.FinishComplete
-			}
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Errorf("%s: %v (-sse.Read +recipe):\n%s", name, gotErr, diff)
 			}
@@ -159,7 +156,7 @@ func TestErrorsAreClassed(t *testing.T) {
 			endings = append(endings, streamtest.Error("the model fell over"))
 		}
 		for _, ending := range endings {
-			if !r.adapted {
+			if r.textOnly {
 				continue
 			}
 			_, _, got, want := r.both(t, streamtest.Response{Text: answer, Ending: ending})
@@ -234,7 +231,7 @@ func TestAWSInvokesClaude(t *testing.T) {
 	}))
 	defer server.Close()
 
-	client, r := awsClient(t, server.URL), recipe{adapted: true}
+	client, r := awsClient(t, server.URL), recipe{}
 	got, err := r.verdictOf(t, sse.FromChunks(t.Context(), func(ctx context.Context) iter.Seq2[json.RawMessage, error] {
 		return bedrock.Events(client.InvokeModelWithResponseStream(ctx, &bedrockruntime.InvokeModelWithResponseStreamInput{ModelId: new(modelName)}))
 	}))
