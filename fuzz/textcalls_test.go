@@ -94,6 +94,7 @@ func FuzzTextCallSplits(f *testing.F) {
 var callFragments = []string{
 	"<tool_call>", "</tool_call>", "\n</tool_call>", "<function=f>", "</function>", "<parameter=text>", "<parameter=data>", "</parameter>",
 	"<arg_key>count</arg_key><arg_value>", "</arg_value>", "[TOOL_CALLS]", "f[ARGS]", "<|tool_call>", "call:f{", `<|"|>`, "<tool_call|>",
+	"<tool_response>", "[TOOL_RESULTS]", "\n> ", " to=self<|message|>", "<|eom|>", ".g()",
 	"<|channel|>analysis", "<|message|>", "<|end|>", "<|channel|>commentary", " to=functions.f", "<|channel|>final", "<think>", "</think>",
 	`{"name": "f", "arguments": {"count": 1}}`, `{"name": "f", `, `"arguments": {`, `{"count": 1}`, "}", "f", "f(", "text=", "count:", "'x'", "1", ")",
 	"[", "]", ", ", "\n", "```", "```json\n", "`", "Words. ", "<function_calls>",

@@ -55,7 +55,12 @@ func (l *Lexer) readTag(r rune, size int) bool {
 // finishes the text and never closes it.
 func (l *Lexer) beginReasoning(opener tags.Tag) bool {
 	ps := &l.prose
-	if !ps.lineStart && len(trimSpaceRight(l.lineSoFar())) > 0 && !l.closerFollows(opener) {
+	before := l.lineSoFar()
+	first, _ := l.char()
+	if !tags.CanStart(first) { // The opener has lost its first tokens, and began with a plain word.
+		before = before[:len(before)-tags.StrippedWords(string(before))]
+	}
+	if !ps.lineStart && len(trimSpaceRight(before)) > 0 && !l.closerFollows(opener) {
 		if !l.ended {
 			return false
 		}

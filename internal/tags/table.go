@@ -195,6 +195,15 @@ var families = []Family{
 		Quotes: []string{`<|"|>`, "<escape>"},
 	}},
 
+	// A model that is not stopped after its calls may go on to invent their results.
+	{tags: roles{
+		OpensResult: {
+			"<tool_response>", "<|tool_response>", "<|tool_response_start|>", "<start_function_response>",
+			"<|tool▁output▁begin|>", "<|observation|>", "<|start_tool_result|>", "[TOOL_RESULTS]",
+		},
+		Markup: {"</tool_response>", "<end_function_response>", "[/TOOL_RESULTS]"},
+	}},
+
 	// Any other special token is markup.
 	{tags: roles{Markup: {
 		"<|…>", "</|…>", "<%|>", "<|start|>assistant", "</s>", "<eos>", "<end_of_turn>", "[ARGS]", "<answer>", "</answer>",

@@ -37,6 +37,7 @@ const (
 	OpensValue                      // <parameter=a> begins one argument, as raw text
 	ClosesValue                     // </parameter>
 	ClosesCall                      // </tool_call>
+	OpensResult                     // <tool_response> begins a call's result, which is not the model's to write
 )
 
 // OpensBlock reports whether the text after the tag is reasoning or a part of a call,

@@ -29,6 +29,7 @@ type Call struct {
 
 	family       *tags.Family // nil unless the call had a head
 	hasArguments bool         // some text has been written for them
+	answered     bool         // the model has written a result of its own for this call or an earlier one
 }
 
 // spoil gives a call its flaw. The first one stays.
@@ -49,6 +50,13 @@ func (r *Reader) beginCall(family *tags.Family, name, id string) {
 	if r.call.ID == "" {
 		r.call.ID = newID()
 	}
+	if len(r.calls) > 0 && r.calls[len(r.calls)-1].answered {
+		r.call.answered = true
+		r.call.spoil("follows a result that the model wrote itself, so it may rest on invented facts")
+	}
+	if r.words.line == quotedLine {
+		r.call.spoil("stands in a block quote, so it may be only an example")
+	}
 	r.calls = append(r.calls, r.call)
 	if len(r.sinceValue) > 0 {
 		r.sinceValue = append(r.sinceValue, r.call)
@@ -60,6 +68,13 @@ func (r *Reader) beginCall(family *tags.Family, name, id string) {
 		r.give(Piece{Call: r.call})
 	} else {
 		r.nameCall(name)
+	}
+}
+
+// noteResult acts on the opener of a result. Before any call, that is only a word.
+func (r *Reader) noteResult() {
+	if len(r.calls) > 0 {
+		r.calls[len(r.calls)-1].answered = true
 	}
 }
 

@@ -104,6 +104,9 @@ func (r *Reader) readTag(tag tags.Tag) bool {
 		}
 		g.marked, g.inList, g.last = false, false, nil
 		r.consume(tag.Size)
+	case tags.OpensResult:
+		r.noteResult()
+		r.pos += tag.Size
 	case tags.Markup, tags.EndsMessage:
 		r.pos += tag.Size
 	default:
@@ -164,7 +167,7 @@ func (r *Reader) readBareName() bool {
 	expected := r.gap.marked || r.trial.open
 
 	switch {
-	case name == "":
+	case name == "" || strings.IndexByte(".-/", name[0]) >= 0: // Such a mark is an operator, as in f().g().
 	case after == "" && mayGoOn && (expected || r.beginsTool(name)):
 		return false
 	case !expected && !r.caller.Declares(name):

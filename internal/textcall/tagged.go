@@ -206,30 +206,14 @@ func (r *Reader) closerSize(text string) (size int, undecided bool) {
 	return 0, false
 }
 
-// checkStrayCloser looks at the words after a call. The closer of a raw value there shows that
-// the last such value may have held the closers at which its call seemed to end, and all that has
-// come since. A value may hold anything, so fences and quotes in these words mean nothing.
-func (r *Reader) checkStrayCloser(words string) {
-	if len(r.sinceValue) == 0 {
-		return
+// noteStrayCloser acts on the closer of a raw value in the words after a call. It shows that the
+// last such value may have held the closers at which its call seemed to end, and all that has
+// come since.
+func (r *Reader) noteStrayCloser() {
+	for _, call := range r.sinceValue {
+		call.spoil("is followed by one more closer of a value, so a value may be longer than it seems")
 	}
-	text := r.words.openTag + words
-	r.words.openTag = ""
-	for at := strings.IndexByte(text, '<'); at >= 0; at = strings.IndexByte(text, '<') {
-		tag, undecided := tags.Match(text[at:])
-		if tag.Role == tags.ClosesValue && isValueTag(tag) {
-			for _, call := range r.sinceValue {
-				call.spoil("is followed by one more closer of a value, so a value may be longer than it seems")
-			}
-			r.sinceValue = nil
-			return
-		}
-		if undecided {
-			r.words.openTag = text[at:]
-			return
-		}
-		text = text[at+1:]
-	}
+	r.sinceValue = nil
 }
 
 // takeText adds the next n bytes to the open value.

@@ -18,6 +18,8 @@ type words struct {
 	inDocument bool // the text is in a JSON document
 	markersAt  int  // a marker before this offset has been tried, and began no call
 
+	line lineKind // of the last line of words
+
 	// openTag is the end of the words that were handed on, if a tag may have begun there.
 	openTag string
 
@@ -27,6 +29,32 @@ type words struct {
 	// triedAtEnd says that a marker was found only once the text had ended. Each such search
 	// goes through all of the text that is left, so there is no second one.
 	triedAtEnd bool
+}
+
+// A lineKind is what the first character of a line, white space aside, says of the line.
+type lineKind uint8
+
+const (
+	blankLine  lineKind = iota
+	quotedLine          // it is in one of Markdown's block quotes
+	plainLine
+)
+
+// followLine brings the kind of the last line up to date with a token of prose.
+func (w *words) followLine(t *lexer.Token) {
+	text := t.Text
+	if start := bytes.LastIndexByte(text, '\n'); start >= 0 {
+		w.line, text = blankLine, text[start:]
+	}
+	switch text = bytes.TrimSpace(text); {
+	case t.ReasoningTag:
+		w.line = blankLine
+	case w.line != blankLine || len(text) == 0:
+	case text[0] == '>':
+		w.line = quotedLine
+	default:
+		w.line = plainLine
+	}
 }
 
 // beginWords reads the text from the mark on as words.
@@ -85,6 +113,7 @@ func (r *Reader) takeProse(t *lexer.Token) (offset int, found bool) {
 	case lexer.Prose:
 		w.settled = max(w.settled, s.leastEndOf(t))
 		w.begun = w.begun || isForReader(t)
+		w.followLine(t)
 		if t.ReasoningTag && !w.begun {
 			tag, _ := tags.Match(t.Text)
 			return w.settled, tag.Role != tags.OpensReasoning // The reply itself begins here.
@@ -118,8 +147,30 @@ func isForReader(t *lexer.Token) bool {
 func (r *Reader) giveWords(end int) {
 	if end > r.mark {
 		text := r.text.between(r.mark, end)
-		r.checkStrayCloser(text)
+		r.checkWordsAfterCall(text)
 		r.give(Piece{Text: text})
 		r.mark = end
+	}
+}
+
+// checkWordsAfterCall looks for the tags that cast doubt on a call. A value or a result may hold
+// anything, so fences and quotes in these words mean nothing.
+func (r *Reader) checkWordsAfterCall(words string) {
+	if len(r.calls) == 0 {
+		return
+	}
+	text := r.words.openTag + words
+	r.words.openTag = ""
+	for at := strings.IndexAny(text, "<["); at >= 0; at = strings.IndexAny(text, "<[") {
+		switch tag, undecided := tags.Match(text[at:]); {
+		case tag.Role == tags.ClosesValue && isValueTag(tag):
+			r.noteStrayCloser()
+		case tag.Role == tags.OpensResult:
+			r.noteResult()
+		case undecided:
+			r.words.openTag = text[at:]
+			return
+		}
+		text = text[at+1:]
 	}
 }
