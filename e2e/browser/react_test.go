@@ -17,6 +17,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/jsondrip/jsondrip/e2e/internal/rig"
 	"github.com/jsondrip/jsondrip/relay"
 	"github.com/jsondrip/jsondrip/stream"
@@ -54,6 +56,29 @@ func buildApp(t *testing.T) string {
 	run(t, app, "node", filepath.Join(tools, "typescript/bin/tsc"))
 	run(t, app, "node", filepath.Join(tools, "vite/bin/vite.js"), "build")
 	return filepath.Join(app, "dist")
+}
+
+// npm installs only the root of a git repository, so the root has a copy of relay's manifest.
+func TestThePackageInstallsFromAGitURL(t *testing.T) {
+	atRoot, err := os.ReadFile("../../package.json")
+	rig.Must(t, err)
+	inRelay, err := os.ReadFile("../../relay/package.json")
+	rig.Must(t, err)
+	if diff := cmp.Diff(string(inRelay), strings.ReplaceAll(string(atRoot), "relay/", "")); diff != "" {
+		t.Errorf("the manifests differ in more than their paths (-relay +root):\n%s", diff)
+	}
+
+	// A repository of its own lets the test see files that are not committed yet.
+	repository, app := t.TempDir(), t.TempDir()
+	rig.Must(t, os.WriteFile(filepath.Join(repository, "package.json"), atRoot, 0o600))
+	rig.Must(t, os.CopyFS(filepath.Join(repository, "relay"), os.DirFS("../../relay")))
+	run(t, repository, "git", "init")
+	run(t, repository, "git", "add", ".")
+	run(t, repository, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message", "Add the package")
+
+	rig.Must(t, os.WriteFile(filepath.Join(app, "package.json"), []byte("{}"), 0o600))
+	run(t, app, "npm", "install", "--offline", "--no-audit", "--no-fund", "git+file://"+repository)
+	run(t, app, "node", "--input-type=module", "--eval", `import { View } from "jsondrip"; new View();`)
 }
 
 // serveApp returns the app's URL, and a count of the model's calls. Reading an answer
