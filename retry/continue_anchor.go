@@ -40,6 +40,7 @@ func (c *continuation) chooseAnchor() string {
 		case tail == trimStart(c.shown):
 			return tail // A reply that begins with all of the answer is judged by checkRepeat.
 		case beginsWithItsEnd(tail):
+		case beginsWithTag(tail): // The join skips the tags that follow a reply's reasoning.
 		case strings.LastIndex(c.shown[:len(c.shown)-1], tail) >= 0:
 			wanted = 2 * size
 		case size >= longAnchor || !c.couldComeNext(tail):

@@ -145,6 +145,25 @@ func TestJoinsAfterAFollowUp(t *testing.T) {
 	})
 }
 
+func TestATagInTheAnswerDoesNotHideTheAnchor(t *testing.T) {
+	const text = `{"title":"Prompts","doc":"Put it in <tool_call> tags","id":12345,"draft":false,"tags":[]}`
+	for at := strings.Index(text, ">") + 1; at < len(text); at++ {
+		ask := func(_ context.Context, req retry.Request) (stream.Source, error) {
+			finish := stream.Finish{Class: stream.FinishLength}
+			response := text[:at]
+			if req.Attempt > 1 {
+				finish.Class = stream.FinishComplete
+				response = "<think>Go on.</think>\n" + req.Anchor + strings.TrimPrefix(text, req.Messages[0].Content)
+			}
+			return stream.FromDeltas(stream.Delta{Text: response}, stream.Delta{Finish: &finish}), nil
+		}
+		seen, err := watch(retry.New(t.Context(), ask, retry.Attempts(2)))
+		if got := strings.Join(seen.Docs, " "); got != text || err != nil {
+			t.Errorf("cut after %s: got %s, %v", text[:at], got, err)
+		}
+	}
+}
+
 func TestAStringAtTheRootIsContinued(t *testing.T) {
 	got, err := stream.Decode[string](retry.New(t.Context(), script(cut(`"once upon`), whole(`"once upon a time"`)).ask))
 	if got != "once upon a time" || err != nil {

@@ -82,10 +82,16 @@ func opensWithReasoning(text string) bool {
 	return opens
 }
 
+// beginsWithTag reports whether a tag comes first in a text, after any white space.
+func beginsWithTag(text string) bool {
+	rest, _ := tags.Skip(text)
+	return len(rest) < len(text)
+}
+
 // hasFraming reports whether a text begins with a tag, or closes reasoning that it did not
 // open. Inside a string the parser takes either for data, but either may frame a new reply.
 func hasFraming(text string) bool {
-	if rest, _ := tags.Skip(text); len(rest) < len(text) {
+	if beginsWithTag(text) {
 		return true
 	}
 	for at, r := range text {
