@@ -8,7 +8,7 @@ require (
 	github.com/alicebob/miniredis/v2 v2.40.0
 	github.com/google/go-cmp v0.7.0
 	github.com/redis/go-redis/v9 v9.24.0
-	github.com/jsondrip/jsondrip v0.0.0-20270105045055-113cc5ec899d
+	github.com/jsondrip/jsondrip v0.0.0-20270105165601-a8e42376e22a
 )
 
 require (
