@@ -149,13 +149,11 @@ func TestATagInTheAnswerDoesNotHideTheAnchor(t *testing.T) {
 	const text = `{"title":"Prompts","doc":"Put it in <tool_call> tags","id":12345,"draft":false,"tags":[]}`
 	for at := strings.Index(text, ">") + 1; at < len(text); at++ {
 		ask := func(_ context.Context, req retry.Request) (stream.Source, error) {
-			finish := stream.Finish{Class: stream.FinishLength}
-			response := text[:at]
-			if req.Attempt > 1 {
-				finish.Class = stream.FinishComplete
-				response = "<think>Go on.</think>\n" + req.Anchor + strings.TrimPrefix(text, req.Messages[0].Content)
+			if req.Attempt == 1 {
+				return cut(text[:at]), nil
 			}
-			return stream.FromDeltas(stream.Delta{Text: response}, stream.Delta{Finish: &finish}), nil
+			rest := strings.TrimPrefix(text, req.Messages[0].Content)
+			return whole("<think>Go on.</think>\n" + req.Anchor + rest), nil
 		}
 		seen, err := watch(retry.New(t.Context(), ask, retry.Attempts(2)))
 		if got := strings.Join(seen.Docs, " "); got != text || err != nil {
